@@ -1,0 +1,1 @@
+"""Sources, freezing, versions and the leak guard."""

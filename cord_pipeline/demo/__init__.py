@@ -1,0 +1,1 @@
+"""Generated receipts for the demo."""

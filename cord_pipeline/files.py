@@ -1,0 +1,66 @@
+"""Writes that a kill or a full disk cannot leave half done."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cord_pipeline.model.errors import InputError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _beside(path, "draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(folder: Path, *, marker: str) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder` once it is whole.
+
+    A folder with files in it is replaced only if `marker`, a file that every such output has,
+    is among them. Whatever else the user keeps in it stays.
+    """
+    folder = folder.resolve()
+    if folder.exists() and not (
+        folder.is_dir() and ((folder / marker).exists() or not any(folder.iterdir()))
+    ):
+        raise InputError(
+            f"{folder} exists and is not an earlier output of this command. "
+            "Choose a new or empty folder."
+        )
+    draft, earlier = _beside(folder, "draft"), _beside(folder, "earlier")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if folder.exists():
+            _keep_others(folder, draft)
+            folder.rename(earlier)
+        draft.rename(folder)
+        shutil.rmtree(earlier, ignore_errors=True)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _keep_others(folder: Path, draft: Path) -> None:
+    for entry in folder.iterdir():
+        kept = draft / entry.name
+        if kept.exists():
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.copytree(entry, kept, symlinks=True)
+        else:
+            shutil.copy2(entry, kept, follow_symlinks=False)
+
+
+def _beside(path: Path, purpose: str) -> Path:
+    return path.with_name(f".{purpose}-{uuid.uuid4().hex[:12]}")

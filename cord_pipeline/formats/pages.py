@@ -1,0 +1,114 @@
+"""The pages of an image or a PDF, upright and in RGB."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageOps
+
+from cord_pipeline.model.errors import InputError
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"})
+PDF_DPI = 150
+MAX_PIXELS = 120_000_000
+MAX_PAGES = 500
+
+# PDFium is not thread-safe, even across documents.
+_PDFIUM = threading.RLock()
+
+
+def is_pdf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"%PDF-" in file.read(1024)
+
+
+def page_count(path: Path) -> int:
+    if is_pdf(path):
+        with open_pdf(path) as pdf:
+            return len(pdf)
+    with _open_image(path) as image:
+        # Only a TIFF's frames are pages; a phone's JPEG may hold a preview as a second frame.
+        count: int = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    _check_pages(path, count)
+    return count
+
+
+def load_page(path: Path, page: int = 0) -> Image.Image:
+    """One page, counted from 0. Every box in the project is in this image's pixels."""
+    if is_pdf(path):
+        with open_pdf(path) as pdf:
+            scale = PDF_DPI / 72
+            width, height = pdf[page].get_size()
+            _check_pixels(path, width * height * scale**2)
+            rendered: Image.Image = pdf[page].render(scale=scale).to_pil()
+            return rendered.convert("RGB")
+    with _open_image(path) as image:
+        image.seek(page)
+        _check_pixels(path, image.width * image.height)
+        return _on_white(ImageOps.exif_transpose(image))
+
+
+def load_pages(path: Path) -> Iterator[Image.Image]:
+    for page in range(page_count(path)):
+        yield load_page(path, page)
+
+
+@contextmanager
+def open_pdf(path: Path) -> Iterator[Any]:
+    import pypdfium2
+
+    with _PDFIUM:
+        try:
+            with pypdfium2.PdfDocument(path) as pdf:
+                _check_pages(path, len(pdf))
+                yield pdf
+        except pypdfium2.PdfiumError as error:
+            if "password" in str(error).lower():
+                problem = "is an encrypted PDF. Save a copy without the password."
+            else:
+                problem = "is a damaged PDF. Export it again."
+            raise InputError(f"{path.name} {problem}") from error
+
+
+@contextmanager
+def _open_image(path: Path) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            opened = Image.open(path)
+        with opened as image:
+            _check_pixels(path, image.width * image.height)
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise _too_large(path) from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise InputError(
+            f"{path.name} is damaged, or is no image or PDF. Save it again as PNG, JPEG or PDF."
+        ) from error
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        image = image.point(lambda level: level / 257)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def _check_pages(path: Path, count: int) -> None:
+    if count > MAX_PAGES:
+        raise InputError(f"{path.name} has {count:,} pages; the limit is {MAX_PAGES}. Split it.")
+
+
+def _check_pixels(path: Path, pixels: float) -> None:
+    if pixels > MAX_PIXELS:
+        raise _too_large(path)
+
+
+def _too_large(path: Path) -> InputError:
+    limit = MAX_PIXELS // 1_000_000
+    return InputError(f"{path.name} has a page of over {limit} megapixels. Scale it down.")

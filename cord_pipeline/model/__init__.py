@@ -1,0 +1,1 @@
+"""Documents, values, predictions and signatures. Nothing here does I/O."""

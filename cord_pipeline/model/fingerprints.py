@@ -1,0 +1,62 @@
+"""Hashes of documents, and the fingerprint of a version that is built from them.
+
+Stored homes and published folders depend on every byte that is hashed here.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.documents import Document
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Separate parts, so that a stranger can check the labels without the image bytes."""
+
+    labels: str
+    sources: str
+    attributes: str  # slices, notes and splits
+    scoring: str
+    run: str
+
+    @property
+    def whole(self) -> str:
+        return digest(asdict(self))
+
+
+def digest(content: object) -> str:
+    """SHA-256 of the content as compact ASCII JSON with sorted keys."""
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def labels_hash(document: Document) -> str:
+    return digest([document.input_path, document.id, document.labels, document.tags])
+
+
+def attributes_hash(document: Document) -> str:
+    return digest([dict(document.slices), document.note, document.split])
+
+
+def labels_fingerprint(documents: Iterable[Document]) -> str:
+    return digest([labels_hash(document) for document in documents])
+
+
+def config_hash(config: ScoringConfig | RunConfig) -> str:
+    # Unset options are left out, so that a release can add one without moving a fingerprint.
+    return digest({name: held for name, held in asdict(config).items() if held or held == 0})
+
+
+def fingerprint(
+    documents: Sequence[Document], scoring: ScoringConfig, run: RunConfig
+) -> Fingerprint:
+    return Fingerprint(
+        labels=labels_fingerprint(documents),
+        sources=digest([document.source_hash for document in documents]),
+        attributes=digest([attributes_hash(document) for document in documents]),
+        scoring=config_hash(scoring),
+        run=config_hash(run),
+    )

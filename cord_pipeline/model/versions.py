@@ -1,0 +1,112 @@
+"""Benchmark versions, evaluations and their names."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.fingerprints import Fingerprint
+from cord_pipeline.model.scores import Signature
+
+SAVED = "saved"
+"""The kind of a system whose answers came from a file."""
+
+_NAME = re.compile(r"\w([\w.+=, -]{0,62}[\w+])?")
+
+
+def check_name(name: str, what: str) -> str:
+    """Names become partition keys and folders, so they are held to what is safe in both."""
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} cannot name a {what}. Use up to 64 letters and digits of any script, "
+            "with spaces or any of _ . + = , - between them."
+        )
+    return name
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a version's documents came from. All of it may be published."""
+
+    source: str  # `hf:owner/name`, or a file's name without its folder
+    revision: str | None = None
+    licence: str | None = None
+    selection: str = "all documents, in order"
+
+
+@dataclass(frozen=True)
+class Version:
+    benchmark: str
+    number: int
+    fingerprint: Fingerprint
+    scoring: ScoringConfig
+    run: RunConfig
+    provenance: Provenance
+    input_paths: tuple[str, ...]
+    frozen_at: datetime  # UTC
+
+    @property
+    def name(self) -> str:
+        return f"{self.benchmark}-v{self.number}"
+
+    def signature(self, protocol: str, input_path: str, averaging: str) -> Signature:
+        return Signature(self.name, self.fingerprint.whole, protocol, input_path, averaging)
+
+    def choose_path(self, input_path: str | None) -> str:
+        """The one input path that a command is about."""
+        if input_path is None and len(self.input_paths) > 1:
+            raise InputError(
+                f"{self.name} has the input paths {' and '.join(self.input_paths)}, whose scores "
+                "are never pooled. Choose one with --input-path."
+            )
+        if input_path is not None and input_path not in self.input_paths:
+            hint = suggest(input_path, self.input_paths)
+            raise InputError(f"{self.name} has no input path '{input_path}'. {hint}")
+        return input_path or self.input_paths[0]
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The user's prices, in the user's currency. None is unknown."""
+
+    per_hour: float | None = None
+    per_million_input_tokens: float | None = None
+    per_million_output_tokens: float | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One numbered pass of a system over a version."""
+
+    version: str
+    system: str
+    number: int
+    input_paths: tuple[str, ...]
+    kind: str
+    settings_hash: str  # of the system's settings, or of the saved answers
+    started_at: datetime  # UTC
+    answered_at: datetime | None = None  # set once every document has a row
+    complete: bool = False  # answered and scored
+    origin: str | None = None  # the path of saved outputs; never published
+    parent: str | None = None
+    hardware: str | None = None
+    prices: Prices = field(default_factory=Prices)
+    concurrency: int | None = None
+    run_seconds: float | None = None  # wall time in the runner, summed over resumes
+    run_documents: int = 0  # answers that arrived in that time
+    carried_over: int = 0  # answers taken from an earlier version
+
+    @property
+    def name(self) -> str:
+        return f"{self.system}@{self.number}"
+
+
+@dataclass(frozen=True)
+class Speed:
+    """Speed and cost of an evaluation. None is unknown."""
+
+    median_sec: float | None = None
+    p95_sec: float | None = None
+    documents_per_hour: float | None = None
+    cost_per_1000: float | None = None

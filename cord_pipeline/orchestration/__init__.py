@@ -1,0 +1,1 @@
+"""Assets, checks, partitions and schedules. No other package imports dagster."""

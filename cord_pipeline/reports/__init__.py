@@ -1,0 +1,1 @@
+"""The disclosure folder, its verification, the site and terminal tables."""

@@ -1,0 +1,1 @@
+"""The protocols, their averaging and the explanation of lost points."""

@@ -1,0 +1,1 @@
+"""The home and its DuckDB file. No other package imports duckdb."""

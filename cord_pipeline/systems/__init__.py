@@ -1,0 +1,1 @@
+"""The kinds of system and the runner that feeds them documents."""
