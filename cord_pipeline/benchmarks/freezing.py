@@ -1,0 +1,76 @@
+"""Freezing documents, their labels and the evaluation config into a version."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.documents import Document, input_paths_of, name_document
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.fingerprints import fingerprint
+from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.versions import Provenance, Version, check_name
+from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.store.blobs import store_blob
+from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.tables import now
+from cord_pipeline.store.versions import (
+    add_version,
+    complete_provenance,
+    find_version,
+    list_versions,
+)
+
+
+class Frozen(NamedTuple):
+    version: Version
+    documents: list[Document]
+    is_new: bool
+
+
+def freeze(
+    home: Home,
+    benchmark: str,
+    documents: Sequence[Document],
+    provenance: Provenance,
+    scoring: ScoringConfig | None = None,
+    run: RunConfig | None = None,
+    progress: Progress = no_progress,
+) -> Frozen:
+    """Make the benchmark's next version, unless one of its versions has just this content."""
+    check_name(benchmark, "benchmark")
+    if not documents:
+        raise InputError(f"{provenance.source} holds no documents, so there is nothing to freeze.")
+    for input_path in input_paths_of(documents):
+        check_name(input_path, "input path")
+    scoring, run = complete_config(documents, scoring or ScoringConfig()), run or RunConfig()
+    with reading(home):
+        pass  # a home in a newer format is refused before any file is copied into it
+    stored = []
+    for document in documents:
+        stored.append(_with_stored_file(home, document))
+        progress("Freezing", len(stored), len(documents))
+    parts = fingerprint(stored, scoring, run)
+    with writing(home) as db:
+        earlier = list_versions(db, benchmark)
+        if same := next((each for each in earlier if each.fingerprint == parts), None):
+            complete_provenance(db, same.name, provenance)
+            return Frozen(find_version(db, same.name), stored, is_new=False)
+        number, paths = len(earlier) + 1, input_paths_of(stored)
+        version = Version(benchmark, number, parts, scoring, run, provenance, paths, now())
+        add_version(db, version, stored)
+    return Frozen(version, stored, is_new=True)
+
+
+def _with_stored_file(home: Home, document: Document) -> Document:
+    """A document whose file is absent stays in the benchmark, without one."""
+    source = document.source
+    if source is None or (isinstance(source, Path) and not source.is_file()):
+        return replace(document, source=None, source_hash=None)
+    try:
+        blob = store_blob(home.documents, source, document.file_name)
+    except InputError as error:
+        raise InputError(f"Document {name_document(document.key)}: {error}") from error
+    return replace(document, source=home.documents / blob.name, source_hash=blob.hash)

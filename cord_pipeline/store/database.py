@@ -1,0 +1,208 @@
+"""Short connections to the home's DuckDB file, under a lock that every process shares.
+
+DuckDB lets one process write and nobody read meanwhile, so nothing here stays open: take a
+connection, do one job and let go. Never nest two, and never hold one while a system runs.
+"""
+
+import errno
+import json
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from filelock import FileLock
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.store import migrations
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.tables import Row, Rows, columns_of, schema_sql
+
+OUTSIDER_WAIT_SECONDS = 10.0
+
+_SETTINGS: dict[str, Any] = {
+    "storage_compatibility_version": "v1.0.0",  # so that users' DuckDB 1.x can open the file
+    "autoinstall_known_extensions": False,
+    "memory_limit": "700MB",  # past this, DuckDB spills to disk
+}
+# The format is read again only when another process has changed the file.
+_checked: dict[Path, tuple[int, ...]] = {}
+
+
+class Database:
+    """An open connection. Values always travel as parameters."""
+
+    def __init__(self, home: Home, connection: duckdb.DuckDBPyConnection) -> None:
+        self.home = home
+        self._connection = connection
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> None:
+        self._connection.execute(sql, [_naive(each) for each in parameters])
+
+    def stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[dict[str, Any]]:
+        """Rows by column name, with JSON parsed and times in UTC. Finish one before the next."""
+        self.execute(sql, parameters)
+        described = [(name, str(kind)) for name, kind, *_ in self._connection.description]
+        names = [name for name, _ in described]
+        decoders = [(name, _DECODERS[kind]) for name, kind in described if kind in _DECODERS]
+        while fetched := self._connection.fetchmany(5000):
+            for values in fetched:
+                row = dict(zip(names, values, strict=True))
+                for name, decode in decoders:
+                    if row[name] is not None:
+                        row[name] = decode(row[name])
+                yield row
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        return list(self.stream(sql, parameters))
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        found = self.rows(sql, parameters)
+        return next(iter(found[0].values())) if found else None
+
+    def insert(self, table: str, rows: Iterable[Row] | Rows) -> None:
+        """By column name and with the declared types. An absent column is NULL."""
+        shape = json.dumps([{column.name: column.type for column in columns_of(table)}])
+        for batch in (rows if isinstance(rows, Rows) else Rows(table, rows)).batches():
+            self._connection.execute(
+                f"INSERT INTO {table} BY NAME SELECT unnest(from_json(?, ?), max_depth := 2)",
+                [batch, shape],
+            )
+
+
+@contextmanager
+def reading(home: Home) -> Iterator[Database]:
+    """A consistent view. A home that does not exist yet reads as empty, and is not created."""
+    if not home.database.exists():
+        with duckdb.connect(config=_SETTINGS) as empty:
+            empty.execute(schema_sql())
+            yield Database(home, empty)
+        return
+    with _locked(home, needed=False), _explained(home):
+        _bring_up_to_date(home)
+        with _connect(home.database, read_only=True) as connection:
+            yield Database(home, connection)
+
+
+@contextmanager
+def writing(home: Home) -> Iterator[Database]:
+    """One transaction: all of it is stored, or none."""
+    with _locked(home, needed=True), _explained(home):
+        if not home.database.exists():
+            _create(home)
+        _bring_up_to_date(home)
+        with _connect(home.database, read_only=False) as connection:
+            connection.begin()
+            yield Database(home, connection)
+            connection.commit()
+        _checked[home.database] = _state(home)
+
+
+@contextmanager
+def _locked(home: Home, *, needed: bool) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            home.locks.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(home.locks / "database").acquire(poll_interval=0.005))
+        except OSError as error:
+            # Nobody writes to a read-only home, so it can be read without the lock.
+            if needed or error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+                raise
+        yield
+
+
+def _connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    deadline = time.monotonic() + OUTSIDER_WAIT_SECONDS
+    while True:
+        try:
+            return duckdb.connect(file, read_only=read_only, config=_SETTINGS)
+        except duckdb.IOException as error:
+            if "Could not set lock" not in str(error):
+                raise
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"Another program has {file} open. Close that DuckDB shell or notebook "
+                    "connection, and run the command again; nothing was lost."
+                ) from error
+            time.sleep(0.1)
+
+
+@contextmanager
+def _explained(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.OperationalError, duckdb.FatalException, duckdb.PermissionException) as error:
+        cause = str(error).splitlines()[0]
+        remedy = (
+            "Free some space and run the command again; nothing stored was lost."
+            if "No space left" in cause or "File too large" in cause
+            else "Check that the folder can be written to, or restore the file from a copy."
+        )
+        raise InputError(f"{home.database} cannot be used ({cause}). {remedy}") from error
+
+
+def _create(home: Home) -> None:
+    """Beside its place first, so that a kill cannot leave a file with half a schema."""
+    draft = home.root / "draft.duckdb"
+    for leftover in home.root.glob("draft.duckdb*"):
+        leftover.unlink()
+    with _connect(draft, read_only=False) as connection:
+        connection.execute(f"BEGIN; {schema_sql()}")
+        connection.execute("INSERT INTO home_format VALUES (?)", [migrations.current_format()])
+        connection.execute("COMMIT; CHECKPOINT")
+    draft.replace(home.database)
+
+
+def _bring_up_to_date(home: Home) -> None:
+    """The format is read without write access, so that a newer home is refused untouched."""
+    current = migrations.current_format()
+    if _checked.get(home.database) == _state(home):
+        return
+    with _connect(home.database, read_only=True) as connection:
+        try:
+            stored = Database(home, connection).value("SELECT max(format) FROM home_format")
+        except duckdb.CatalogException as error:
+            raise InputError(
+                f"{home.database} was not made by cord-pipeline. Choose another --home."
+            ) from error
+    if stored > current:
+        raise InputError(
+            f"{home.root} is in format {stored}, and this release reads up to format {current}. "
+            "Upgrade cord-pipeline; the home was not changed."
+        )
+    if stored < current:
+        _migrate(home, stored)
+    _checked[home.database] = _state(home)
+
+
+def _state(home: Home) -> tuple[int, ...]:
+    status = home.database.stat()
+    return (status.st_ino, status.st_mtime_ns, migrations.current_format())
+
+
+def _migrate(home: Home, stored: int) -> None:
+    _connect(home.database, read_only=False).close()  # folds the write-ahead log into the file
+    shutil.copyfile(home.database, home.root / f"cord.format-{stored}.duckdb")
+    with _connect(home.database, read_only=False) as connection:
+        connection.begin()
+        for step in migrations.steps_from(stored):
+            connection.execute(step)
+        connection.execute("UPDATE home_format SET format = ?", [migrations.current_format()])
+        connection.commit()
+
+
+def _naive(parameter: object) -> object:
+    if isinstance(parameter, datetime):
+        return parameter.astimezone(UTC).replace(tzinfo=None)
+    return parameter
+
+
+_DECODERS: dict[str, Any] = {
+    "JSON": json.loads,
+    "TIMESTAMP": lambda moment: moment.replace(tzinfo=UTC),
+}

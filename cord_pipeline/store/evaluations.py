@@ -1,0 +1,143 @@
+"""Evaluations and their answers."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from cord_pipeline.model.documents import DocumentKey
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
+from cord_pipeline.model.versions import Evaluation, Prices
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.tables import Row, now
+
+OF_EVALUATION = "version = ? AND system = ? AND evaluation = ?"
+
+
+def key_of(evaluation: Evaluation) -> list[object]:
+    """The parameters of `OF_EVALUATION`."""
+    return [evaluation.version, evaluation.system, evaluation.number]
+
+
+def key_columns(evaluation: Evaluation) -> dict[str, object]:
+    return dict(zip(("version", "system", "evaluation"), key_of(evaluation), strict=True))
+
+
+def list_evaluations(
+    db: Database, version: str | None = None, system: str | None = None
+) -> list[Evaluation]:
+    """In the order in which they began, unfinished ones included."""
+    rows = db.rows(
+        "SELECT * FROM evaluations "
+        "WHERE version = coalesce(?, version) AND system = coalesce(?, system) ORDER BY sequence",
+        [version, system],
+    )
+    return [_evaluation(row) for row in rows]
+
+
+def find_evaluation(
+    db: Database, version: str, name: str, input_path: str | None = None
+) -> Evaluation:
+    """`SYSTEM@2`, or for a bare name the latest that is complete and ran `input_path`."""
+    system, numbered, number = name.partition("@")
+    again = evaluate_command(version, system)
+    own = list_evaluations(db, version, system)
+    if not own:
+        systems = {each.system for each in list_evaluations(db, version)}
+        hint = f" {suggest(system, systems)}" if systems else ""
+        raise InputError(f"'{system}' was not evaluated on {version}. Run `{again}`.{hint}")
+    named = [each for each in own if not numbered or str(each.number) == number]
+    if not named:
+        known = ", ".join(each.name for each in own)
+        raise InputError(f"{version} has no evaluation {name}. Choose from: {known}.")
+    on_path = [each for each in named if input_path is None or input_path in each.input_paths]
+    if not on_path:
+        raise InputError(
+            f"{name} was not evaluated on the input path '{input_path}' of {version}. "
+            f"Run `{again} --input-path {input_path}`."
+        )
+    if complete := [each for each in on_path if each.complete]:
+        return complete[-1]
+    raise InputError(f"{on_path[-1].name} on {version} is unfinished. Go on with `{again}`.")
+
+
+def evaluate_command(version: str, system: str) -> str:
+    return shlex.join(["cord-pipeline", "evaluate", version, system])
+
+
+def add_evaluation(db: Database, evaluation: Evaluation) -> None:
+    row = asdict(evaluation)
+    row["evaluation"] = row.pop("number")
+    row["sequence"] = db.value("SELECT coalesce(max(sequence), 0) + 1 FROM evaluations")
+    db.insert("evaluations", [row])
+
+
+def update_evaluation(db: Database, evaluation: Evaluation, **columns: object) -> None:
+    settings = ", ".join(f"{name} = ?" for name in columns)
+    db.execute(
+        f"UPDATE evaluations SET {settings} WHERE {OF_EVALUATION}",
+        [*columns.values(), *key_of(evaluation)],
+    )
+
+
+def mark_answered(db: Database, evaluation: Evaluation) -> None:
+    db.execute(
+        f"UPDATE evaluations SET answered_at = coalesce(answered_at, ?) WHERE {OF_EVALUATION}",
+        [now(), *key_of(evaluation)],
+    )
+
+
+def reload_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
+    (row,) = db.rows(f"SELECT * FROM evaluations WHERE {OF_EVALUATION}", key_of(evaluation))
+    return _evaluation(row)
+
+
+def last_attempt(db: Database, evaluation: Evaluation) -> int:
+    sql = f"SELECT coalesce(max(attempt), 0) FROM attempts WHERE {OF_EVALUATION}"
+    return int(db.value(sql, key_of(evaluation)))
+
+
+def append_attempts(
+    db: Database,
+    evaluation: Evaluation,
+    predictions: Iterable[Prediction],
+    carried_from: str | None = None,
+) -> None:
+    numbered = enumerate(predictions, last_attempt(db, evaluation) + 1)
+    key = {**key_columns(evaluation), "carried_from": carried_from}
+    db.insert("attempts", ({**key, **_attempt(number, each)} for number, each in numbered))
+
+
+def load_answers(
+    db: Database, evaluation: Evaluation, input_path: str | None = None
+) -> dict[DocumentKey, Prediction]:
+    """The last attempt at each document that has one."""
+    rows = db.stream(
+        f"SELECT answer FROM attempts WHERE {OF_EVALUATION} "
+        "AND input_path = coalesce(?, input_path) ORDER BY attempt",
+        [*key_of(evaluation), input_path],
+    )
+    return {answer.key: answer for answer in (restore_answer(row["answer"]) for row in rows)}
+
+
+def _attempt(number: int, prediction: Prediction) -> Row:
+    return {
+        "input_path": prediction.input_path,
+        "idx": prediction.id,
+        "attempt": number,
+        "status": prediction.status,
+        "sec": prediction.sec,
+        "err": prediction.err,
+        "input_tokens": prediction.input_tokens,
+        "output_tokens": prediction.output_tokens,
+        "answer": answer_record(prediction),
+    }
+
+
+def _evaluation(row: dict[str, Any]) -> Evaluation:
+    del row["sequence"]
+    row["number"] = row.pop("evaluation")
+    row["input_paths"] = tuple(row["input_paths"])
+    row["prices"] = Prices(**row["prices"])
+    return Evaluation(**row)

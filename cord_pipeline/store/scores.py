@@ -1,0 +1,167 @@
+"""Stored scores, judgements, breakdowns and summaries: their rows, and reading them back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from cord_pipeline.model.breakdown import CategorisedValue
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total, averaging_of
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import (
+    OF_EVALUATION,
+    find_evaluation,
+    key_of,
+    list_evaluations,
+    load_answers,
+)
+from cord_pipeline.store.tables import Row
+from cord_pipeline.store.versions import find_version, load_documents
+
+_OF_PATH = f"{OF_EVALUATION} AND input_path = ?"
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A complete evaluation on one input path. `predictions` has one for each document."""
+
+    version: Version
+    evaluation: Evaluation
+    input_path: str
+    documents: list[Document]
+    predictions: list[Prediction]
+    summary: Summary
+
+
+def load_evaluated(
+    db: Database, version_name: str, system: str, input_path: str | None = None
+) -> Evaluated:
+    """Resolve what a user typed. The path may be left out where the system ran only one."""
+    version = find_version(db, version_name)
+    path = choose_path(db, version, [system], input_path)
+    evaluation = find_evaluation(db, version.name, system, path)
+    documents = load_documents(db, version.name, path)
+    answers = load_answers(db, evaluation, path)
+    predictions = [answers[document.key] for document in documents]
+    summary = load_summary(db, version, evaluation, path)
+    return Evaluated(version, evaluation, path, documents, predictions, summary)
+
+
+def choose_path(
+    db: Database, version: Version, systems: Sequence[str], input_path: str | None
+) -> str:
+    """The asked input path, or else the only one that these systems ever ran."""
+    if input_path is None and len(version.input_paths) > 1:
+        ran = {
+            path
+            for system in systems
+            for each in (
+                [find_evaluation(db, version.name, system)]
+                if "@" in system
+                else list_evaluations(db, version.name, system)
+            )
+            for path in each.input_paths
+        }
+        if len(ran) <= 1:
+            return next(iter(ran), version.input_paths[0])
+    return version.choose_path(input_path)
+
+
+def load_scores(
+    db: Database, evaluation: Evaluation, input_path: str, protocol: str | None = None
+) -> list[DocumentScore]:
+    """In the documents' order. `protocol` has its number: `fields/1`."""
+    columns = ", ".join(f'"{name}"' for name in DocumentScore._fields[1:])
+    rows = db.stream(
+        f"SELECT idx, {columns} FROM doc_scores JOIN documents USING (version, input_path, idx) "
+        f"WHERE {_OF_PATH} AND protocol = coalesce(?, protocol) ORDER BY position, protocol",
+        [*key_of(evaluation), input_path, protocol],
+    )
+    return [DocumentScore(*row.values()) for row in rows]
+
+
+def load_judgements(
+    db: Database,
+    evaluation: Evaluation,
+    input_path: str,
+    protocol: str,
+    document: str | None = None,
+) -> list[Judgement]:
+    rows = db.stream(
+        "SELECT idx, protocol, side, path, key, value, matched, other_path, other_value, cause "
+        f"FROM judgements WHERE {_OF_PATH} AND protocol = ? AND idx = coalesce(?, idx) "
+        "ORDER BY position",
+        [*key_of(evaluation), input_path, protocol, document],
+    )
+    return [Judgement(*row.values()) for row in rows]
+
+
+def load_breakdown(
+    db: Database, evaluation: Evaluation, input_path: str, document: str | None = None
+) -> list[CategorisedValue]:
+    rows = db.stream(
+        "SELECT idx, path, value, source, category, nearest_gt FROM value_breakdown "
+        f"WHERE {_OF_PATH} AND idx = coalesce(?, idx) ORDER BY position",
+        [*key_of(evaluation), input_path, document],
+    )
+    return [CategorisedValue(*row.values()) for row in rows]
+
+
+def load_summary(
+    db: Database, version: Version, evaluation: Evaluation, input_path: str
+) -> Summary:
+    rows = db.rows(
+        f"SELECT * FROM summary WHERE {_OF_PATH} ORDER BY position",
+        [*key_of(evaluation), input_path],
+    )
+    return Summary(
+        version=version.name,
+        fingerprint=version.fingerprint.whole,
+        input_path=input_path,
+        documents=rows[0]["documents"],
+        headline=version.scoring.headline or rows[0]["protocol"],
+        totals=tuple(_total(list(own)) for _, own in groupby(rows, lambda row: row["protocol"])),
+        statuses=rows[0]["statuses"],
+        repairs=rows[0]["repairs"],
+        warnings=tuple(rows[0]["warnings"]),
+    )
+
+
+def summary_rows(version: Version, summary: Summary) -> Iterator[Row]:
+    """The inverse of `load_summary`, less the evaluation's own columns."""
+    figures = [(total, figure) for total in summary.totals for figure in total.figures]
+    for position, (total, figure) in enumerate(figures):
+        main = figure == total.main
+        low, high = total.interval if main and total.interval else (None, None)
+        signature = version.signature(total.protocol, summary.input_path, averaging_of(figure))
+        yield {
+            "input_path": summary.input_path,
+            "position": position,
+            "protocol": total.protocol,
+            "figure": figure,
+            "value": total.figures[figure],
+            "low": low,
+            "high": high,
+            "main": main,
+            "headline": main and total.protocol == summary.headline,
+            "signature": str(signature),
+            "partial_matches": total.partial_matches,
+            "documents": summary.documents,
+            "statuses": summary.statuses,
+            "repairs": summary.repairs,
+            "warnings": summary.warnings,
+        }
+
+
+def _total(rows: list[dict[str, Any]]) -> Total:
+    main = next(row for row in rows if row["main"])
+    return Total(
+        protocol=main["protocol"],
+        figures={row["figure"]: row["value"] for row in rows},
+        main=main["figure"],
+        interval=None if main["low"] is None else (main["low"], main["high"]),
+        partial_matches=main["partial_matches"],
+    )

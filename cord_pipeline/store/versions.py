@@ -1,0 +1,136 @@
+"""Frozen versions and their documents."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.fingerprints import Fingerprint, attributes_hash, labels_hash
+from cord_pipeline.model.tree import listed_tree, plain_tree
+from cord_pipeline.model.versions import Provenance, Version
+from cord_pipeline.store.database import Database
+
+
+def list_versions(db: Database, benchmark: str | None = None) -> list[Version]:
+    """By benchmark, oldest first."""
+    rows = db.rows(
+        "SELECT * FROM versions WHERE benchmark = coalesce(?, benchmark) ORDER BY benchmark, number",
+        [benchmark],
+    )
+    return [_version(row) for row in rows]
+
+
+def find_version(db: Database, name: str) -> Version:
+    versions = {version.name: version for version in list_versions(db)}
+    if name in versions:
+        return versions[name]
+    if not versions:
+        hint = "Make one with `cord-pipeline freeze NAME SOURCE`, or choose another --home."
+    elif own := [each for each, version in versions.items() if version.benchmark == name]:
+        hint = f"Name one of its versions; the latest is {own[-1]}."
+    else:
+        hint = suggest(name, versions)
+    raise InputError(f"There is no benchmark version '{name}' in {db.home.root}. {hint}")
+
+
+def load_documents(db: Database, version: str, input_path: str | None = None) -> list[Document]:
+    """In frozen order. Each one's `source` is its copy in the home."""
+    rows = db.stream(
+        "SELECT * FROM documents WHERE version = ? AND input_path = coalesce(?, input_path) "
+        "ORDER BY position",
+        [version, input_path],
+    )
+    return [
+        Document(
+            id=row["idx"],
+            labels=listed_tree(row["labels"]),
+            input_path=row["input_path"],
+            tags=None if row["tags"] is None else tuple(row["tags"]),
+            slices=row["slices"],
+            note=row["note"],
+            split=row["split"],
+            file_name=row["file_name"],
+            source=row["stored_as"] and db.home.documents / row["stored_as"],
+            source_hash=row["source_hash"],
+        )
+        for row in rows
+    ]
+
+
+def frozen_hashes(db: Database, version: str) -> dict[DocumentKey, tuple[str, str]]:
+    """The hashes of each document's labels and attributes, as they were at freezing."""
+    rows = db.stream(
+        "SELECT input_path, idx, labels_hash, attributes_hash FROM documents WHERE version = ?",
+        [version],
+    )
+    return {(r["input_path"], r["idx"]): (r["labels_hash"], r["attributes_hash"]) for r in rows}
+
+
+def add_version(db: Database, version: Version, documents: Sequence[Document]) -> None:
+    row = {
+        "version": version.name,
+        "benchmark": version.benchmark,
+        "number": version.number,
+        "fingerprint": version.fingerprint.whole,
+        "fingerprint_parts": asdict(version.fingerprint),
+        "scoring": asdict(version.scoring),
+        "run": asdict(version.run),
+        **asdict(version.provenance),
+        "input_paths": version.input_paths,
+        "frozen_at": version.frozen_at,
+    }
+    db.insert("versions", [row])
+    db.insert(
+        "documents",
+        (
+            {
+                "version": version.name,
+                "input_path": document.input_path,
+                "idx": document.id,
+                "position": position,
+                "labels": plain_tree(document.labels),
+                "tags": document.tags,
+                "slices": document.slices,
+                "note": document.note,
+                "split": document.split,
+                "file_name": document.file_name,
+                "source_hash": document.source_hash,
+                "stored_as": _stored_as(db, document),
+                "labels_hash": labels_hash(document),
+                "attributes_hash": attributes_hash(document),
+            }
+            for position, document in enumerate(documents)
+        ),
+    )
+
+
+def complete_provenance(db: Database, version: str, provenance: Provenance) -> None:
+    """Fill in a licence or revision that was not known at freezing. Neither moves a score."""
+    db.execute(
+        "UPDATE versions SET licence = coalesce(licence, ?), revision = coalesce(revision, ?) "
+        "WHERE version = ?",
+        [provenance.licence, provenance.revision, version],
+    )
+
+
+def _stored_as(db: Database, document: Document) -> str | None:
+    if not isinstance(document.source, Path):
+        return None
+    return document.source.relative_to(db.home.documents).as_posix()
+
+
+def _version(row: dict[str, Any]) -> Version:
+    scoring = {k: tuple(v) if isinstance(v, list) else v for k, v in row["scoring"].items()}
+    return Version(
+        benchmark=row["benchmark"],
+        number=row["number"],
+        fingerprint=Fingerprint(**row["fingerprint_parts"]),
+        scoring=ScoringConfig(**scoring),  # type: ignore[arg-type]
+        run=RunConfig(**row["run"]),
+        provenance=Provenance(row["source"], row["revision"], row["licence"], row["selection"]),
+        input_paths=tuple(row["input_paths"]),
+        frozen_at=row["frozen_at"],
+    )
