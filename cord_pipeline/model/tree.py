@@ -7,7 +7,7 @@ object are the same tree. `formats.trees.read_tree` makes this form from what us
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-Tree: TypeAlias = "dict[str, list[str | Tree]]"
+Tree: TypeAlias = dict[str, list["str | Tree"]]
 
 
 class Value(NamedTuple):

@@ -17,7 +17,8 @@ from cord_pipeline.store.database import Database
 def list_versions(db: Database, benchmark: str | None = None) -> list[Version]:
     """By benchmark, oldest first."""
     rows = db.rows(
-        "SELECT * FROM versions WHERE benchmark = coalesce(?, benchmark) ORDER BY benchmark, number",
+        "SELECT * FROM versions WHERE benchmark = coalesce(?, benchmark) "
+        "ORDER BY benchmark, number",
         [benchmark],
     )
     return [_version(row) for row in rows]
