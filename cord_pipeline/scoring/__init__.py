@@ -1,1 +1,1 @@
-"""The protocols, their averaging and the explanation of lost points."""
+"""One file a protocol; totals; the causes and categories of lost points."""

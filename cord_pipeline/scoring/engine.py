@@ -1,0 +1,62 @@
+"""Runs the protocols that apply over joined documents and predictions of one input path."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import DocumentScore
+from cord_pipeline.scoring.protocol import Judged, Need, Protocol
+from cord_pipeline.scoring.registry import choose_protocols
+
+
+def applicable_protocols(
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    protocols: Iterable[str] | None = None,
+) -> list[Protocol]:
+    """Decided for the system as a whole, so that its failures score as empty under each."""
+    labelled: set[Need] = set()
+    if any(document.tags for document in documents):
+        labelled.add("tags")
+    if not labelled or any(document.labels for document in documents):
+        labelled |= {"values", "keys"}
+    answered: set[Need] = set()
+    if any(prediction.tree is not None for prediction in predictions):
+        answered |= {"values", "keys"}
+    if any(prediction.cells or prediction.text_blocks for prediction in predictions):
+        answered.add("values")
+    if any(prediction.tags for prediction in predictions):
+        answered.add("tags")
+    # A system that gave nothing of use scores 0 under whatever the labels allow.
+    shared = labelled & answered or labelled
+    return [protocol for protocol in choose_protocols(protocols) if protocol.needs in shared]
+
+
+def score_documents(
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    config: ScoringConfig,
+    protocols: Iterable[str] | None = None,
+) -> Iterator[Judged]:
+    """Counts and judgements: for each document, for each protocol that applies."""
+    chosen = applicable_protocols(documents, predictions, protocols)
+    for document, prediction in zip(documents, predictions, strict=True):
+        for protocol in chosen:
+            if protocol.judge:
+                yield protocol.judge(document, prediction, config)
+            else:
+                yield protocol.count(document, prediction, config), []
+
+
+def count_documents(
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    config: ScoringConfig,
+    protocols: Iterable[str] | None = None,
+) -> Iterator[DocumentScore]:
+    """The counts of `score_documents`, without the cost of judgements."""
+    chosen = applicable_protocols(documents, predictions, protocols)
+    for document, prediction in zip(documents, predictions, strict=True):
+        for protocol in chosen:
+            yield protocol.count(document, prediction, config)

@@ -1,0 +1,80 @@
+"""Warnings about scores that are low for a reason other than misreading."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.scoring.entities import miscounts_words
+from cord_pipeline.scoring.kinds import possible_days, read_date
+
+
+def find_pitfalls(
+    documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
+) -> tuple[str, ...]:
+    trees = [prediction.tree for prediction in predictions if prediction.tree]
+    return (
+        *_foreign_keys(documents, trees),
+        *_ambiguous_dates(documents, predictions, config),
+        *_miscounted_words(documents, predictions),
+    )
+
+
+def _foreign_keys(documents: Sequence[Document], trees: list[Tree]) -> Iterator[str]:
+    known = {name for document in documents for name in document.labels}
+    foreign = [tree for tree in trees if known.isdisjoint(tree)]
+    if not known or len(foreign) * 2 <= len(trees):
+        return
+    wrappers = Counter(
+        name
+        for tree in foreign
+        for name, items in tree.items()
+        if len(tree) == 1 and isinstance(items[0], dict)
+    )
+    if wrappers.total() * 2 > len(foreign):
+        wrapper, times = wrappers.most_common(1)[0]
+        yield (
+            f"{times:,} of {len(trees):,} answers are wrapped in the key '{wrapper}', which the "
+            "labels lack, so none of their fields can match. Save what is inside it."
+        )
+    else:
+        names = sorted({name for tree in foreign for name in tree})
+        yield (
+            f"{len(foreign):,} of {len(trees):,} answers share no key with the labels. They have "
+            f"{some_of(names)}; the labels have {some_of(sorted(known))}."
+        )
+
+
+def _ambiguous_dates(
+    documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
+) -> Iterator[str]:
+    keys = {key for key, kind in config.kinds.items() if kind == "date"}
+    if not keys or config.day_order:
+        return
+    ambiguous = [
+        value.text
+        for document, prediction in zip(documents, predictions, strict=True)
+        if prediction.tree
+        for value in tree_values(document.labels) + tree_values(prediction.tree)
+        if value.key in keys and possible_days(value.text) and not read_date(value.text)
+    ]
+    if ambiguous:
+        yield (
+            f"Dates such as '{ambiguous[0]}' ({len(ambiguous):,} in all) could be more than one "
+            'day, so normalized/1 compares them as text. Set day_order = "dmy", "mdy" or "ymd" '
+            "under [scoring] in the config."
+        )
+
+
+def _miscounted_words(
+    documents: Sequence[Document], predictions: Sequence[Prediction]
+) -> Iterator[str]:
+    ids = [d.id for d, p in zip(documents, predictions, strict=True) if miscounts_words(d, p)]
+    if ids:
+        yield (
+            "Answers with more or fewer tags than their labels score as empty under entities/1: "
+            f"{some_of(ids)}. Give one tag for each labelled word."
+        )

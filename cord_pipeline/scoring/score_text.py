@@ -1,0 +1,81 @@
+"""Scores in words, for the terminal and for printing a result."""
+
+from collections.abc import Iterable
+
+from cord_pipeline.model.scores import Summary, Total
+from cord_pipeline.scoring.totals import not_applicable
+
+UNDEFINED = "–"
+COLUMNS = ("protocol", "figure", "score", "95% interval", "precision", "recall")
+
+_LACKING = {"values": "no values", "keys": "no keys", "tags": "no word tags"}
+
+
+def points(figure: float | None) -> str:
+    """A figure from 0 to 1 as points out of 100."""
+    return UNDEFINED if figure is None else f"{100 * figure:.1f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def figure_name(figure: str) -> str:
+    return figure.replace("f1", "F1").replace("_", ", ")
+
+
+def total_rows(summary: Summary, total: Total) -> list[tuple[str, ...]]:
+    """The main figure under `COLUMNS`, then the same with another averaging if there is one."""
+    stem = total.main.partition("_")[0]
+    mark = " *" if total.protocol == summary.headline else ""
+    interval = " to ".join(map(points, total.interval)) if total.interval else UNDEFINED
+    rows = []
+    for averaging in sorted(("macro", "pooled"), key=lambda name: name != total.averaging):
+        if (figure := f"{stem}_{averaging}") in total.figures:
+            parts = (f"precision_{averaging}", f"recall_{averaging}")
+            is_main = figure == total.main
+            rows.append(
+                (
+                    total.protocol + mark if is_main else "",
+                    figure_name(figure),
+                    points(total.figures[figure]),
+                    interval if is_main else "",
+                    *(points(total.figures[p]) if p in total.figures else "" for p in parts),
+                )
+            )
+    return rows
+
+
+def describe_documents(summary: Summary) -> str:
+    statuses = ", ".join(f"{n:,} {status}" for status, n in summary.statuses.items() if n)
+    return f"{counted(summary.documents, 'document')}: {statuses}"
+
+
+def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[tuple[str, str]]:
+    """What stands under the table, as a subject and a line about it."""
+    notes = []
+    if summary.total(summary.headline):
+        notes.append(("*", "the headline"))
+    for total in summary.totals:
+        if "f1_chance" in total.figures:
+            chance = points(total.figures["f1_chance"])
+            notes.append(("chance", f"{chance} under {total.name}, with other documents' answers"))
+        if total.partial_matches is not None:
+            partial = counted(total.partial_matches, "label value")
+            notes.append(("partial matches", f"{partial} found only inside a longer value"))
+    aligned = [
+        f"{points(total.figures['aligned_pooled'])} under {total.name}"
+        for total in summary.totals
+        if "aligned_pooled" in total.figures
+    ]
+    if aligned:
+        notes.append(("aligned, pooled", ", ".join(aligned)))
+    absent = not_applicable(summary, asked)
+    for need, reason in _LACKING.items():
+        if names := [protocol.name for protocol in absent if protocol.needs == need]:
+            notes.append(("not applicable", f"{', '.join(names)} ({reason})"))
+    if summary.repairs:
+        notes.append(("repairs", ", ".join(f"{r} × {n:,}" for r, n in summary.repairs.items())))
+    if summary.totals:
+        notes.append(("signature", str(summary.signature(summary.lead))))
+    return notes

@@ -1,0 +1,90 @@
+"""From the counts of documents to everything that is reported about a system."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import DEFAULT_PATH, Document
+from cord_pipeline.model.fingerprints import config_hash, digest, labels_fingerprint
+from cord_pipeline.model.predictions import STATUSES, Prediction
+from cord_pipeline.model.scores import DocumentScore, Summary, Total, main_figure
+from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.scoring.intervals import bootstrap_intervals
+from cord_pipeline.scoring.pitfalls import find_pitfalls
+from cord_pipeline.scoring.protocol import Protocol
+from cord_pipeline.scoring.registry import PROTOCOLS, choose_protocols
+
+UNFROZEN = "unfrozen"
+
+
+def summarise(
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    scores: Sequence[DocumentScore],
+    config: ScoringConfig,
+    *,
+    version: str = UNFROZEN,
+    fingerprint: str | None = None,
+) -> Summary:
+    """Totals of the protocols in `scores`. Without a fingerprint, labels and config give one."""
+    place = {document.id: index for index, document in enumerate(documents)}
+    by_protocol = defaultdict(list)
+    for score in sorted(scores, key=lambda score: place[score.id]):
+        by_protocol[score.protocol].append(score)
+    protocols = [protocol for protocol in PROTOCOLS if protocol.id in by_protocol]
+    columns = [by_protocol[protocol.id] for protocol in protocols]
+    totals = []
+    for protocol, own, interval in zip(
+        protocols, columns, bootstrap_intervals(columns), strict=True
+    ):
+        figures = protocol.figures(own) if protocol.figures else {protocol.main: main_figure(own)}
+        if protocol.chance:
+            figures |= protocol.chance(documents, predictions)
+        partial = None if own[0].partial is None else sum(score.partial or 0 for score in own)
+        totals.append(Total(protocol.id, figures, protocol.main, interval, partial))
+    statuses = Counter(prediction.status for prediction in predictions)
+    repairs = Counter(repair for prediction in predictions for repair in prediction.repairs)
+    return Summary(
+        version=version,
+        fingerprint=fingerprint or digest([labels_fingerprint(documents), config_hash(config)]),
+        input_path=documents[0].input_path if documents else DEFAULT_PATH,
+        documents=len(documents),
+        headline=config.headline or str(complete_config(documents, config).headline),
+        totals=tuple(totals),
+        statuses={status: statuses[status] for status in STATUSES},
+        repairs=dict(sorted(repairs.items())),
+        warnings=find_pitfalls(documents, predictions, config),
+    )
+
+
+def not_applicable(summary: Summary, asked: Iterable[str] | None = None) -> list[Protocol]:
+    """Of the protocols that were asked for (by default all), those without a total."""
+    return [protocol for protocol in choose_protocols(asked) if not summary.total(protocol.id)]
+
+
+def summary_json(summary: Summary, asked: Iterable[str] | None = None) -> dict[str, Any]:
+    """What `--json` prints. `scores` holds only numbers and nulls; the rest stands beside it."""
+    totals = {total.name: total for total in summary.totals}
+    return {
+        "version": summary.version,
+        "fingerprint": summary.fingerprint,
+        "input_path": summary.input_path,
+        "documents": summary.documents,
+        "headline": summary.headline,
+        "scores": {name: dict(total.figures) for name, total in totals.items()},
+        "intervals": {
+            name: {total.main: total.interval and list(total.interval)}
+            for name, total in totals.items()
+        },
+        "signatures": {name: str(summary.signature(total)) for name, total in totals.items()},
+        "partial_matches": {
+            name: total.partial_matches
+            for name, total in totals.items()
+            if total.partial_matches is not None
+        },
+        "not_applicable": [protocol.name for protocol in not_applicable(summary, asked)],
+        "statuses": dict(summary.statuses),
+        "repairs": dict(summary.repairs),
+        "warnings": list(summary.warnings),
+    }
