@@ -1,0 +1,101 @@
+"""JSON Lines, a JSON array of records, or one JSON object from id to tree."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.formats.json_text import (
+    DECODER,
+    TOO_DEEP,
+    Repeated,
+    describe_fault,
+    parse_json,
+)
+from cord_pipeline.formats.records import RECORD_KEYS, Entry, has_id
+from cord_pipeline.formats.text import open_text
+from cord_pipeline.formats.trees import clean_text
+from cord_pipeline.model.errors import InputError
+
+# Files that were joined with `cat` have a byte-order mark at each seam; DOS ends one with ^Z.
+_BLANK = " \t\r\n\ufeff\x1a"
+_BETWEEN_VALUES = re.compile(f"[{_BLANK},]*")
+
+
+def read_json_file(path: Path, encoding: str | None) -> Iterator[Entry]:
+    with open_text(path, encoding) as stream:
+        head = [stream.readline()]
+        while head[-1] and not head[-1].strip(_BLANK):
+            head.append(stream.readline())
+        if _is_record(head[-1]):
+            yield from _read_lines(path, chain(head, stream))
+        else:
+            yield from _read_whole(path, "".join(head) + stream.read())
+
+
+def _is_record(line: str) -> bool:
+    try:
+        return line.lstrip(_BLANK).startswith("{") and has_id(parse_json(line.strip(_BLANK)))
+    except InputError:
+        return False
+
+
+def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
+    name, folder = str(path), path.parent
+    for number, line in enumerate(lines, 1):
+        if line := line.strip(_BLANK):
+            place = f"{name}, line {number}"
+            try:
+                record = parse_json(line)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from error
+            yield Entry(place, record, folder=folder)
+
+
+def _read_whole(path: Path, text: str) -> Iterator[Entry]:
+    """One value, or several one after another as `jq` prints them."""
+    values = list(_decode_all(path, text))
+    folder = path.parent
+    for line, value in values:
+        records = _listed_records(value)
+        if records is not None:
+            for number, record in enumerate(records, 1):
+                yield Entry(f"{path}, item {number}", record, folder=folder)
+        elif len(values) == 1 and _is_by_id(value):
+            for key, held in value.items():
+                for each in held if isinstance(held, Repeated) else [held]:
+                    yield Entry(str(path), each, clean_text(key), folder=folder)
+        else:
+            yield Entry(f"{path}, line {line}", value, folder=folder)
+
+
+def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            value, end = DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            remedy = "Mend it there" if text[start] in "[{" else "Name a table .csv or .tsv"
+            raise InputError(f"{path}, line {line}: {describe_fault(error)}. {remedy}.") from error
+        except RecursionError:
+            raise InputError(f"{path}, line {line}: {TOO_DEEP}") from None
+        yield line, value
+
+
+def _listed_records(value: Any) -> list[Any] | None:
+    """An array, bare or as the only one in an envelope such as `{"documents": […]}`."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict) or has_id(value):
+        return None
+    lists = [held for held in value.values() if type(held) is list]
+    if len(lists) == 1 and lists[0] and all(map(has_id, lists[0])):
+        return lists[0]
+    return None
+
+
+def _is_by_id(value: Any) -> bool:
+    return isinstance(value, dict) and not has_id(value) and RECORD_KEYS.isdisjoint(value)

@@ -1,0 +1,47 @@
+"""JSON, read so that nothing written in it is lost."""
+
+import json
+from typing import Any
+
+from cord_pipeline.formats.limits import MAX_NESTING
+from cord_pipeline.model.errors import InputError
+
+TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels. Flatten it."
+
+
+class Repeated(list[Any]):
+    """The values of a key that one object holds more than once."""
+
+
+def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    held = dict(pairs)
+    if len(held) == len(pairs):
+        return held
+    grouped: dict[str, Repeated] = {key: Repeated() for key in held}
+    for key, value in pairs:
+        grouped[key].append(value)
+    return {key: values if len(values) > 1 else values[0] for key, values in grouped.items()}
+
+
+DECODER = json.JSONDecoder(
+    object_pairs_hook=_keep_repeats,
+    parse_float=str,  # a number is the text that it was written as
+    parse_int=str,
+    parse_constant=lambda name: None if name == "NaN" else name,  # pandas writes NaN for absent
+    strict=False,  # a raw line break inside a text can mean only itself
+)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{describe_fault(error)}. Mend it there.") from error
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+
+
+def describe_fault(error: json.JSONDecodeError) -> str:
+    line = f"line {error.lineno}, " if error.lineno > 1 else ""
+    fault = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"the JSON is not valid at {line}column {error.colno} ({fault})"

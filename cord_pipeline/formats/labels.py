@@ -1,0 +1,141 @@
+"""Labels, from any format, as documents."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.formats import parts
+from cord_pipeline.formats.json_text import parse_json
+from cord_pipeline.formats.records import (
+    LABEL_KEYS,
+    LABEL_TREE_KEYS,
+    Columns,
+    Entry,
+    at_place,
+    checked_id,
+    read_id,
+    read_record,
+    text_of,
+)
+from cord_pipeline.formats.registry import name_source, read_entries
+from cord_pipeline.formats.trees import leaf_text, plain_object, read_tree
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
+from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.tree import Tree
+
+
+def read_labels(source: object, *, encoding: str | None = None) -> list[Document]:
+    """The documents of a file, a folder or Python objects, in order."""
+    documents = list(read_documents(read_entries(source, "labels", encoding)))
+    if not documents:
+        raise InputError(f"{name_source(source, 'labels')} holds no documents. Add their labels.")
+    return documents
+
+
+def read_documents(entries: Iterable[Entry]) -> Iterator[Document]:
+    places: dict[DocumentKey, str] = {}
+    for entry in entries:
+        document = entry.content if isinstance(entry.content, Document) else _read_document(entry)
+        if document.key in places:
+            raise InputError(
+                f"{entry.place}: the id {name_document(document.key)} is repeated; it was first "
+                f"used in {places[document.key]}. Give each document its own id."
+            )
+        places[document.key] = entry.place
+        yield document
+
+
+def as_label_record(content: object) -> Mapping[str, Any]:
+    """A document's bare labels as the record that they are, or that would hold them."""
+    if isinstance(content, InputError):
+        raise content
+    content = parse_json(content) if isinstance(content, str) else plain_object(content)
+    if isinstance(content, Mapping) and (
+        "gt_parse" in content
+        or "ground_truth" in content
+        or isinstance(content.get("labels"), Mapping)
+        or (LABEL_KEYS.issuperset(content) and ("labels" in content or "tags" in content))
+    ):
+        return read_record(content, LABEL_KEYS)
+    return {"labels": content}
+
+
+def read_label_tree(record: Mapping[str, Any]) -> tuple[Tree, object]:
+    """The tree, and the `meta` that CORD keeps beside it."""
+    held = [record[key] for key in LABEL_TREE_KEYS if record.get(key) is not None]
+    if len(held) > 1:
+        raise InputError(f"only one of {', '.join(LABEL_TREE_KEYS)} may be given. Keep one.")
+    if record.keys().isdisjoint((*LABEL_TREE_KEYS, "tags")):
+        others = sorted(record.keys() - LABEL_KEYS)
+        found = f", only {some_of(others)}" if others else ""
+        raise InputError(
+            f"there is no 'labels', 'gt_parse' or 'ground_truth'{found}. "
+            "Put the document's fields under 'labels'."
+        )
+    raw, meta = _parsed(held[0] if held else None), record.get("meta")
+    if isinstance(raw, Mapping) and "gt_parse" in raw:
+        raw, meta = _parsed(raw["gt_parse"]), raw.get("meta")
+    tree = read_tree(raw)
+    return Columns(tree) if isinstance(raw, Columns) else tree, meta
+
+
+def _parsed(raw: object) -> object:
+    return parse_json(raw.strip() or "null") if isinstance(raw, str) else raw
+
+
+def _read_document(entry: Entry) -> Document:
+    document_id = entry.id
+    try:
+        if entry.id is None:
+            record = read_record(entry.content, LABEL_KEYS)
+            document_id = read_id(record)
+        else:
+            record, document_id = as_label_record(entry.content), checked_id(entry.id)
+        labels, meta = read_label_tree(record)
+        file_name = text_of(record, "file_name") or entry.file_name
+        return Document(
+            id=document_id,
+            labels=labels,
+            input_path=text_of(record, "input_path") or DEFAULT_PATH,
+            tags=_read_tags(record),
+            slices=_read_slices(record.get("slices")),
+            note=text_of(record, "note"),
+            split=text_of(record, "split")
+            or (text_of(meta, "split") if isinstance(meta, Mapping) else ""),
+            file_name=file_name,
+            source=entry.image or _locate(file_name, entry.folder),
+        )
+    except InputError as error:
+        raise at_place(entry.place, document_id, error) from error
+
+
+def _read_tags(record: Mapping[str, Any]) -> tuple[str, ...] | None:
+    tags = parts.read_tags(record.get("tags"))
+    if tags is not None and record.get("words") is not None:
+        words = parts.read_list(record["words"], "words")
+        if len(words) != len(tags):
+            raise InputError(f"{len(words)} words have {len(tags)} tags. Give each word one tag.")
+    return tags
+
+
+def _read_slices(raw: object) -> dict[str, str]:
+    """An object, or `name=value` in a list or between semicolons."""
+    if raw is None:
+        return {}
+    held = parts.read_embedded(raw)
+    if not isinstance(held, Mapping):
+        listed = held if isinstance(held, list | tuple) else leaf_text(held).split(";")
+        pairs = [text.partition("=") for text in map(leaf_text, listed) if text]
+        if not all(name and equals for name, equals, _ in pairs):
+            raise InputError('a slice needs a name and a value. Write {"issuer": "Acme"}.')
+        held = {name: value for name, _, value in pairs}
+        if len(held) < len(pairs):
+            raise InputError("a slice's name is repeated. Give each name one value.")
+    return {leaf_text(name): value for name in held if (value := text_of(held, name))}
+
+
+def _locate(file_name: str | None, folder: Path | None) -> Path | None:
+    """Where the file would be. Whether it may be used is for `benchmarks.sources` to say."""
+    if not file_name:
+        return None
+    return (folder or Path()).absolute() / file_name.replace("\\", "/")
