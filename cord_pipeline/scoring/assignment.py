@@ -5,32 +5,39 @@ from collections.abc import Sequence
 Weights = Sequence[Sequence[int]]
 
 # Importing scipy.optimize takes about a second, which only a large matrix repays.
-_SCIPY_FROM = 150
+_SCIPY_FROM = 400
 
 
 def best_pairs(weights: Weights) -> list[tuple[int, int]]:
-    """(row, column) for every row or every column, whichever are fewer."""
+    """(row, column) for every row or every column, whichever are fewer. Ties go to the first."""
     if not weights or not weights[0]:
         return []
     if len(weights) > len(weights[0]):
         return [(row, column) for column, row in best_pairs(list(zip(*weights, strict=True)))]
-    favourites = [row.index(max(row)) for row in weights]
-    if len(set(favourites)) == len(favourites):
-        return list(enumerate(favourites))
-    if len(weights) >= _SCIPY_FROM:
+    seated: dict[int, int] = {}  # column to row
+    waiting = []
+    for row, own in enumerate(weights):
+        best = max(own)
+        favourites = (column for column in range(own.index(best), len(own)) if own[column] == best)
+        if (free := next((column for column in favourites if column not in seated), -1)) < 0:
+            waiting.append(row)
+        else:
+            seated[free] = row
+    if waiting and len(weights) >= _SCIPY_FROM:
         from scipy.optimize import linear_sum_assignment
 
         rows, columns = linear_sum_assignment(weights, maximize=True)
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
-    return _hungarian(weights)
+    _seat(waiting, seated, weights)
+    return sorted((row, column) for column, row in seated.items())
 
 
-def _hungarian(weights: Weights) -> list[tuple[int, int]]:
-    """Seat one row at a time along its cheapest chain of displacements."""
+def _seat(waiting: list[int], seated: dict[int, int], weights: Weights) -> None:
+    """The Hungarian method: seat each row along its cheapest chain of displacements."""
     width = len(weights[0])
     price = [0] * width
-    seated: dict[int, int] = {}  # column to row
-    for newcomer, own in enumerate(weights):
+    for newcomer in waiting:
+        own = weights[newcomer]
         cost = [price[column] - own[column] for column in range(width)]
         came_from = [-1] * width
         unvisited, visited = list(range(width)), []
@@ -48,4 +55,3 @@ def _hungarian(weights: Weights) -> list[tuple[int, int]]:
             seated[column] = seated[came_from[column]]
             column = came_from[column]
         seated[column] = newcomer
-    return [(row, column) for column, row in seated.items()]

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.scoring import containment, entities, fields, normalized, rows
+from cord_pipeline.scoring import anls, containment, entities, fields, normalized, rows, tree
 from cord_pipeline.scoring.protocol import Protocol
 
 PROTOCOLS: tuple[Protocol, ...] = (
     containment.PROTOCOL,
     fields.PROTOCOL,
+    tree.PROTOCOL,
     rows.PROTOCOL,
+    anls.PROTOCOL,
     normalized.PROTOCOL,
     entities.PROTOCOL,
 )
