@@ -1,0 +1,98 @@
+"""Statistics of two systems on the same documents.
+
+Counts are an array with a row for each document: its numerator and its denominator.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cord_pipeline.model.scores import DocumentScore, ratio
+
+Counts: TypeAlias = NDArray[np.float64]
+
+DRAWS = 10_000
+SEED = 0
+ROUNDING = 1e-12  # sums taken in another order differ by less than this
+
+_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
+_BOOTSTRAP_PICKS = 100_000_000  # past 10,000 documents, fewer resamples
+_CHUNK_PICKS = 1_000_000
+
+
+class Spread(NamedTuple):
+    interval: tuple[float, float]  # 95%
+    standard_error: float
+
+
+def counts_of(scores: Iterable[DocumentScore]) -> Counts:
+    return np.array([(s.numerator, s.denominator) for s in scores], float).reshape(-1, 2)
+
+
+def figure_of(counts: Counts) -> float | None:
+    numerator, denominator = counts.sum(axis=0)
+    return ratio(float(numerator), float(denominator))
+
+
+def permutation_p(baseline: Counts, candidate: Counts) -> float | None:
+    """Two-sided: how often swapping whole documents gives a change at least this large."""
+    before, after = figure_of(baseline), figure_of(candidate)
+    if before is None or after is None:
+        return None
+    moved = _swapped_sums(candidate - baseline)
+    changes = _changes(baseline.sum(axis=0) + moved, candidate.sum(axis=0) - moved)
+    # A tie counts against the change, and so does a draw whose figure is undefined.
+    smaller = int(np.count_nonzero(np.abs(changes) < abs(after - before) - ROUNDING))
+    return (DRAWS - smaller + 1) / (DRAWS + 1)
+
+
+def _swapped_sums(differences: Counts) -> Counts:
+    """For each draw, the sum over a random half. One random byte settles eight documents."""
+    differing = differences[differences.any(axis=1)]
+    random = np.random.default_rng(SEED)
+    sums = np.zeros((DRAWS, 2))
+    for start in range(0, len(differing), 8):
+        eight = differing[start : start + 8]
+        by_byte = _BITS[:, : len(eight)] @ eight
+        sums += by_byte.take(np.frombuffer(random.bytes(DRAWS), np.uint8), axis=0)
+    return sums
+
+
+def bootstrap_spread(baseline: Counts, candidate: Counts) -> Spread | None:
+    """Of the change, from resampling the documents with both systems' counts."""
+    size = len(baseline)
+    if size < 2:
+        return None
+    both = np.hstack([baseline, candidate])
+    draws = min(DRAWS, max(1000, _BOOTSTRAP_PICKS // size))
+    step = max(1, _CHUNK_PICKS // size)
+    random = np.random.default_rng(SEED)
+    chunks = []
+    for start in range(0, draws, step):
+        rows = min(step, draws - start)
+        picks = random.integers(size, size=(rows, size)) + np.arange(rows)[:, None] * size
+        times = np.bincount(picks.ravel(), minlength=rows * size).reshape(rows, size)
+        chunks.append(times @ both)
+    sums = np.vstack(chunks)
+    changes = _changes(sums[:, :2], sums[:, 2:])
+    changes = changes[np.isfinite(changes)]
+    if len(changes) < 2:
+        return None
+    low, high = np.quantile(changes, [0.025, 0.975])
+    return Spread((float(low), float(high)), float(changes.std(ddof=1)))
+
+
+def _changes(before: Counts, after: Counts) -> NDArray[np.float64]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return after[:, 0] / after[:, 1] - before[:, 0] / before[:, 1]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values, in the order given."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+        adjusted[index] = highest
+    return adjusted
