@@ -86,21 +86,22 @@ def _nest(fields: Sequence[_Field], repeating: frozenset[Key]) -> Tree:
     """The tree, with each field's number in place of its text."""
     tree: Tree = {}
     for line in _lines(fields):
-        # A row opens for the whole line, or a quantity would join the row above that lacks one.
-        for number in line:
-            _make_room(tree, fields[number].key, repeating)
-        for number in line:
-            key = fields[number].key
-            _make_room(tree, key, repeating)
+        keys = [fields[number].key for number in line]
+        for place, (number, key) in enumerate(zip(line, keys, strict=True)):
+            # The first field looks along its line, or a quantity would join the row above it
+            # whenever that one has none.
+            repeated = [each for each in ([key] if place else keys) if _holds(tree, each)]
+            full = [rows for each in repeated if (rows := _rows_of(each, repeating))]
+            if own := [rows for rows in full if key[:-1][: len(rows)] == rows]:
+                *parent, name = min(own, key=len)
+                _last_object(tree, parent)[name].append({})
             _last_object(tree, key[:-1]).setdefault(key[-1], []).append(str(number))
     return tree
 
 
-def _make_room(tree: Tree, key: Key, repeating: frozenset[Key]) -> None:
-    """Open a new row in the innermost list of rows, if its last row has this key already."""
-    rows = [key[:depth] for depth in range(1, len(key)) if key[:depth] in repeating]
-    if rows and _holds(tree, key):
-        _last_object(tree, rows[-1][:-1])[rows[-1][-1]].append({})
+def _rows_of(key: Key, repeating: frozenset[Key]) -> Key:
+    """The innermost list of rows that the key belongs to, if any."""
+    return max((key[:n] for n in range(len(key)) if key[:n] in repeating), key=len, default=())
 
 
 def _holds(tree: Tree, key: Key) -> bool:
@@ -111,7 +112,7 @@ def _holds(tree: Tree, key: Key) -> bool:
     return bool(objects) and _holds(objects[-1], key[1:])
 
 
-def _last_object(tree: Tree, key: Key) -> Tree:
+def _last_object(tree: Tree, key: Sequence[str]) -> Tree:
     for name in key:
         items = tree.setdefault(name, [])
         if all(isinstance(item, str) for item in items):
@@ -121,16 +122,19 @@ def _last_object(tree: Tree, key: Key) -> Tree:
 
 
 def _lines(fields: Sequence[_Field]) -> list[list[int]]:
-    """The fields' numbers, in runs that go from left to right along one printed line."""
+    """The fields' numbers, in runs under one top-level key along one printed line."""
     lines: list[list[int]] = []
     for number, field in enumerate(fields):
-        if not (number and _is_beside(fields[number - 1].words[-1], field.words[0])):
+        if not (number and _is_beside(fields[number - 1], field)):
             lines.append([])
         lines[-1].append(number)
     return lines
 
 
-def _is_beside(first: Word, second: Word) -> bool:
+def _is_beside(earlier: _Field, later: _Field) -> bool:
+    first, second = earlier.words[-1], later.words[0]
+    if earlier.key[0] != later.key[0]:
+        return False
     if first.box is None or second.box is None or first.page != second.page:
         return False
     middle = (second.box[1] + second.box[3]) / 2

@@ -1,0 +1,44 @@
+import pytest
+
+from cord_pipeline.formats.pages import load_page
+from cord_pipeline.formats.text_layer import NoTextLayer
+from cord_pipeline.systems.token_words import read_input
+from cord_pipeline_tests.formats.text_pdfs import show, write_text_pdf
+
+
+@pytest.fixture
+def pdf(tmp_path):
+    """Its text layer holds a word that is not printed."""
+    return write_text_pdf(tmp_path / "a", show("Total", 24, 100) + "3 Tr " + show("hidden", 24, 50))
+
+
+@pytest.fixture
+def scan(pdf, tmp_path):
+    load_page(pdf).save(tmp_path / "scan", "PDF", resolution=150)
+    return tmp_path / "scan"
+
+
+def texts(file, input_path):
+    (page,) = read_input(file, input_path)
+    assert (page.width, page.height) == pytest.approx((600, 300), abs=1)
+    return [word.text for word in page.words]
+
+
+@pytest.mark.parametrize("input_path", ["xml", "default"])
+def test_the_text_layer_serves_the_xml_path_and_an_unnamed_one(pdf, input_path):
+    assert texts(pdf, input_path) == ["Total", "hidden"]
+
+
+def test_the_ocr_path_reads_the_picture_even_of_a_pdf_with_text(pdf):
+    pytest.importorskip("rapidocr")
+    assert texts(pdf, "ocr") == ["Total"]
+
+
+def test_an_unnamed_path_reads_a_scan_by_ocr(scan):
+    pytest.importorskip("rapidocr")
+    assert texts(scan, "default") == ["Total"]
+
+
+def test_the_xml_path_never_falls_back_on_ocr(scan):
+    with pytest.raises(NoTextLayer):
+        read_input(scan, "xml")
