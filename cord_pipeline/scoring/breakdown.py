@@ -27,7 +27,8 @@ def break_down(
     """One row for each of `prediction.values()`, in that order."""
     _, judgements = judge(document, prediction, config)
     judged = [judgement for judgement in judgements if judgement.side == "prediction"]
-    sorter = _Sorter(document, prediction, config, schema)
+    labels = Labels([each.text for each in judgements if each.side == "label"], config)
+    sorter = _Sorter(labels, prediction, config, schema)
     rows = []
     for index, (value, judgement) in enumerate(zip(sorter.values, judged, strict=True)):
         found = (MATCH, judgement.other_text) if judgement.matched else sorter.categorise(index)
@@ -39,15 +40,11 @@ class _Sorter:
     """The seven rules, for one document. A value is named by its index."""
 
     def __init__(
-        self,
-        document: Document,
-        prediction: Prediction,
-        config: ScoringConfig,
-        schema: frozenset[str],
+        self, labels: Labels, prediction: Prediction, config: ScoringConfig, schema: frozenset[str]
     ) -> None:
         self.values = prediction.values()
         self._texts = [value.text for value in self.values]
-        self._labels = Labels([value.text for value in tree_values(document.labels)], config)
+        self._labels = labels
         self._page = Page(prediction, self.values, self._labels.locates)
         self._added = tuple(config.captions)
         self._schema = schema
@@ -61,14 +58,18 @@ class _Sorter:
             return "merged", label
         if label := labels.split_over(self._texts, index):
             return "split", label
-        if label := labels.same_amount(text) or labels.same_amount(_caption_and_amount(text)[1]):
+        if label := labels.same_amount(text) or labels.same_amount(self._uncaptioned(text)):
             return "number_format", label
         return MISREAD, labels.nearest(text)
 
     def _out_of_scope(self, index: int) -> str | None:
         text = self._texts[index]
         listed = bool(dictionary.caption_terms(text, self._added))
-        if listed or self._page.is_header(index) or dictionary.is_misspelt_caption(text, self._added):
+        if (
+            listed
+            or self._page.is_header(index)
+            or dictionary.is_misspelt_caption(text, self._added)
+        ):
             category = "caption"
         elif self.values[index].key in self._schema:
             return None  # the system filled a field that the labels cover, and was wrong
@@ -91,9 +92,8 @@ class _Sorter:
         if not could_be_name(value.text):
             return False
         # Being on top is not enough: so is the first item of a cropped receipt.
-        named = dictionary.mentions("shops", value.text) or (
-            page.is_at_top(index, _NAME_LINES)
-            and any(map(is_letterhead, page.between_it_and_body(index)))
+        named = dictionary.mentions("shops", value.text) or any(
+            map(is_letterhead, page.texts_under_top_line(index, _NAME_LINES))
         )
         return named and page.is_outside_body(index)
 
@@ -109,9 +109,13 @@ class _Sorter:
         elif value.source == "field":
             lines = set(dictionary.payment_lines_in(frozenset({value.key.rpartition(".")[2]})))
         else:
-            captions = map(dictionary.payment_lines_of, self._page.text_before(index)[:2])
+            captions = map(dictionary.payment_lines_of, self._page.texts_before(index))
             lines = next(filter(None, captions), set())
         return bool(lines) and lines.isdisjoint(dictionary.payment_lines_in(self._schema))
+
+    def _uncaptioned(self, text: str) -> str:
+        caption, amount = _caption_and_amount(text)
+        return amount if dictionary.caption_terms(caption, self._added) else text
 
 
 def _caption_and_amount(text: str) -> tuple[str, str]:

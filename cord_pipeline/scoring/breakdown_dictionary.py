@@ -3,20 +3,21 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import accumulate
 from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 LANGUAGES = ("english", "indonesian", "vietnamese", "spanish", "korean")
+RATE = re.compile(r"(?<!\d)(?<!\d[.,])(?:100|\d{1,2})(?:[.,]\d{1,3})? ?%")
 
 _LONGEST_CAPTION = 120
 _SHORTEST_MENDED = 6  # below this, one wrong letter makes another word: `bayam` is no `bayar`
-_RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d{1,3})?\s*%")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -41,6 +42,7 @@ def folded(text: str) -> str:
     return " ".join(_WORD.findall(text.lower()))
 
 
+@lru_cache(maxsize=1 << 14)
 def squeezed(text: str) -> str:
     """The letters and digits alone, because readers lose and invent spaces."""
     return folded(text).replace(" ", "")
@@ -75,10 +77,10 @@ def built_in() -> Dictionary:
 def caption_terms(text: str, added: tuple[str, ...] = ()) -> tuple[str, ...]:
     """The dictionary's terms that make up the whole text but for a rate; empty if none do."""
     captions, known = _vocabulary(added)
-    letters = squeezed(_RATE.sub("", text))
-    if letters in captions:
+    words = folded(RATE.sub(" ", text)).split()
+    if (letters := "".join(words)) in captions:
         return (letters,)
-    terms = _segment(letters, known) if len(letters) <= _LONGEST_CAPTION else ()
+    terms = _segment(words, known) if len(letters) <= _LONGEST_CAPTION else ()
     return () if captions.isdisjoint(terms) else terms
 
 
@@ -87,12 +89,12 @@ def is_misspelt_caption(text: str, added: tuple[str, ...] = ()) -> bool:
     """Whether one changed letter, in the whole text or in one long word, makes it a caption."""
     if len(text) > _LONGEST_CAPTION:
         return False
-    words = folded(_RATE.sub("", text)).split()
-    attempts = [_mended("".join(words), added)] + [
-        " ".join((*words[:index], _mended(word, added), *words[index + 1 :]))
+    words = folded(RATE.sub(" ", text)).split()
+    return _mended("".join(words), added) is not None or any(
+        caption_terms(" ".join((*words[:index], mended, *words[index + 1 :])), added)
         for index, word in enumerate(words)
-    ]
-    return any(caption_terms(attempt, added) for attempt in attempts)
+        if (mended := _mended(word, added))
+    )
 
 
 def is_column_title(text: str) -> bool:
@@ -132,7 +134,7 @@ def _phrase_pattern(list_name: str) -> re.Pattern[str]:
 @lru_cache(maxsize=16)
 def _vocabulary(added: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
     """The captions, and all that a caption may be made of."""
-    captions = built_in().captions.union(squeezed(_RATE.sub("", each)) for each in added) - {""}
+    captions = built_in().captions.union(squeezed(RATE.sub("", each)) for each in added) - {""}
     return captions, captions | built_in().modifiers
 
 
@@ -141,26 +143,24 @@ def _long_captions(added: tuple[str, ...]) -> list[str]:
     return sorted(term for term in _vocabulary(added)[0] if len(term) >= _SHORTEST_MENDED)
 
 
-def _mended(word: str, added: tuple[str, ...]) -> str:
-    if len(word) < _SHORTEST_MENDED:
-        return word
+def _mended(word: str, added: tuple[str, ...]) -> str | None:
+    if len(word) < _SHORTEST_MENDED or not word.isalpha():
+        return None
     nearest = process.extractOne(
         word, _long_captions(added), scorer=Levenshtein.distance, score_cutoff=1
     )
-    return nearest[0] if nearest else word
+    return nearest[0] if nearest else None
 
 
-def _segment(letters: str, known: frozenset[str]) -> tuple[str, ...]:
-    """The fewest known terms that spell the letters."""
+def _segment(words: Sequence[str], known: frozenset[str]) -> tuple[str, ...]:
+    """Known terms that spell the words, longer ones first. Two Latin letters must stand alone."""
+    letters, breaks = "".join(words), {0, *accumulate(map(len, words))}
     spelt: dict[int, tuple[str, ...]] = {0: ()}
-    for end in range(1, len(letters) + 1):
-        ways: Iterable[tuple[str, ...]] = (
-            (*terms, letters[start:end])
-            for start, terms in spelt.items()
-            if letters[start:end] in known
-        )
-        if best := min(ways, key=len, default=None):
-            spelt[end] = best
+    for start in range(len(letters)):
+        for end in range(start + 1, len(letters) + 1) if start in spelt else ():
+            term = letters[start:end]
+            if term in known and (len(term) > 2 or not term.isascii() or {start, end} <= breaks):
+                spelt.setdefault(end, (*spelt[start], term))
     return spelt.get(len(letters), ())
 
 

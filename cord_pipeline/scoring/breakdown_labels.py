@@ -3,24 +3,26 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA, Levenshtein
+from rapidfuzz.distance import OSA
 
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.scoring.breakdown_dictionary import squeezed
+from cord_pipeline.scoring.breakdown_dictionary import RATE, squeezed
 from cord_pipeline.scoring.containment import digits_of, text_form
 from cord_pipeline.scoring.kinds import read_amount
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
-_ATOM = re.compile(rf"{NUMBER.pattern}|[^\W\d_]+|[^\s,]")
-_TELLING = 3  # fewer digits or letters than this agree by chance: quantities, house numbers, rates
+# A number inside a word, as in `Mi1k`, stays with the word.
+_ATOM = re.compile(rf"[^\W\d_]+(?:\d[^\W\d_]+)*|{NUMBER.pattern}|[^\s,]")
+_TELLING = 3  # fewer digits or letters than this agree by chance: quantities, house numbers
+_YEAR_DIGITS = 4
 _SHORTEST_PART = 4
-_LONGEST_PART = 200  # the search for a part takes cubic time
+_LONGEST_COMPARED = 500  # characters; the searches are quadratic or worse in a text's length
 _NEIGHBOURS = 3
 
 
@@ -33,8 +35,9 @@ class Labels:
 
     def nearest(self, text: str) -> str | None:
         """The first of the most similar labels; None where none shares a character."""
-        found = process.extractOne(text_form(text), self._forms, scorer=fuzz.ratio)
-        return self._texts[found[2]] if found and found[1] and found[0] else None
+        form = text_form(text)[:_LONGEST_COMPARED]
+        found = process.extractOne(form, self._by_form.keys(), scorer=fuzz.ratio)
+        return self._by_form[found[0]] if found and found[1] else None
 
     def could_be_misread(self, text: str, *, loosely: bool) -> bool:
         """Whether the text may be a label, read badly. Such a value is never out of scope.
@@ -42,14 +45,19 @@ class Labels:
         `loosely` is for a text that the dictionary does not vouch for: half of it may differ,
         and it may be a part of a label or hold one.
         """
-        return self._near_number(text) or self._near_text(squeezed(text), loosely)
+        letters = squeezed(text)[:_LONGEST_COMPARED]
+        return (
+            self._near_number(text)
+            or self._near_text(letters, 1 / 2 if loosely else 1 / 3)
+            or (loosely and self._near_part(letters))
+        )
 
     def locates(self, text: str) -> bool:
         """Whether the text is so like a label that its place is in the document's body."""
-        digits, letters = digits_of(text), squeezed(text)
+        digits, letters = digits_of(text), squeezed(text)[:_LONGEST_COMPARED]
         if len(digits) >= _TELLING and digits in self._numbers:
             return True
-        return len(letters) >= _TELLING and self._near_text(letters, loosely=False)
+        return len(letters) >= _TELLING and self._near_text(letters, 1 / 3)
 
     def merged_in(self, text: str) -> str | None:
         """The longest of the labels that the text holds side by side, if it holds two."""
@@ -59,18 +67,17 @@ class Labels:
         return self._by_form[max(held, key=len)] if held else None
 
     def split_over(self, texts: Sequence[str], index: int) -> str | None:
-        """The label that this text spells together with its neighbours."""
-        own = squeezed(texts[index])
-        counts = bool(own) or any(unicodedata.category(mark) == "Sc" for mark in texts[index])
+        """The label that this text makes up together with its neighbours."""
+        own = texts[index]
+        if self.same_amount(own):
+            return None
+        in_amount = any(mark.isdigit() or unicodedata.category(mark) == "Sc" for mark in own)
         for start in range(max(0, index - _NEIGHBOURS), index + 1):
             for end in range(index + 1, min(len(texts), start + _NEIGHBOURS + 1) + 1):
-                joined = "".join(texts[start:end])
-                if start < index < end - 1 and text_form(joined) in self._by_form:
-                    return self._by_form[text_form(joined)]
-                if counts and (letters := squeezed(joined)) != own:
-                    whole = self._by_letters.get(letters) or self.same_amount(joined)
-                    if whole and not self.same_amount(texts[index]):
-                        return whole
+                if label := self._spelt_by(texts[start:end], index - start):
+                    return label
+                if in_amount and (label := self.same_amount("".join(texts[start:end]))):
+                    return label
         return None
 
     def same_amount(self, text: str) -> str | None:
@@ -80,69 +87,81 @@ class Labels:
     def amount(self, text: str) -> Decimal | None:
         return read_amount(text, self._separator) if NUMBER.search(text) else None
 
+    def _spelt_by(self, pieces: Sequence[str], own: int) -> str | None:
+        spellings = list(map(squeezed, pieces))
+        if spellings[own]:
+            whole = "".join(spellings)
+            return self._by_letters.get(whole) if whole != spellings[own] else None
+        # Punctuation belongs to a label only between two of its pieces.
+        return self._by_form.get(text_form("".join(pieces))) if 0 < own < len(pieces) - 1 else None
+
     def _near_number(self, text: str) -> bool:
-        numbers = self._numbers_in(text)
-        if numbers and self.amount(text) is None:
-            numbers = {digits for digits in numbers if len(digits) >= _TELLING}
+        if not NUMBER.search(text):
+            return False
+        if self.amount(text) is not None:
+            return any(_one_edit_from(digits, self._numbers) for digits in self._numbers_in(text))
+        if any(_one_edit_from(digits_of(rate), self._rates) for rate in RATE.findall(text)):
+            return True
+        numbers = NUMBER.findall(RATE.sub(" ", text))
+        if len(numbers) > 1:
+            numbers.append(".".join(numbers))  # a misread separator cuts an amount in two
+        # A year or a part of a telephone number is near many an amount with cents, but is none.
         return any(
-            process.extractOne(digits, self._numbers, scorer=OSA.distance, score_cutoff=1)
-            for digits in numbers
+            _one_edit_from(digits, self._bare if _is_short_and_bare(number) else self._numbers)
+            for number in numbers
+            for digits in self._numbers_in(number)
+            if len(digits) >= _TELLING
         )
 
-    def _near_text(self, letters: str, loosely: bool) -> bool:
-        if not letters:
-            return False
-        for label in self._by_letters:
-            shorter, longer = sorted((len(letters), len(label)))
-            allowed = max(1, longer // (2 if loosely else 3))
-            if Levenshtein.distance(letters, label, score_cutoff=allowed) <= allowed:
-                return True
-            if (
-                loosely
-                and _SHORTEST_PART <= shorter <= _LONGEST_PART
-                and not label.isdigit()
-                and fuzz.partial_ratio(letters, label, score_cutoff=75)
-            ):
-                return True
-        return False
+    def _near_text(self, letters: str, share: float) -> bool:
+        labels = self._by_letters.keys() if NUMBER.search(letters) else self._worded
+        return bool(letters) and bool(
+            _one_edit_from(letters, labels)
+            or process.extractOne(
+                letters, labels, scorer=OSA.normalized_distance, score_cutoff=share + 1e-6
+            )
+        )
+
+    def _near_part(self, letters: str) -> bool:
+        labels = [label for label in self._worded if len(label) >= _SHORTEST_PART]
+        return len(letters) >= _SHORTEST_PART and bool(
+            process.extractOne(letters, labels, scorer=fuzz.partial_ratio, score_cutoff=75)
+        )
 
     def _numbers_in(self, text: str) -> set[str]:
         """The digits of the text and of each number in it, also without decimals that are 0."""
         found = {digits_of(text)}
         for number in NUMBER.findall(text):
             found.add(digits_of(number))
-            if (amount := self.amount(number)) is not None:
+            if number.endswith("0") and (amount := self.amount(number)) is not None:
                 found.add(digits_of(f"{amount.normalize():f}"))
         return found - {""}
 
     def _held_between_breaks(self, text: str) -> list[str]:
         """From the left, the longest runs of words and numbers that are labels, each used once."""
-        atoms = [atom.replace(",", "") for atom in _ATOM.findall(_spaced_form(text))]
-        unused, held, start = Counter(self._forms), [], 0
-        longest = max(map(len, self._forms), default=0)
+        spaced = unicodedata.normalize("NFKC", text).lower()
+        atoms = [atom.replace(",", "") for atom in _ATOM.findall(spaced)]
+        held: Counter[str] = Counter()
+        start = 0
         while start < len(atoms):
-            run, best = "", None
+            number = self._by_digits.get(atoms[start].replace(".", ""), "")
+            best, after = (number if held[number] < self._counts[number] else ""), start + 1
+            run = ""
             for end in range(start, len(atoms)):
                 run += atoms[end]
-                if len(run) > 2 * longest:
+                if run not in self._beginnings:
                     break
-                form = run if unused[run] or end > start else self._by_digits.get(_plain(run), run)
-                if unused[form]:
-                    best = (form, end)
+                if held[run] < self._counts[run]:
+                    best, after = run, end + 1
             if best:
-                unused[best[0]] -= 1
-                held.append(best[0])
-            start = best[1] + 1 if best else start + 1
-        return held
+                held[best] += 1
+            start = after
+        return list(held.elements())
 
     def _held_without_break(self, form: str) -> list[str]:
-        for first in self._by_form:
-            rest = form[len(first) :]
-            if (
-                form.startswith(first)
-                and min(len(first), len(rest)) >= _TELLING
-                and self._forms.count(rest) > (first == rest)
-            ):
+        for cut in range(_TELLING, min(len(form), _LONGEST_COMPARED) - _TELLING + 1):
+            first, rest = form[:cut], form[cut:]
+            if first in self._counts and self._counts[rest] > (first == rest):
                 return [first, rest]
         return []
 
@@ -151,12 +170,28 @@ class Labels:
         return [text_form(text) for text in self._texts]
 
     @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(filter(None, self._forms))
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {
+            form[:end]
+            for form in self._counts
+            for end in range(1, min(len(form), _LONGEST_COMPARED) + 1)
+        }
+
+    @cached_property
     def _by_form(self) -> dict[str, str]:
         return self._first_by(self._forms)
 
     @cached_property
     def _by_letters(self) -> dict[str, str]:
-        return self._first_by([squeezed(text) for text in self._texts])
+        return self._first_by([squeezed(text)[:_LONGEST_COMPARED] for text in self._texts])
+
+    @cached_property
+    def _worded(self) -> list[str]:
+        return [letters for letters in self._by_letters if not letters.isdigit()]
 
     @cached_property
     def _by_digits(self) -> dict[str, str]:
@@ -172,6 +207,14 @@ class Labels:
     def _numbers(self) -> set[str]:
         return set().union(*map(self._numbers_in, set(self._texts)))
 
+    @cached_property
+    def _bare(self) -> set[str]:
+        return {each for text in self._texts for each in NUMBER.findall(text) if each.isdigit()}
+
+    @cached_property
+    def _rates(self) -> set[str]:
+        return {digits_of(rate) for text in self._texts for rate in RATE.findall(text)}
+
     def _first_by(self, keys: Sequence[str]) -> dict[str, str]:
         first: dict[str, str] = {}
         for key, text in zip(keys, self._texts, strict=True):
@@ -180,9 +223,10 @@ class Labels:
         return first
 
 
-def _spaced_form(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
+def _one_edit_from(text: str, others: Collection[str]) -> bool:
+    """Equal to one of them, but for a character changed, added, dropped or swapped."""
+    return process.extractOne(text, others, scorer=OSA.distance, score_cutoff=1) is not None
 
 
-def _plain(number: str) -> str:
-    return number.replace(".", "")
+def _is_short_and_bare(number: str) -> bool:
+    return number.isdigit() and len(number) <= _YEAR_DIGITS

@@ -1,13 +1,16 @@
 """Where a prediction's values stand: by their boxes, else by their rows and their order."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
-from cord_pipeline.model.predictions import Block, Prediction
+from cord_pipeline.model.predictions import Box, Prediction
 from cord_pipeline.model.tree import Value
 
 Level = tuple[int, float]
-"""The page and the height on it; without boxes, the list and the place in it."""
+"""The sheet and the height on it. A sheet is a page; without boxes, the cells or the blocks."""
+
+_CAPTION_REACH = 2  # a rate or a currency may stand between a caption and its amount
 
 
 class Page:
@@ -20,97 +23,90 @@ class Page:
         self._blocks = dict(enumerate(blocks, len(values) - len(blocks)))
         self._values = values
         self._in_body = in_body
-        self._boxed = all(block.box for block in blocks)
 
     def is_header(self, index: int) -> bool:
         """Marked as one, in a row that holds no label: a line item is no row of titles."""
-        block = self._blocks.get(index)
-        return bool(
-            block
-            and block.header
-            and not any(self._in_body(self._values[other].text) for other in self._row(index))
-        )
+        return index in self._blocks and self._blocks[index].header and not self._by_label(index)
 
     def is_outside_body(self, index: int) -> bool:
-        level = self._level(index)
-        span = self._body(level)
-        return (span is None or not span[0] <= level <= span[1]) and not any(
-            other in self._anchors for other in self._row(index)
-        )
+        sheet, height = self._levels[index]
+        top, bottom = self._bodies.get(sheet, (1, 0))
+        return not top <= height <= bottom and not self._by_label(index)
 
-    def between_it_and_body(self, index: int) -> list[str]:
-        """The texts below this value and above the body; none if it is not above the body."""
-        level = self._level(index)
-        span = self._body(level)
-        return [
-            block.text
-            for other, block in self._blocks.items()
-            if self._level(other)[0] == level[0]
-            and level < self._level(other)
-            and (span is None or self._level(other) < span[0])
-        ]
+    def texts_under_top_line(self, index: int, lines: int) -> list[str]:
+        """For one of a sheet's first `lines` values, the texts between it and the body."""
+        sheet, height = self._levels[index]
+        if index not in self._sheets[sheet][:lines]:
+            return []
+        top = self._bodies.get(sheet, (float("inf"),))[0]
+        below = (other for other in self._sheets[sheet] if height < self._levels[other][1] < top)
+        return [self._blocks[other].text for other in below]
 
-    def is_at_top(self, index: int, lines: int) -> bool:
-        return index in self._from_the_top[self._level(index)[0]][:lines]
+    def texts_before(self, index: int) -> list[str]:
+        """What may be the value's caption, nearest first."""
+        if row := self._rows.get(index):
+            before = row[: row.index(index)][-_CAPTION_REACH:]
+            return [self._blocks[other].text for other in reversed(before)]
+        follows = index > 0 and self._values[index - 1].source == self._values[index].source
+        return [self._values[index - 1].text] if follows else []
 
-    def text_before(self, index: int) -> list[str]:
-        """What stands to the left of the value in its row, nearest first."""
-        block = self._blocks[index]
-        if block.box is None or not self._boxed:
-            before = self._blocks.get(index - 1)
-            same_list = self._level(index - 1)[0] == self._level(index)[0] if before else False
-            return [before.text] if before and same_list and before.row == block.row else []
-        lefts = [(_left(self._blocks[other]), other) for other in self._row(index)]
-        return [self._blocks[i].text for x, i in sorted(lefts, reverse=True) if x < block.box[0]]
+    def _by_label(self, index: int) -> bool:
+        return not self._anchors.isdisjoint(self._rows.get(index, ()))
 
-    def _row(self, index: int) -> list[int]:
-        """The other values of its row."""
-        block = self._blocks[index]
-        return [
-            other
-            for other, beside in self._blocks.items()
-            if other != index and _share_row(block, beside)
-        ]
+    @cached_property
+    def _boxes(self) -> dict[int, Box]:
+        """Empty unless every value has one."""
+        boxes = {index: block.box for index, block in self._blocks.items() if block.box}
+        return boxes if len(boxes) == len(self._blocks) else {}
 
-    def _level(self, index: int) -> Level:
-        block = self._blocks[index]
-        if self._boxed and block.box:
-            return block.page, (block.box[1] + block.box[3]) / 2
-        return self._values[index].source == "text_block", index
+    @cached_property
+    def _levels(self) -> dict[int, Level]:
+        if self._boxes:
+            return {
+                index: (self._blocks[index].page, (top + bottom) / 2)
+                for index, (_, top, _, bottom) in self._boxes.items()
+            }
+        return {index: (self._values[index].source == "cell", index) for index in self._blocks}
 
-    def _body(self, level: Level) -> tuple[Level, Level] | None:
-        """Each page has its own, since a letterhead repeats."""
-        return self._bodies.get(level[0])
+    @cached_property
+    def _sheets(self) -> dict[int, list[int]]:
+        """Each sheet's values from the top."""
+        sheets = defaultdict(list)
+        for index in sorted(self._blocks, key=self._levels.__getitem__):
+            sheets[self._levels[index][0]].append(index)
+        return sheets
+
+    @cached_property
+    def _rows(self) -> dict[int, list[int]]:
+        """Each value's row from left to right: the one that it names, or that its box is in."""
+        rows: dict[Hashable, list[int]] = defaultdict(list)
+        for sheet in self._sheets.values():
+            first = None
+            for index in sheet:
+                block = self._blocks[index]
+                if block.row is not None:
+                    rows[block.page, block.row].append(index)
+                elif self._boxes:
+                    if first is None or not _are_level(self._boxes[first], self._boxes[index]):
+                        first = index
+                    rows[first].append(index)
+        for row in rows.values() if self._boxes else ():
+            row.sort(key=self._boxes.__getitem__)
+        return {index: row for row in rows.values() for index in row}
 
     @cached_property
     def _anchors(self) -> set[int]:
         return {index for index, block in self._blocks.items() if self._in_body(block.text)}
 
     @cached_property
-    def _bodies(self) -> dict[int, tuple[Level, Level]]:
-        spans: dict[int, tuple[Level, Level]] = {}
-        for level in sorted(map(self._level, self._anchors)):
-            spans[level[0]] = (spans.get(level[0], (level,))[0], level)
+    def _bodies(self) -> dict[int, tuple[float, float]]:
+        """From a sheet's first label to its last. Each has its own, as a letterhead repeats."""
+        spans: dict[int, tuple[float, float]] = {}
+        for sheet, height in sorted(self._levels[index] for index in self._anchors):
+            spans[sheet] = (spans.get(sheet, (height,))[0], height)
         return spans
 
-    @cached_property
-    def _from_the_top(self) -> dict[int, list[int]]:
-        pages: dict[int, list[int]] = {}
-        for index in sorted(self._blocks, key=self._level):
-            pages.setdefault(self._level(index)[0], []).append(index)
-        return pages
 
-
-def _share_row(one: Block, other: Block) -> bool:
-    if one.page != other.page:
-        return False
-    if one.row is not None and other.row is not None:
-        return one.row == other.row
-    if one.box and other.box:
-        shared = min(one.box[3], other.box[3]) - max(one.box[1], other.box[1])
-        return 2 * shared > min(one.box[3] - one.box[1], other.box[3] - other.box[1])
-    return False
-
-
-def _left(block: Block) -> float:
-    return block.box[0] if block.box else 0
+def _are_level(one: Box, other: Box) -> bool:
+    shared = min(one[3], other[3]) - max(one[1], other[1])
+    return 2 * shared > min(one[3] - one[1], other[3] - other[1])

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ def line_of(
     `confidences` has one for every character; a word takes its least.
     """
     spans = [found.span() for found in re.finditer(r"\S+", text)]
-    steps = sorted(after - before for before, after in zip(places, places[1:], strict=False))
+    steps = sorted(after - before for before, after in pairwise(places))
     half = steps[len(steps) // 2] / 2 if steps else 0.5
     words, first = [], 0
     for number, (start, end) in enumerate(spans, 1):
