@@ -32,15 +32,15 @@ def match_rows(
 
 
 def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:
-    return match_rows(document, prediction, ID, _exact)[0]
+    return match_rows(document, prediction, ID, as_written)[0]
 
 
 def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> Judged:
-    score, alignment = match_rows(document, prediction, ID, _exact)
+    score, alignment = match_rows(document, prediction, ID, as_written)
     return score, alignment.judgements(document, ID)
 
 
-def _exact(text: str, key: str) -> str:
+def as_written(text: str, key: str) -> str:
     return text
 
 

@@ -79,3 +79,16 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
     if summary.totals:
         notes.append(("signature", str(summary.signature(summary.lead))))
     return notes
+
+
+def summary_text(summary: Summary, asked: Iterable[str] | None = None) -> str:
+    """The score table as plain text."""
+    lines = [describe_documents(summary), ""]
+    if rows := [row for total in summary.totals for row in total_rows(summary, total)]:
+        widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
+        layout = "  ".join(f"{{:{'<' if i < 2 else '>'}{w}}}" for i, w in enumerate(widths))
+        lines += [*(layout.format(*row).rstrip() for row in (COLUMNS, *rows)), ""]
+    notes = summary_notes(summary, asked)
+    width = max(len(subject) for subject, _ in notes)
+    lines += [f"{subject:{width}}  {note}" for subject, note in notes]
+    return "\n".join(lines + [f"Warning: {warning}" for warning in summary.warnings])

@@ -1,0 +1,37 @@
+"""`cord-pipeline explain`"""
+
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.cli.options import HomeOption, InputPathOption, SystemArgument, VersionArgument
+from cord_pipeline.cli.output import console
+from cord_pipeline.reports.explain_document import print_document
+from cord_pipeline.reports.explain_evidence import load_evidence
+from cord_pipeline.reports.explain_overview import print_overview
+from cord_pipeline.store.home import Home
+
+
+def command(
+    version: VersionArgument,
+    system: SystemArgument,
+    document: Annotated[
+        str | None,
+        typer.Argument(metavar="[DOCUMENT]", help="An id, to see its labels beside its answer."),
+    ] = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The protocol to explain. Default: the headline."),
+    ] = None,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The most lines in each list.")
+    ] = 10,
+    input_path: InputPathOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Show where the points went, in a whole evaluation or in one document."""
+    evidence = load_evidence(Home.find(home), version, system, document, protocol, input_path)
+    if document is None:
+        print_overview(console, evidence, limit)
+    else:
+        print_document(console, evidence)

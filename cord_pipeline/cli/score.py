@@ -1,0 +1,47 @@
+"""`cord-pipeline score`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.cli.options import EncodingOption, InputPathOption, JsonOption
+from cord_pipeline.cli.output import console, print_json, warn
+from cord_pipeline.library import score_paths
+from cord_pipeline.reports.score_table import print_summary
+from cord_pipeline.scoring.registry import PROTOCOLS
+
+_NAMES = ", ".join(protocol.name for protocol in PROTOCOLS)
+
+
+def command(
+    labels: Annotated[Path, typer.Argument(metavar="LABELS", help="A labels file or folder.")],
+    predictions: Annotated[
+        Path, typer.Argument(metavar="PREDICTIONS", help="A predictions file or folder.")
+    ],
+    protocol: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Only this one; repeatable. One of {_NAMES}."),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
+    ] = None,
+    input_path: InputPathOption = None,
+    encoding: EncodingOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score predictions against labels under every protocol that applies. Needs no home."""
+    results = score_paths(
+        labels, predictions, protocol, config, input_path, encoding, several=not as_json
+    )
+    if as_json:
+        for warning in results[0].summary.warnings:
+            warn(warning)
+        print_json(results[0].to_dict())
+        return
+    title = f"{predictions.absolute().name} against {labels.absolute().name}"
+    for index, result in enumerate(results):
+        if index:
+            console.print()
+        print_summary(console, result.summary, title, protocol)

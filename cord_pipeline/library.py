@@ -1,0 +1,90 @@
+"""`score`: from labels and predictions, wherever they are held, to a result."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cord_pipeline.formats.config import parse_settings, read_config
+from cord_pipeline.formats.joining import answered_paths
+from cord_pipeline.formats.labels import read_labels
+from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.registry import name_source
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import input_paths_of
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.scoring.registry import choose_protocols
+from cord_pipeline.scoring.result import Result, build_result
+
+Source: TypeAlias = str | PathLike[str] | Mapping[Any, Any] | Iterable[Any]
+ConfigSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
+
+
+def score(
+    labels: Source,
+    predictions: Source,
+    *,
+    protocols: str | Iterable[str] | None = None,
+    config: ConfigSource = None,
+    input_path: str | None = None,
+    encoding: str | None = None,
+) -> Result:
+    """Score predictions against labels.
+
+    Args:
+        labels: A file or folder, a list of records or trees, or a mapping from id to tree.
+        predictions: The same. Raw model text (JSON or Donut's tags) may stand for a tree.
+        protocols: Names such as `fields` or `fields/1`. By default, all that apply.
+        config: A TOML file with a `[scoring]` table, or that table as a mapping.
+        input_path: The input path to score, where the answers cover several.
+        encoding: The files' text encoding, where it cannot be told.
+
+    Raises:
+        InputError: A file or argument is bad. A broken answer is no error: it scores as empty.
+    """
+    (result,) = score_paths(labels, predictions, protocols, config, input_path, encoding)
+    return result
+
+
+def score_paths(
+    labels: Source,
+    predictions: Source,
+    protocols: str | Iterable[str] | None,
+    config: ConfigSource,
+    input_path: str | None,
+    encoding: str | None,
+    *,
+    several: bool = False,
+) -> list[Result]:
+    """A result for each input path that was answered. More than one needs `several`."""
+    names = [protocols] if isinstance(protocols, str) else list(protocols or ())
+    choose_protocols(names)  # a misspelt name is refused before any file is read
+    settings = _read_settings(config)
+    documents = read_labels(labels, encoding=encoding)
+    settings = complete_config(documents, settings)
+    origin = name_source(predictions, "predictions")
+    documents, answers = answered_paths(
+        documents, read_predictions(predictions, encoding=encoding), origin, input_path
+    )
+    paths = input_paths_of(documents)
+    if len(paths) > 1 and not several:
+        raise InputError(
+            f"{origin} answers the input paths {' and '.join(paths)}, whose scores are never "
+            "pooled. Choose one with --input-path (in Python, input_path=)."
+        )
+    return [
+        build_result(
+            [document for document in documents if document.input_path == path],
+            [answer for answer in answers if answer.input_path == path],
+            settings,
+            names,
+        )
+        for path in paths
+    ]
+
+
+def _read_settings(config: ConfigSource) -> ScoringConfig:
+    if config is None or isinstance(config, Mapping):
+        return parse_settings(ScoringConfig, config or {}, Path("config"), "scoring")
+    return read_config(Path(config)).section("scoring", ScoringConfig)

@@ -1,0 +1,188 @@
+"""`explain` for one document: labels beside the prediction, rows aligned, differences marked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby, zip_longest
+
+from rich.console import Console
+from rich.text import Text
+
+from cord_pipeline.model.breakdown import MATCH
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import Judgement
+from cord_pipeline.reports.explain_evidence import Evidence
+from cord_pipeline.reports.explain_style import Cell, differences, new_table, print_section, shown
+from cord_pipeline.scoring import containment, entities, normalized, rows
+from cord_pipeline.scoring.alignment import Row, align
+from cord_pipeline.scoring.causes import KEY_CONFUSIONS
+from cord_pipeline.scoring.kinds import comparable
+from cord_pipeline.scoring.score_text import points
+
+_LEGEND = (
+    "≠ wrong   − only in the labels   + only in the prediction   ≈ matches as written otherwise"
+)
+
+Line = tuple[Judgement | None, Judgement | None]
+
+
+def print_document(console: Console, evidence: Evidence) -> None:
+    evaluated, protocol = evidence.evaluated, evidence.total.protocol
+    place = [document.id for document in evaluated.documents].index(evidence.scores[0].id)
+    document, prediction = evaluated.documents[place], evaluated.predictions[place]
+    _print_heading(console, evidence, document, prediction)
+    if evidence.causes_under:
+        # The nearest protocol that sees keys stands in for one that judges no fields.
+        keyed = protocol in evidence.judgements and protocol != containment.ID
+        judgements = evidence.judgements[protocol if keyed else normalized.ID]
+        _print_rows(console, document, prediction, evaluated.version.scoring, judgements)
+    if protocol == containment.ID:
+        _print_containment(console, evidence, only_losses=bool(evidence.causes_under))
+    if protocol == entities.ID:
+        _print_entities(console, document, prediction)
+
+
+def _print_heading(
+    console: Console, evidence: Evidence, document: Document, prediction: Prediction
+) -> None:
+    summary = evidence.evaluated.summary
+    console.print(shown(f"Document {document.id}: {evidence.title}", "bold", 300))
+    scores = {score.protocol: score.score for score in evidence.scores}
+    console.print(
+        Text("  ").join(
+            Text(f"{t.name} {points(scores[t.protocol])}", "bold" if t is evidence.total else "")
+            for t in summary.totals
+        )
+    )
+    console.print(Text(str(summary.signature(evidence.total)), "dim"), soft_wrap=True)
+    if prediction.status != "answered":
+        reason = f": {prediction.err}" if prediction.err else "."
+        console.print(shown(f"The answer is {prediction.status}{reason}", "yellow", 1000))
+    if prediction.repairs:
+        console.print(shown(f"Repairs: {', '.join(dict.fromkeys(prediction.repairs))}"))
+    if document.note:
+        console.print(shown(f"Note: {document.note}", longest=1000))
+
+
+def _print_rows(
+    console: Console,
+    document: Document,
+    prediction: Prediction,
+    config: ScoringConfig,
+    judgements: Sequence[Judgement],
+) -> None:
+    if not judgements:
+        return
+    protocol = judgements[0].protocol
+    compare = rows.as_written if protocol == rows.ID else partial(comparable, config=config)
+    pairs = align(document.labels, prediction.tree or {}, compare).pairs
+    at = {(judgement.side, judgement.path): judgement for judgement in judgements}
+    order = {judgement: index for index, judgement in enumerate(judgements)}
+
+    def first(line: Line) -> int:
+        return min(order[judgement] for judgement in line if judgement)
+
+    groups = [(sorted(_lines(*pair, at), key=first), pair) for pair in pairs]
+    table = new_table(("key", "label", "=", "prediction", "cause"))
+    for lines, pair in sorted(groups, key=lambda group: first(group[0][0])):
+        places = list(dict.fromkeys(row[0].value.row for row in pair if row))
+        if places[0]:
+            table.add_row(shown(" → ".join(places), "bold"))
+        for line in lines:
+            table.add_row(*_cells(*line, places[0]))
+    console.print()
+    console.print(Text(f"Labels beside the prediction, under {protocol}", "bold cyan"))
+    console.print(table)
+    console.print(Text(_LEGEND, "dim"))
+
+
+def _lines(labels: Row, predicted: Row, at: Mapping[tuple[str, str], Judgement]) -> Iterator[Line]:
+    """Within a pair of rows and a key, counterparts share a line; the rest follow in order."""
+    judged = [at["label", entry.value.path] for entry in labels]
+    judged += [at["prediction", entry.value.path] for entry in predicted]
+    for _, group in groupby(sorted(judged, key=lambda j: j.key), lambda j: j.key):
+        own = list(group)
+        free = {j.path: j for j in own if j.side == "prediction"}
+        alone = []
+        for label in (j for j in own if j.side == "label"):
+            if label.other_path in free:
+                yield label, free.pop(label.other_path)
+            else:
+                alone.append(label)
+        yield from zip_longest(alone, free.values())
+
+
+def _cells(label: Judgement | None, predicted: Judgement | None, row: str) -> Sequence[Cell]:
+    present = [judgement for judgement in (label, predicted) if judgement]
+    wrong = [judgement for judgement in present if not judgement.matched]
+    key = present[0].key
+    name = shown("  " + key[len(row.rpartition("[")[0]) + 1 :] if row else key)
+    style = "" if wrong else "dim"
+    if label and predicted and label.text != predicted.text:
+        texts = differences(label.text, predicted.text)
+    else:
+        texts = shown(label and label.text, style), shown(predicted and predicted.text, style)
+    if not wrong:
+        same_line = label and predicted and label.other_path == predicted.path
+        mark = "≈" if same_line and texts[0].plain != texts[1].plain else ""
+        return name, texts[0], mark, texts[1], "" if same_line else Text("in another row", "dim")
+    mark = "≠" if label and predicted else "−" if label else "+"
+    causes = dict.fromkeys(_cause(judgement) for judgement in wrong if judgement.cause)
+    return name, texts[0], Text(mark, "bold red"), texts[1], Text("\n").join(map(shown, causes))
+
+
+def _cause(judgement: Judgement) -> str:
+    if judgement.cause in (*KEY_CONFUSIONS, "wrong_line_item"):
+        return (
+            f"{judgement.cause} {'→' if judgement.side == 'label' else '←'} {judgement.other_path}"
+        )
+    return judgement.cause or ""
+
+
+def _print_containment(console: Console, evidence: Evidence, *, only_losses: bool) -> None:
+    labels = [j for j in evidence.judgements[containment.ID] if j.side == "label"]
+    missed = Text("missed", "bold red")
+    print_section(
+        console,
+        "Missed label values under containment" if only_losses else "Label values",
+        ("place", "label", "found in"),
+        (
+            (shown(j.path), shown(j.text), shown(j.other_text) if j.matched else missed)
+            for j in labels
+            if not (only_losses and j.matched)
+        ),
+    )
+    print_section(
+        console,
+        "Unsupported values under containment" if only_losses else "Predicted values",
+        ("value", "=category", "nearest label"),
+        (
+            [
+                shown(text, "dim" if value.category == MATCH else "")
+                for text in (value.value, value.category, value.nearest_gt)
+            ]
+            for value in evidence.breakdown
+            if not (only_losses and value.category == MATCH)
+        ),
+    )
+
+
+def _print_entities(console: Console, document: Document, prediction: Prediction) -> None:
+    labels = set(entities.entity_spans(document.tags or ()))
+    predicted = set(entities.entity_spans(prediction.tags or ()))
+    lines = []
+    for span in sorted(labels | predicted, key=lambda span: (span[1:], span[0])):
+        name, start, end = span
+        lines.append(
+            (
+                f"{start + 1}–{end}",
+                shown(name if span in labels else ""),
+                Text(
+                    "−" if span not in predicted else "+" if span not in labels else "", "bold red"
+                ),
+                shown(name if span in predicted else ""),
+                shown(" ".join(word.text for word in prediction.words[start:end])),
+            )
+        )
+    print_section(console, "Entities", (">words", "label", "=", "prediction", "text"), lines)
