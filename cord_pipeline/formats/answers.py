@@ -117,7 +117,9 @@ def _with_paths(prediction: Prediction, raw: object, record: Mapping[str, Any]) 
         for written, held in by_path(given or {}):
             if written not in paths and written not in of_blocks:
                 repairs[f"dropped {name} that name no value"] = None
-            elif (path := paths[written] if written in paths else written) and (part := read(held)):
+            elif (path := written if written in of_blocks else paths[written]) and (
+                part := read(held)
+            ):
                 found[path] = part
         return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from cord_pipeline.formats.records import Columns
+from cord_pipeline.formats.records import Columns, fold_header
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import Tree, tree_values
@@ -33,8 +33,8 @@ def _collect(items: "Iterable[str | Tree]", parent: str, spellings: Spellings) -
     for item in items:
         if not isinstance(item, str):
             for key, held in item.items():
-                spellings.setdefault((parent, key.casefold()), set()).add(key)
-                _collect(held, f"{parent}.{key.casefold()}", spellings)
+                spellings.setdefault((parent, fold_header(key)), set()).add(key)
+                _collect(held, f"{parent}.{fold_header(key)}", spellings)
 
 
 def _respelled(prediction: Prediction, tree: Tree, spellings: Spellings) -> Prediction:
@@ -54,9 +54,9 @@ def _respelled(prediction: Prediction, tree: Tree, spellings: Spellings) -> Pred
 def _respell(tree: Tree, parent: str, spellings: Spellings) -> Tree:
     respelled: Tree = {}
     for key, items in tree.items():
-        known = spellings.get((parent, key.casefold()), set())
+        known = spellings.get((parent, fold_header(key)), set())
         meant = next(iter(known)) if len(known) == 1 else key
-        path = f"{parent}.{key.casefold()}"
+        path = f"{parent}.{fold_header(key)}"
         respelled[key if meant in tree or meant in respelled else meant] = [
             item if isinstance(item, str) else _respell(item, path, spellings) for item in items
         ]

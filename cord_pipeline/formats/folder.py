@@ -61,7 +61,7 @@ def _sources_by_stem(files: Sequence[Path]) -> dict[str, list[Path]]:
 
 
 def _source_of(labels: Path, candidates: list[Path]) -> Path | None:
-    """The file of the same stem beside the labels, or else elsewhere, as in `json/` and `image/`."""
+    """The file of that stem beside the labels, or else elsewhere, as in `json/`, `image/`."""
     return min(
         candidates,
         key=lambda path: (

@@ -14,7 +14,7 @@ from cord_pipeline.formats.json_text import (
     describe_fault,
     parse_json,
 )
-from cord_pipeline.formats.records import RECORD_KEYS, Entry, has_id
+from cord_pipeline.formats.records import RECORD_KEYS, Entry, Role, has_id
 from cord_pipeline.formats.text import open_text
 from cord_pipeline.formats.trees import clean_text
 from cord_pipeline.model.errors import InputError
@@ -24,7 +24,7 @@ _BLANK = " \t\r\n\ufeff\x1a"
 _BETWEEN_VALUES = re.compile(f"[{_BLANK},]*")
 
 
-def read_json_file(path: Path, encoding: str | None) -> Iterator[Entry]:
+def read_json_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
     with open_text(path, encoding) as stream:
         head = [stream.readline()]
         while head[-1] and not head[-1].strip(_BLANK):

@@ -1,6 +1,7 @@
 """Labels, from any format, as documents."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from cord_pipeline.formats.records import (
     read_record,
     text_of,
 )
-from cord_pipeline.formats.registry import name_source, read_entries
+from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.formats.trees import leaf_text, plain_object, read_tree
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, some_of
@@ -28,7 +29,8 @@ def read_labels(source: object, *, encoding: str | None = None) -> list[Document
     """The documents of a file, a folder or Python objects, in order."""
     documents = list(read_documents(read_entries(source, "labels", encoding)))
     if not documents:
-        raise InputError(f"{name_source(source, 'labels')} holds no documents. Add their labels.")
+        name = source if isinstance(source, str | PathLike) else "labels"
+        raise InputError(f"{name}: there are no documents. Add their labels.")
     return documents
 
 
@@ -100,7 +102,8 @@ def _read_document(entry: Entry) -> Document:
             tags=_read_tags(record),
             slices=_read_slices(record.get("slices")),
             note=text_of(record, "note"),
-            split=text_of(record, "split")
+            split=entry.split
+            or text_of(record, "split")
             or (text_of(meta, "split") if isinstance(meta, Mapping) else ""),
             file_name=file_name,
             source=entry.image or _locate(file_name, entry.folder),

@@ -59,7 +59,7 @@ def _parse(text: str, *, may_be_quoted: bool = False) -> tuple[object, list[str]
     start, end = max(reversed(spans), key=lambda span: (span[1] or len(text)) - span[0])
     if end is None:
         raise InputError("the answer's JSON is cut off, or leaves a bracket or quote open.")
-    raw, repairs = _parse_loosely(text[start:end])
+    raw, repairs = parse_loosely(text[start:end])
     return raw, repairs + ["took the longest of several JSON objects"] * (len(spans) > 1)
 
 
@@ -99,7 +99,8 @@ def _closing(text: str, start: int) -> int | None:
     return None
 
 
-def _parse_loosely(text: str) -> tuple[object, list[str]]:
+def parse_loosely(text: str) -> tuple[object, list[str]]:
+    """JSON, or what a few counted repairs make into JSON."""
     try:
         return DECODER.decode(text), []
     except json.JSONDecodeError as error:

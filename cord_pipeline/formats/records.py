@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from cord_pipeline.formats.json_text import Repeated
 from cord_pipeline.formats.limits import MAX_NAME_CHARACTERS
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.errors import InputError
+
+Role = Literal["labels", "predictions"]
 
 ID_KEYS = ("idx", "id")
 LABEL_TREE_KEYS = ("labels", "gt_parse", "ground_truth")
@@ -37,10 +39,16 @@ class Entry(NamedTuple):
     file_name: str | None = None  # of the document's own file, where it lies beside its labels
     folder: Path | None = None  # where file names start from
     image: bytes | None = None
+    split: str = ""  # given by the name of a shard
 
 
 class Columns(dict[str, Any]):
     """A tree whose keys were a table's headers, so that their case means nothing."""
+
+
+def fold_header(header: str) -> str:
+    """`File Name` as `file_name`."""
+    return header.strip().casefold().replace(" ", "_")
 
 
 def has_id(content: object) -> bool:

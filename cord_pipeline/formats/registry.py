@@ -4,40 +4,70 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from cord_pipeline.formats.csv_file import read_csv_file
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.folder import read_folder
 from cord_pipeline.formats.json_file import read_json_file
+from cord_pipeline.formats.parquet_file import choose_shards, read_parquet_file, read_shards
 from cord_pipeline.formats.python_objects import read_objects
-from cord_pipeline.formats.records import Entry
+from cord_pipeline.formats.records import Entry, Role
+from cord_pipeline.formats.text import unreadable
+from cord_pipeline.formats.xlsx_file import read_xlsx_file
+from cord_pipeline.model.errors import InputError
 
-FORMATS: dict[str, Callable[[Path, str | None], Iterator[Entry]]] = {
+FORMATS: dict[str, Callable[[Path, Role, str | None], Iterator[Entry]]] = {
+    ".csv": read_csv_file,
     ".json": read_json_file,
     ".jsonl": read_json_file,
+    ".parquet": read_parquet_file,
+    ".tsv": read_csv_file,
+    ".xlsm": read_xlsx_file,
+    ".xlsx": read_xlsx_file,
 }
-"""Readers by suffix. Each takes a path and an encoding. Any other suffix is read as JSON."""
+"""Readers by suffix. Each takes a path, a role and an encoding. Other files are read as JSON."""
 
-_INDEX_FILES = {"labels": ("labels", "metadata"), "predictions": ("predictions", "answers")}
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+_INDEX_STEMS = {"labels": ("labels", "metadata"), "predictions": ("predictions", "answers")}
 
 
-def read_entries(source: object, role: str, encoding: str | None) -> Iterator[Entry]:
-    """The documents of a path or of Python objects. `role` is `labels` or `predictions`."""
+def read_entries(
+    source: object, role: Role, encoding: str | None, split: str | None = None
+) -> Iterator[Entry]:
+    """The documents of a path or of Python objects. `split` chooses among Parquet shards."""
     if not isinstance(source, str | os.PathLike):
         return read_objects(source, role)
+    if not os.fspath(source) or "\0" in os.fspath(source):
+        raise InputError(f"{source!r} is no path. Name the file or folder of the {role}.")
     path = Path(source)
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        index = index_file(path, role)
-        if index is None:
-            return read_folder(path, document_files(path), encoding)
-        path = index
-    return FORMATS.get(path.suffix.lower(), read_json_file)(path, encoding)
+    try:
+        if path.is_dir():
+            index = _index_file(path, role)
+            if index is None:
+                return _read_files(path, role, encoding, split)
+            path = index
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if path.suffix.lower() in _OTHER_SPREADSHEETS:
+        raise InputError(f"{path} is a kind of spreadsheet that is not read. Save it as XLSX.")
+    return FORMATS.get(path.suffix.lower(), read_json_file)(path, role, encoding)
 
 
-def index_file(folder: Path, role: str) -> Path | None:
+def _index_file(folder: Path, role: Role) -> Path | None:
     """The one file that a folder is read as, such as its `metadata.jsonl`."""
-    names = (stem + suffix for stem in _INDEX_FILES[role] for suffix in (".jsonl", ".csv"))
-    return next((folder / name for name in names if os.path.isfile(folder / name)), None)  # noqa: PTH113
+    names = (
+        stem + suffix
+        for stem in _INDEX_STEMS[role]
+        for suffix in (".jsonl", ".json", ".csv", ".xlsx", ".parquet")
+    )
+    return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
-def name_source(source: object, role: str) -> str:
-    """How messages call a source."""
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else f"The {role} argument"
+def _read_files(
+    folder: Path, role: Role, encoding: str | None, split: str | None
+) -> Iterator[Entry]:
+    files = document_files(folder)
+    parquet = [file.relative_to(folder) for file in files if file.suffix.lower() == ".parquet"]
+    if not parquet:
+        return read_folder(folder, files, encoding)
+    name, shards = choose_shards(parquet, split, str(folder))
+    return (entry._replace(split=name) for entry in read_shards(folder, shards, role))

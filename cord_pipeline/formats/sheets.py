@@ -1,0 +1,53 @@
+"""Rows of text as people lay them out: a title, a header, then a row for each document."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from cord_pipeline.formats.columns import Layout, names_documents
+from cord_pipeline.formats.records import Entry, Role
+from cord_pipeline.formats.trees import clean_text
+from cord_pipeline.model.errors import InputError, some_of
+
+HEADER_ROWS = 100
+"""How far down a header is looked for."""
+
+Row = tuple[int, list[str]]
+"""A row's number as the user sees it, and its cells."""
+
+
+def find_header(rows: Iterator[Row]) -> Row | None:
+    """The first row that names an id column and another. It leaves `rows` just below it."""
+    for number, cells in islice(rows, HEADER_ROWS):
+        headers = [clean_text(cell) for cell in cells]
+        if names_documents(headers) and sum(map(bool, headers)) > 1:
+            return number, headers
+    return None
+
+
+def no_header(path: Path, first_row: Sequence[str]) -> InputError:
+    cells = [cell.strip()[:40] for cell in first_row if cell.strip()]
+    found = f" Its first row has: {some_of(cells)}." if cells else ""
+    return InputError(
+        f"{path} has no header row with an 'id', 'idx' or 'file_name' column beside its "
+        f"fields.{found} Give the column of ids one of those names."
+    )
+
+
+def read_rows(
+    place: str, header: Row, rows: Iterator[Row], role: Role, folder: Path
+) -> Iterator[Entry]:
+    """`place` is what a row's number is appended to in messages."""
+    number, headers = header
+    margin = next(column for column, name in enumerate(headers) if name)
+    try:
+        # An empty margin is no column; nor is the unnamed index that pandas writes first.
+        layout = Layout(["Unnamed: 0"] * margin + headers[margin:], role)
+        for number, cells in rows:
+            texts = [cell.strip() for cell in cells]
+            if any(texts) and texts != headers:
+                yield Entry(f"{place} {number}", layout.record(texts), folder=folder)
+    except InputError as error:
+        if str(error).startswith(place):
+            raise
+        raise InputError(f"{place} {number}: {error}") from error

@@ -1,0 +1,64 @@
+"""Rows of typed columns: Parquet files, data frames and `datasets` data sets."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.formats.columns import Layout
+from cord_pipeline.formats.records import ID_KEYS, Entry, Role
+from cord_pipeline.formats.trees import leaf_text
+from cord_pipeline.model.errors import InputError
+
+
+def read_typed_rows(
+    rows: Iterable[Mapping[Any, Any]], name: str, role: Role, folder: Path | None = None
+) -> Iterator[Entry]:
+    """A row that has no id and no file name takes its number. Its image stays as bytes."""
+    layouts: dict[tuple[Any, ...], Layout] = {}
+    files: set[Any] = set()
+    for number, row in enumerate(rows):
+        place = f"{name}, row {number}"
+        files |= {column for column, cell in row.items() if _is_file(cell)}
+        columns = tuple(column for column in row if column not in files)
+        try:
+            if columns not in layouts:
+                layouts[columns] = Layout([leaf_text(column) for column in columns], role)
+            record = layouts[columns].record([row[column] for column in columns])
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+        if record.keys().isdisjoint((*ID_KEYS, "file_name")):
+            record["idx"] = str(number)
+        file = next((cell for cell in row.values() if _is_file(cell)), None)
+        held = file if isinstance(file, Mapping) else {"bytes": file}
+        image = held["bytes"] if isinstance(held["bytes"], bytes) else None
+        yield Entry(place, record, file_name=held.get("path"), folder=folder, image=image)
+
+
+def dataset_rows(dataset: Any) -> Iterator[Mapping[str, Any]]:
+    """The rows of a `datasets` data set, with images undecoded and tags by name."""
+    features = dict(dataset.features or {})
+    for column, feature in features.items():
+        if getattr(feature, "decode", False) is True:
+            dataset = dataset.cast_column(column, type(feature)(decode=False))
+    names = getattr(getattr(features.get("tags"), "feature", None), "names", None)
+    for row in dataset.with_format(None):
+        yield {**row, "tags": [names[tag] for tag in row["tags"]]} if names else row
+
+
+def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
+    """The rows of a pandas or Polars frame. A pandas index stands in for a missing id column."""
+    if hasattr(frame, "iter_rows"):
+        yield from frame.iter_rows(named=True)
+        return
+    if not frame.columns.is_unique:
+        raise InputError("The data frame repeats a column's name. Give each its own.")
+    has_ids = any(str(column).lower() in (*ID_KEYS, "file_name") for column in frame.columns)
+    for label, *cells in frame.itertuples(name=None):
+        row = dict(zip(frame.columns, cells, strict=True))
+        yield row if has_ids else {"id": label, **row}
+
+
+def _is_file(cell: object) -> bool:
+    if isinstance(cell, Mapping):
+        return cell.keys() == {"bytes", "path"}
+    return isinstance(cell, bytes) or hasattr(cell, "getpixel")
