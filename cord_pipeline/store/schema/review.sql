@@ -1,0 +1,69 @@
+CREATE TABLE review_documents (
+    document INTEGER NOT NULL, -- Its number in the queue.
+    system VARCHAR NOT NULL, -- The system that answered.
+    input_path VARCHAR NOT NULL, -- The input path.
+    idx VARCHAR NOT NULL, -- The document's id.
+    file_name VARCHAR NOT NULL, -- Its file, as it was named.
+    source_hash VARCHAR NOT NULL, -- SHA-256 of that file.
+    stored_as VARCHAR NOT NULL, -- The copy, below the home's review folder.
+    pages INTEGER NOT NULL, -- The pages of that file.
+    slices JSON NOT NULL, -- Its attributes, such as issuer.
+    status VARCHAR NOT NULL, -- answered, empty, failed or missing.
+    answer JSON NOT NULL, -- The whole answer, as a line of a predictions file.
+    rule_set VARCHAR NOT NULL, -- The shipped rule set that its keys suggest, or "none".
+    score DOUBLE NOT NULL, -- Its lowest field score when it was queued; 0 with no field.
+    badge VARCHAR NOT NULL, -- The badge of that score.
+    reason VARCHAR, -- What lowered that score.
+    fields INTEGER NOT NULL, -- Predicted fields.
+    errors INTEGER NOT NULL, -- Fields under the error badge, missing required ones included.
+    warnings INTEGER NOT NULL, -- Fields under the warning badge.
+    queued_at TIMESTAMP NOT NULL, -- UTC.
+    state VARCHAR NOT NULL, -- new, started or finished.
+    reviewer VARCHAR, -- Who changed it last.
+    changed_at TIMESTAMP -- UTC; for a finished document, when it was finished.
+);
+
+CREATE TABLE review_fields (
+    document INTEGER NOT NULL, -- As in review_documents.
+    field INTEGER NOT NULL, -- The predicted value's place in its answer, from 0.
+    path VARCHAR NOT NULL, -- Unique in its document: menu[0].nm.
+    key VARCHAR NOT NULL, -- The path without indexes: menu.nm.
+    value VARCHAR NOT NULL, -- The predicted text; never changed.
+    basis VARCHAR NOT NULL, -- What the score starts from: words, key, system or none.
+    base DOUBLE NOT NULL, -- The score before penalties.
+    base_reason VARCHAR, -- Which word, or which past accuracy.
+    score DOUBLE NOT NULL, -- The field's score when it was queued.
+    badge VARCHAR NOT NULL -- ok, warning or error, when it was queued.
+);
+
+CREATE TABLE corrections (
+    document INTEGER NOT NULL, -- As in review_documents.
+    revision INTEGER NOT NULL, -- One act of a reviewer, from 1. Rows are only ever appended.
+    position INTEGER NOT NULL, -- The order within that act.
+    action VARCHAR NOT NULL, -- accept, edit, delete, add, finish or undo.
+    field INTEGER, -- As in review_fields; added fields continue the numbers.
+    value VARCHAR, -- The text that was typed.
+    place JSON, -- For an added field: its name, its parents and the field that it follows.
+    reviewer VARCHAR NOT NULL, -- Who.
+    made_at TIMESTAMP NOT NULL -- UTC.
+);
+
+CREATE TABLE review_outcomes (
+    document INTEGER NOT NULL, -- A finished document, as in review_documents.
+    field INTEGER NOT NULL, -- As in corrections.
+    key VARCHAR NOT NULL, -- The field's dotted key.
+    outcome VARCHAR NOT NULL, -- kept, edited, deleted or added.
+    value VARCHAR -- The final text; NULL where it was deleted.
+);
+
+CREATE TABLE correction_rate (
+    system VARCHAR NOT NULL, -- The system that answered.
+    dimension VARCHAR NOT NULL, -- system, key, slice, week or badge.
+    name VARCHAR NOT NULL, -- Such as menu.nm, shop=A, 2026-W07 or warning.
+    documents INTEGER NOT NULL, -- Finished documents that count here.
+    predicted INTEGER NOT NULL, -- Predicted fields.
+    edited INTEGER NOT NULL, -- Predicted fields whose text was changed.
+    deleted INTEGER NOT NULL, -- Predicted fields that were removed.
+    added INTEGER NOT NULL, -- Fields that the system did not predict.
+    rate DOUBLE -- (edited + deleted + added) / (predicted + added); NULL with no field.
+);
