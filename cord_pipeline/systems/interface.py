@@ -1,6 +1,7 @@
 """What a kind of system implements. Other packages add theirs through an entry point."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -20,6 +21,7 @@ class Task:
     file_name: str | None = None  # the name that the file had before it was frozen
     keys: tuple[str, ...] = ()  # the benchmark's dotted keys; `menu[].nm` where `menu` repeats
     run: RunConfig = field(default_factory=RunConfig)
+    timeout: float | None = None  # seconds that one attempt may take; the runner enforces it
 
 
 class Reader(Protocol):
@@ -30,14 +32,33 @@ class Reader(Protocol):
         """
 
 
+class AsyncReader(Protocol):
+    """A reader that only waits, as for a service. Cancelling `read` must stop the work."""
+
+    async def read(self, task: Task) -> object: ...
+
+    async def close(self) -> None: ...
+
+
+NOT_HASHED = {"hashed": False}
+"""The `metadata` of a setting that cannot change an answer."""
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of system: the keys of its `[systems.NAME]` table, and how to start it."""
 
     settings: type  # a frozen dataclass
-    open: Callable[[Any, Path], Reader]  # given the settings and the folder of the config file
+    # Given the settings and the folder of the config file. It is where a model is loaded.
+    open: Callable[[Any, Path], Reader | AsyncReader]
     # What decides the answers besides the settings, such as the hash of a checkpoint's files.
     identity: Callable[[Any, Path], str] | None = None
+    # The user's own code, by the name that the settings give it. Hashed, and sent to clusters.
+    scripts: Callable[[Any, Path], Mapping[str, Path]] | None = None
+    # The environment variables whose values must reach no answer and no message.
+    secrets: Callable[[Any], Iterable[str]] | None = None
+    asynchronous: bool = False  # an `AsyncReader` in the runner's process, not a worker process
+    remote: bool = False  # the work is done elsewhere, so this machine's hardware says nothing
 
 
 class TryAgain(Exception):
@@ -50,3 +71,10 @@ class TryAgain(Exception):
 
 class SystemUnavailable(InputError):
     """No document can succeed, as with a wrong key. The run stops and records no score."""
+
+
+def locate(path: str, folder: Path) -> Path | None:
+    """A path of the settings: from the config file's folder, else the working directory."""
+    candidates = (base / os.path.expanduser(path) for base in (folder, Path.cwd()))  # noqa: PTH111
+    # Unlike Path's methods, these two accept any text, such as an argument too long for a path.
+    return next(filter(os.path.exists, candidates), None)

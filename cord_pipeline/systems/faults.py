@@ -1,0 +1,40 @@
+"""Ways in which an attempt fails, beyond those that `interface` offers every kind."""
+
+import signal
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.systems.interface import TryAgain
+
+MAX_ANSWER_BYTES = 32 * 2**20
+
+
+class DocumentFailed(Exception):
+    """This document failed, and the message is the whole story."""
+
+
+class Unreachable(TryAgain):
+    """Nothing answers at the address. If that outlasts the retries, the run stops."""
+
+
+class Outage(TryAgain):
+    """A fault that is more likely the service's than the document's. Several stop the run."""
+
+
+class Refusal(Outage):
+    """An outage that waiting does not mend, such as a model that does not exist."""
+
+
+def answer_too_long() -> DocumentFailed:
+    return DocumentFailed(f"The answer is longer than {MAX_ANSWER_BYTES // 2**20} MB.")
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, DocumentFailed | TryAgain | InputError) and str(error):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"was killed by signal {-status} ({signal.strsignal(-status)})"

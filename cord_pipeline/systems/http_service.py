@@ -1,0 +1,116 @@
+"""The `http` kind: posts the file to the team's own service."""
+
+import json
+import mimetypes
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+import httpx
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.systems import services
+from cord_pipeline.systems.faults import DocumentFailed
+from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
+from cord_pipeline.systems.secrets import check_variable_name, read_secret
+from cord_pipeline.systems.tasks import fill_in
+
+
+@dataclass(frozen=True)
+class HttpSettings:
+    url: str
+    body: Literal["multipart", "raw"] = "multipart"
+    file_field: str = "file"
+    form: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    answer_key: str | None = None  # dotted, where the reply wraps the answer
+    api_key_env: str | None = field(default=None, metadata=NOT_HASHED)
+    api_key_header: str | None = field(default=None, metadata=NOT_HASHED)
+
+    def __post_init__(self) -> None:
+        services.check_url(self.url, "url")
+        services.check_no_credential(self.headers, "headers")
+        services.check_no_credential(self.form, "form")
+        check_variable_name(self.api_key_env, "api_key_env")
+        if self.form and self.body == "raw":
+            raise InputError('form needs body = "multipart". Put the fields in the url instead.')
+        for name, held in {self.api_key_header or "Authorization": "", **self.headers}.items():
+            if (
+                not re.fullmatch(r"[\w.-]+:(\S([ -~]*\S)?)?", f"{name}:{held}")
+                or not (name + held).isascii()
+            ):
+                raise InputError(f"The header {name!r} cannot be sent. Use plain ASCII in it.")
+
+
+class HttpReader:
+    def __init__(self, settings: HttpSettings, _folder: Path) -> None:
+        self._settings = settings
+        self._client = httpx.AsyncClient(
+            headers={**settings.headers, **_key_header(settings)}, verify=services.tls_context()
+        )
+
+    async def read(self, task: Task) -> object:
+        url = fill_in(self._settings.url, task, escape=quote)
+        timeout = httpx.Timeout(None, connect=services.connect_seconds(task))
+        try:
+            async with self._client.stream("POST", url, timeout=timeout, **self._body(task)) as got:
+                body = await services.read_body(got.aiter_bytes())
+        except httpx.TransportError as error:
+            raise services.transport_fault(error, url) from error
+        if not got.is_success:
+            raise services.status_fault(got.status_code, got.headers, body.decode(errors="replace"))
+        text = _decode(body, got.charset_encoding)
+        return _unwrap(text, self._settings.answer_key) if self._settings.answer_key else text
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _body(self, task: Task) -> dict[str, Any]:
+        assert task.file is not None
+        content = task.file.read_bytes()
+        media_type = mimetypes.guess_type(task.file)[0] or "application/octet-stream"
+        if self._settings.body == "raw":
+            disposition = f"attachment; filename*=UTF-8''{quote(task.file.name)}"
+            headers = {"Content-Type": media_type, "Content-Disposition": disposition}
+            return {"content": content, "headers": headers}
+        return {
+            "files": {self._settings.file_field: (task.file.name, content, media_type)},
+            "data": {name: fill_in(held, task) for name, held in self._settings.form.items()},
+        }
+
+
+def _key_header(settings: HttpSettings) -> dict[str, str]:
+    if settings.api_key_env is None:
+        return {}
+    key = read_secret(settings.api_key_env)
+    if settings.api_key_header:
+        return {settings.api_key_header: key}
+    return {"Authorization": f"Bearer {key}"}
+
+
+def _decode(body: bytes, charset: str | None) -> str:
+    try:
+        return body.decode(charset or json.detect_encoding(body)).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise DocumentFailed(f"The reply is not text in {charset or 'UTF-8'}.") from None
+
+
+def _unwrap(text: str, answer_key: str) -> object:
+    try:
+        # Numbers keep their spelling, as they do in a file of predictions.
+        held = json.loads(text, parse_float=str, parse_int=str)
+        for step in answer_key.split("."):
+            held = held[int(step)] if isinstance(held, list) else held[step]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise DocumentFailed(f"The reply has no '{answer_key}': {text}") from None
+    return held
+
+
+def _secrets(settings: HttpSettings) -> list[str]:
+    return [settings.api_key_env] if settings.api_key_env else []
+
+
+KIND = Kind(HttpSettings, HttpReader, secrets=_secrets, asynchronous=True, remote=True)

@@ -1,0 +1,80 @@
+"""Runs a system on this machine."""
+
+import asyncio
+import queue
+import shutil
+import tempfile
+import threading
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from cord_pipeline.systems import keeper
+from cord_pipeline.systems.attempts import Attempts, Outcome
+from cord_pipeline.systems.config import System
+from cord_pipeline.systems.interface import Task
+
+
+class LocalSystem:
+    """A started system.
+
+    Its event loop has a thread of its own, so that the caller's signals, event loop or slow disk
+    never reach a document that is under way.
+    """
+
+    def __init__(self, system: System) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="cord-pipeline-")
+        keeper.keep(self._scratch)
+        self._attempts = Attempts(system, Path(self._scratch))
+        self._loop = asyncio.new_event_loop()
+        self._closing = asyncio.Event()
+        self._answering: set[asyncio.Task[Outcome]] = set()
+        self._thread = threading.Thread(target=self._run, name=system.name, daemon=True)
+        self._thread.start()
+
+    def submit(self, task: Task) -> Future[Outcome]:
+        return asyncio.run_coroutine_threadsafe(self._answer(task), self._loop)
+
+    def close(self) -> None:
+        """Stop whatever is under way, and leave no process or file behind."""
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join()
+
+    async def _answer(self, task: Task) -> Outcome:
+        answering = asyncio.create_task(self._attempts.answer(task))
+        self._answering.add(answering)
+        answering.add_done_callback(self._answering.discard)
+        return await answering
+
+    def _run(self) -> None:
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._serve())
+        finally:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            keeper.forget(self._scratch)
+
+    async def _serve(self) -> None:
+        await self._closing.wait()
+        for answering in self._answering:
+            answering.cancel()
+        await asyncio.gather(*self._answering, return_exceptions=True)
+        await self._attempts.close()
+
+
+def answer_locally(system: System, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
+    """Outcomes as they arrive. A kill loses no more than `concurrency` documents' work."""
+    waiting = iter(tasks)
+    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+    with closing(LocalSystem(system)) as started:
+
+        def submit(count: int) -> None:
+            for task in islice(waiting, count):
+                started.submit(task).add_done_callback(finished.put)
+
+        submit(system.concurrency)
+        for _ in tasks:
+            yield finished.get().result()
+            submit(1)

@@ -1,0 +1,59 @@
+"""Latency, throughput and cost of an evaluation."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.versions import Evaluation, Prices, Speed
+
+
+def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> Speed:
+    """Failed documents count too: their time and their tokens were spent."""
+    attempted = [prediction for prediction in predictions if not prediction.missing]
+    seconds = sorted(prediction.sec for prediction in attempted if prediction.sec is not None)
+    per_hour = None
+    if evaluation.run_seconds and evaluation.run_documents:
+        per_hour = 3600 * evaluation.run_documents / evaluation.run_seconds
+    return Speed(
+        median_sec=_quantile(seconds, 0.5),
+        p95_sec=_quantile(seconds, 0.95),
+        documents_per_hour=per_hour,
+        cost_per_1000=_cost_per_1000(evaluation.prices, per_hour, attempted),
+    )
+
+
+def _quantile(ordered: Sequence[float], share: float) -> float | None:
+    """Linear between the two nearest ranks, as NumPy's default."""
+    if not ordered:
+        return None
+    rank = share * (len(ordered) - 1)
+    below, above = ordered[math.floor(rank)], ordered[math.ceil(rank)]
+    return below + (above - below) * (rank % 1)
+
+
+def _cost_per_1000(
+    prices: Prices, per_hour: float | None, attempted: Sequence[Prediction]
+) -> float | None:
+    """Time plus tokens. If a part that has a price is unknown, so is the sum."""
+    parts: list[float | None] = []
+    if prices.per_hour is not None:
+        parts.append(prices.per_hour / per_hour if per_hour else None)
+    if (prices.per_million_input_tokens, prices.per_million_output_tokens) != (None, None):
+        parts.append(_mean_token_cost(prices, attempted))
+    known = [part for part in parts if part is not None]
+    return 1000 * math.fsum(known) if known and len(known) == len(parts) else None
+
+
+def _mean_token_cost(prices: Prices, attempted: Sequence[Prediction]) -> float | None:
+    costs = []
+    for prediction in attempted:
+        for tokens, price in (
+            (prediction.input_tokens, prices.per_million_input_tokens),
+            (prediction.output_tokens, prices.per_million_output_tokens),
+        ):
+            if tokens is None and prediction.err is not None:
+                continue  # a request that got no answer is not billed
+            if tokens is None or price is None:
+                return None
+            costs.append(tokens * price / 1e6)
+    return math.fsum(costs) / len(attempted) if costs else None
