@@ -29,6 +29,8 @@ class CommandSettings:
                 "command must list a program and its arguments, with {document} where the path "
                 'goes: ["./read-receipt", "{document}"].'
             )
+        if "\0" in "".join(self.command):
+            raise InputError("command holds a NUL character, which no argument can. Remove it.")
 
 
 class CommandReader:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, asdict, dataclass, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,8 @@ def _parse_system(name: str, table: object, file: Path) -> System:
     if not isinstance(table, Mapping):
         raise InputError(f"{file}: {where} must be a table. Start it with [systems.NAME].")
     shared_keys = {each.name for each in fields(SharedSettings)}
+    if "kind" not in table and (misspelt := get_close_matches("kind", table.keys(), n=1)):
+        raise InputError(f"{file}: unknown key '{misspelt[0]}' in [{where}]. Did you mean 'kind'?")
     given = {key: held for key, held in table.items() if key in shared_keys}
     shared = parse_settings(SharedSettings, given, file, where)
     try:

@@ -17,7 +17,7 @@ REDACTED = "[redacted]"
 # Shorter keys are placeholders, such as vLLM's EMPTY; removing them would damage answers.
 _SHORTEST_SECRET = 8
 # Programs and functions read keys that no setting names, so these are removed as well.
-_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$|_KEY$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|(ACCESS|SECRET)_KEY|TOKEN|SECRET|PASSWORD)$", re.I)
 _SHORTEST_UNNAMED_SECRET = 12
 
 Content = TypeVar("Content")
@@ -49,11 +49,8 @@ class Scrubber:
     def __init__(self, variables: Iterable[str] = ()) -> None:
         named = [os.environ.get(variable, "").strip() for variable in variables]
         named += [secret.rpartition(" ")[2] for secret in named]  # without `Bearer` or `Basic`
-        secrets = {secret for secret in named if len(secret) >= _SHORTEST_SECRET} | {
-            held.strip()
-            for name, held in os.environ.items()
-            if _SECRET_NAME.search(name) and len(held.strip()) >= _SHORTEST_UNNAMED_SECRET
-        }
+        secrets = {secret for secret in named if len(secret) >= _SHORTEST_SECRET}
+        secrets |= {held.strip() for name, held in os.environ.items() if _is_secret(name, held)}
         spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
         self._spellings = sorted(spellings, key=lambda text: (-len(text), text))
 
@@ -75,6 +72,13 @@ class Scrubber:
             parts = {each.name for each in fields(content)} - {"id", "input_path"}
             return replace(content, **{name: self._scrub(getattr(content, name)) for name in parts})
         return content
+
+
+def _is_secret(name: str, held: str) -> bool:
+    # SORT_KEY=total.total_price is no secret, and removing it would change a score.
+    random_key = name.upper().endswith("_KEY") and any(map(str.isdigit, held))
+    long_enough = len(held.strip()) >= _SHORTEST_UNNAMED_SECRET
+    return long_enough and (random_key or bool(_SECRET_NAME.search(name)))
 
 
 def _spellings(secret: str) -> set[str]:
