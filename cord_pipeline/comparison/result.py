@@ -7,8 +7,9 @@ from cord_pipeline.comparison.ancestry import Earlier
 from cord_pipeline.comparison.gate import Finding, Gate
 from cord_pipeline.comparison.verdicts import ALPHA, Contrast, Verdict
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import Signature
+from cord_pipeline.model.scores import Signature, Total
 from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.scoring.score_text import counted, points
 from cord_pipeline.store.paired import ValueChanges
 
 
@@ -20,6 +21,7 @@ class Comparison:
     baseline: Evaluation
     candidate: Evaluation
     documents: int
+    totals: tuple[Total, ...]  # the baseline's and the candidate's
     gate: Gate
     interval: tuple[float, float] | None
     smallest_detectable: float | None
@@ -54,8 +56,10 @@ class Comparison:
             claim = f"{new} is {self.verdict} than {old} under {protocol}"
         if self.change is None or self.p is None:
             return f"{claim}: the score is undefined on these documents."
-        small = ", but under one point" if self.p < ALPHA and "clear" in self.verdict else ""
-        figures = f"{points(self.change)} points, p = {p_text(self.p)}{small}"
+        small = (
+            ", but under one point" if self.p < ALPHA and self.verdict == "no clear change" else ""
+        )
+        figures = f"{signed_points(self.change)} points, p = {p_text(self.p)}{small}"
         faults = []
         if forgotten := [each.name for each in self.gate.forgotten]:
             faults.append(f"forgot {some_of(forgotten)}")
@@ -88,11 +92,7 @@ class Comparison:
         return f"The protocols disagree: {'; '.join(parts)}."
 
 
-def percent(score: float | None) -> str:
-    return "" if score is None else f"{100 * score:.1f}"
-
-
-def points(change: float | None) -> str:
+def signed_points(change: float | None) -> str:
     return "" if change is None else f"{round(100 * change, 1) + 0.0:+.1f}"
 
 
@@ -111,8 +111,8 @@ def _fall(finding: Finding) -> str:
     tested = finding.contrast
     what = "The critical field" if finding.part == "field" else "The slice"
     return (
-        f"{what} {finding.name} fell from {percent(tested.before)} in {finding.against} to "
-        f"{percent(tested.after)}, on {tested.documents:,} document{'s' * (tested.documents != 1)}"
+        f"{what} {finding.name} fell from {points(tested.before)} in {finding.against} to "
+        f"{points(tested.after)}, on {counted(tested.documents, 'document')}"
     )
 
 

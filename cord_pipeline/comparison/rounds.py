@@ -72,6 +72,7 @@ def compare_evaluations(
         baseline=baseline,
         candidate=candidate,
         documents=len(documents),
+        totals=tuple(total for _, summary in summaries if (total := summary.total(chosen))),
         gate=gate,
         interval=spread.interval if spread else None,
         smallest_detectable=detectable or None,

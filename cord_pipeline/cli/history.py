@@ -1,0 +1,36 @@
+"""`cord-pipeline history`."""
+
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.cli.options import HomeOption, InputPathOption, JsonOption
+from cord_pipeline.cli.output import console, print_json
+from cord_pipeline.comparison.history import load_history
+from cord_pipeline.reports.history_table import history_json, print_history
+from cord_pipeline.store.home import Home
+
+
+def command(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="A benchmark or one version. Default: all."),
+    ] = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option("--protocol", metavar="NAME", help="Default: each version's headline."),
+    ] = None,
+    input_path: InputPathOption = None,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show all rounds, with their speed and cost: one table a version and input path."""
+    found = Home.find(home)
+    tables = load_history(found, name, protocol, input_path)
+    if as_json:
+        print_json(history_json(tables))
+    elif tables:
+        print_history(console, tables)
+    else:
+        hint = "Make one with `cord-pipeline freeze NAME SOURCE`."
+        console.print(f"There is no benchmark in {found.root} yet. {hint}", soft_wrap=True)

@@ -1,0 +1,51 @@
+"""A comparison as a comment on a pull request."""
+
+import re
+from collections.abc import Iterable
+
+from cord_pipeline.comparison.result import Comparison
+from cord_pipeline.reports.comparison_sections import Section, overview, sections
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+# GitHub acts on these even when escaped: it notifies people and links issues and addresses.
+_REFERENCE = re.compile(r"(?<!\w)[@#](?=\w)|:(?=//)|(?<=www)(?=\.)")
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    gate = "passes" if comparison.gate_passed else "fails"
+    remarks = [
+        *comparison.reasons,
+        *filter(None, [comparison.disagreement]),
+        *(f"Warning: {warning}" for warning in comparison.warnings),
+    ]
+    blocks = [
+        f"### {comparison.verdict.capitalize()}: the gate {gate}",
+        f"**{_text(comparison.sentence)}**",
+        "\n".join(f"- {_text(remark)}" for remark in remarks),
+        _table(Section("", ("", ""), list(overview(comparison)))),
+        *map(_folded, sections(comparison)),
+        f"Signature: `{comparison.signature}`",
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _folded(section: Section) -> str:
+    """Open only where something is worse."""
+    worse = section.has_verdicts and any(row[-1] == "worse" for row in section.rows)
+    start = f"<details{' open' * worse}><summary>{section.title}</summary>"
+    return "\n\n".join(filter(None, [start, _table(section), _text(section.note), "</details>"]))
+
+
+def _table(section: Section) -> str:
+    rules = ("--:" if index in section.figures else "---" for index in range(len(section.columns)))
+    lines = [_row(section.columns), f"|{'|'.join(rules)}|", *map(_row, section.rows)]
+    return "\n".join(lines)
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_text, cells))} |"
+
+
+def _text(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _REFERENCE.sub("\\g<0>\N{ZERO WIDTH SPACE}", escaped)
