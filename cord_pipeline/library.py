@@ -9,7 +9,6 @@ from cord_pipeline.formats.config import parse_settings, read_config
 from cord_pipeline.formats.joining import answered_paths
 from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.formats.predictions import read_predictions
-from cord_pipeline.formats.registry import name_source
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import input_paths_of
 from cord_pipeline.model.errors import InputError
@@ -63,7 +62,7 @@ def score_paths(
     settings = _read_settings(config)
     documents = read_labels(labels, encoding=encoding)
     settings = complete_config(documents, settings)
-    origin = name_source(predictions, "predictions")
+    origin = str(predictions) if isinstance(predictions, str | PathLike) else "predictions"
     documents, answers = answered_paths(
         documents, read_predictions(predictions, encoding=encoding), origin, input_path
     )
