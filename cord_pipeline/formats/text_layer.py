@@ -14,19 +14,17 @@ class NoTextLayer(InputError):
     """The file holds no text, like a scan or a photo. OCR may still read it."""
 
 
-def may_hold_text(path: Path) -> bool:
-    """By content, because a frozen file has lost its suffix."""
-    return is_xml(path) or is_pdf(path)
-
-
 def read_text_layer(path: Path) -> list[Word]:
     """The words of all pages, in the file's own order. Attachments are never opened."""
     return [word for page in read_text_pages(path) for word in page.words]
 
 
 def read_text_pages(path: Path) -> list[TextPage]:
+    """The format is told by content, because a frozen file has lost its suffix."""
     try:
-        if not may_hold_text(path):
+        if not path.stat().st_size:
+            raise InputError(f"{path.name} is empty. Export it again.")
+        if not (is_xml(path) or is_pdf(path)):
             raise NoTextLayer(
                 f"{path.name} is neither a PDF nor the XML of `pdftohtml -xml`, so it has no "
                 "text layer. Read an image on the 'ocr' input path."

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from cord_pipeline.model.fingerprints import digest
-from cord_pipeline.systems.interface import SystemUnavailable
+from cord_pipeline.systems.interface import SystemUnavailable, locate
 
 # Weights, configs and vocabularies; not what a trainer keeps beside them in order to resume.
 _DECIDING_SUFFIXES = frozenset({".safetensors", ".bin", ".json", ".txt", ".model"})
@@ -20,23 +20,18 @@ class Checkpoint:
     commit: str | None = None  # None in a folder
 
 
-def find_checkpoint(name: str, revision: str | None, config_folder: Path) -> Checkpoint:
-    folder = config_folder / Path(name).expanduser()
-    if folder.is_dir():
-        if revision is not None:
-            raise SystemUnavailable(f"{folder} is a folder and has no revisions. Drop 'revision'.")
+def find_checkpoint(name: str, revision: str | int | None, config_folder: Path) -> Checkpoint:
+    if folder := locate(name, config_folder):
         if not (folder / "config.json").is_file():
             raise SystemUnavailable(
                 f"{folder} has no config.json. Name the folder that save_pretrained() wrote."
             )
         return Checkpoint(name, folder=folder)
-    # Transformers would take a folder in the working directory for the hub's model.
-    if name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).exists():
-        raise SystemUnavailable(
-            f"The checkpoint {folder} is not a folder. A relative path starts at the config "
-            f"file's folder, {config_folder}."
-        )
-    return Checkpoint(name, commit=_hub_commit(name, revision, folder))
+    absent = f"The checkpoint '{name}' is in neither {config_folder} nor the working directory"
+    if name.startswith((".", "~")) or Path(name).is_absolute():
+        raise SystemUnavailable(f"{absent}. Mend its path.")
+    wanted = None if revision is None else str(revision)
+    return Checkpoint(name, commit=_hub_commit(name, wanted, absent))
 
 
 def identify(checkpoint: Checkpoint) -> str:
@@ -65,7 +60,7 @@ def _hash_file(file: Path, _state: tuple[int, int]) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _hub_commit(name: str, revision: str | None, folder: Path) -> str:
+def _hub_commit(name: str, revision: str | None, absent: str) -> str:
     """The commit that the revision names now or, without a network, when it was last fetched."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
@@ -75,7 +70,7 @@ def _hub_commit(name: str, revision: str | None, folder: Path) -> str:
     except (OSError, ValueError, EntryNotFoundError) as error:
         at = f" at revision '{revision}'" if revision else ""
         raise SystemUnavailable(
-            f"The checkpoint '{name}' is no folder ({folder}), and the Hugging Face hub did not "
-            f"give it{at} ({type(error).__name__}). Check the name and the network, and set "
-            "HF_TOKEN if it is private. Offline, name a folder that holds it."
+            f"{absent}, and the Hugging Face hub did not give it{at} ({type(error).__name__}). "
+            "Check the name and the network, and set HF_TOKEN if it is private. Offline, name a "
+            "folder that holds it."
         ) from error

@@ -1,6 +1,6 @@
 """The `token-classifier` kind: a Hugging Face checkpoint that tags each word of a document."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import Image
@@ -9,7 +9,7 @@ from cord_pipeline.formats.pages import load_page
 from cord_pipeline.formats.pdftohtml import is_xml
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, Word
-from cord_pipeline.systems.interface import Kind, SystemUnavailable, Task
+from cord_pipeline.systems.interface import NOT_HASHED, Kind, SystemUnavailable, Task
 from cord_pipeline.systems.token_checkpoint import find_checkpoint, identify
 from cord_pipeline.systems.token_fields import merge_tags
 from cord_pipeline.systems.token_model import TokenModel
@@ -18,9 +18,9 @@ from cord_pipeline.systems.token_words import read_input
 
 @dataclass(frozen=True)
 class TokenClassifierSettings:
-    checkpoint: str  # a folder, relative to the config file, or a name on the hub
-    revision: str | None = None
-    device: str | None = None
+    checkpoint: str  # a folder, or a name on the hub
+    revision: str | int | None = None  # every kind has this key; the hub takes it too
+    device: str | None = field(default=None, metadata=NOT_HASHED)
     page_image: bool = True  # for the models that can look at it
 
     def __post_init__(self) -> None:

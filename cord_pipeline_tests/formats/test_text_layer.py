@@ -146,10 +146,11 @@ def test_what_poppler_writes_that_is_not_xml_is_read(file):
         (export("a").replace('width="432"', 'width="0"'), "page 1 has no area"),
         (export("a", encoding="klingon"), "cannot be read as klingon"),
         (export("ñ"), "cannot be read as UTF-8"),
+        ("", "is empty"),
         (export(" "), "no text layer"),
         (export(*"a" * 501), "the limit is 500"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_export_is_refused_with_its_cause(file, content, cause):
     file.write_text(content, encoding="latin-1")

@@ -1,6 +1,8 @@
 import huggingface_hub
 import pytest
 
+from cord_pipeline.formats.config import Config
+from cord_pipeline.systems.config import find_system, settings_hash
 from cord_pipeline.systems.interface import SystemUnavailable
 from cord_pipeline.systems.token_classifier import KIND
 
@@ -47,20 +49,30 @@ def test_a_hub_models_identity_follows_the_commit_of_its_revision(tmp_path, monk
 
 
 @pytest.mark.parametrize(
-    ("checkpoint", "revision", "cause"),
+    ("checkpoint", "cause"),
     [
-        ("./lost", None, "is not a folder"),
-        ("no/such/folder", None, "is no folder.*hub did not give it"),
-        (".", None, "has no config.json"),
-        ("model", "v1", "has no revisions"),
+        ("./lost", "Mend its path"),
+        ("no/such/folder", "hub did not give it"),  # no valid name, so the hub is not asked
+        ("model/tokenizer.json", "has no config.json"),
     ],
 )
-def test_a_checkpoint_that_is_not_there_stops_the_run(model, checkpoint, revision, cause):
+def test_a_checkpoint_that_is_not_there_stops_the_run(model, checkpoint, cause):
     with pytest.raises(SystemUnavailable, match=cause):
-        identity(model.parent, checkpoint, revision=revision)
+        identity(model.parent, checkpoint)
 
 
 def test_a_folder_in_the_working_directory_is_not_taken_for_a_hub_model(model, monkeypatch):
     monkeypatch.chdir(model.parent)
-    with pytest.raises(SystemUnavailable, match="starts at the config file's folder"):
-        identity(model.parent / "home")
+    assert identity(model.parent / "home") == identity(model.parent)
+
+
+def test_new_weights_make_a_new_system_and_another_device_does_not(model):
+    def hash_of(**keys):
+        table = {"kind": "token-classifier", "checkpoint": "model", "revision": 2, **keys}
+        config = Config(model.parent / "config.toml", {"systems": {"mine": table}})
+        return settings_hash(find_system(config, "mine"))
+
+    before = hash_of()
+    assert hash_of(device="cuda:1") == before
+    (model / "model.safetensors").write_text("retrained")
+    assert hash_of() != before

@@ -2,17 +2,21 @@
 
 import json
 import string
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from cord_pipeline.formats.config import Config
 from cord_pipeline.formats.pages import load_page
 from cord_pipeline.formats.text_layer import read_text_layer
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Word
 from cord_pipeline.systems import token_classifier
+from cord_pipeline.systems.config import find_system
 from cord_pipeline.systems.interface import SystemUnavailable, Task
+from cord_pipeline.systems.runner import run_system
 from cord_pipeline.systems.token_classifier import KIND
 from cord_pipeline_tests.formats.text_pdfs import export, show, write_text_pdf
 
@@ -228,6 +232,18 @@ def test_a_diverged_model_fails_instead_of_giving_nan(folder, pdf):
     model.save_pretrained(folder)
     with pytest.raises(InputError, match="not a number"):
         read(folder, pdf)
+
+
+def test_the_runner_runs_a_configured_checkpoint(folder, pdf, tmp_path):
+    save_checkpoint(folder)
+    table = {"kind": "token-classifier", "checkpoint": folder.name}
+    system = find_system(Config(tmp_path / "config.toml", {"systems": {"mine": table}}), "mine")
+    blank = write_text_pdf(tmp_path / "blank.pdf", "")
+    answers = []
+    run_system(system, [Task("1", pdf, "xml"), Task("2", blank, "xml")], answers.append)
+    tagged, failed = sorted(answers, key=lambda answer: answer.id)
+    assert replace(tagged, sec=None) == read(folder, pdf)
+    assert "has no text layer" in failed.err
 
 
 def test_a_real_checkpoint_is_loaded_from_the_hub_by_name(tmp_path):
