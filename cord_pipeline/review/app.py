@@ -1,0 +1,58 @@
+"""The review screen as a web app, and the server that runs it."""
+
+import errno
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.review.guards import guard
+from cord_pipeline.review.web import render
+from cord_pipeline.store.home import Home
+
+ADDRESS = "127.0.0.1"
+
+
+def create_app(home: Home) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.home = home
+    app.middleware("http")(guard)
+    for expected in (InputError, HTTPException, RequestValidationError, OSError):
+        app.add_exception_handler(expected, _explain)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    return app
+
+
+def serve(home: Home, port: int, announce: Callable[[str], None]) -> None:
+    """Run until interrupted. Port 0 takes any free one."""
+    try:
+        listener = socket.create_server((ADDRESS, port))
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        raise InputError(f"Port {port} is in use. Choose another with --port.") from error
+    with listener:
+        config = uvicorn.Config(create_app(home), log_level="warning", server_header=False)
+        announce(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    """A page for a person; `{"error": …}` for the screen's own requests."""
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, message = 400, f"{first['loc'][-1]!a}: {first['msg']}."
+    else:
+        status, message = 400 if isinstance(error, InputError) else 503, str(error)
+    if "text/html" in request.headers.get("accept", ""):
+        return render("error.html", status, message=message)
+    return JSONResponse({"error": message}, status)

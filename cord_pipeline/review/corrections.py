@@ -1,0 +1,116 @@
+"""A reviewer's acts: making them from requests, and replaying them over the prediction."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.review.fields import Field, Parents, predicted_fields
+from cord_pipeline.store.review_corrections import Act, Change
+
+MAX_KEY_DEPTH = 10
+
+
+def standing_acts(acts: Iterable[Act]) -> list[Act]:
+    """Those that no undo took back."""
+    standing: list[Act] = []
+    for act in acts:
+        if act.action == "undo":
+            standing.pop()
+        else:
+            standing.append(act)
+    return standing
+
+
+def current_fields(prediction: Prediction, acts: Iterable[Act]) -> list[Field]:
+    """Deleted fields stay in their place, without a text."""
+    fields = {field.number: field for field in predicted_fields(prediction)}
+    order = list(fields)
+    for act in standing_acts(acts):
+        for change in act.changes:
+            number = change.field
+            assert number is not None
+            if change.place is not None:
+                parents = tuple((name, index) for name, index in change.place["parents"])
+                fields[number] = Field(number, parents, change.place["name"], None)
+                after = change.place["after"]
+                order.insert(len(order) if after is None else order.index(after) + 1, number)
+            text = fields[number].text if act.action == "accept" else change.value
+            fields[number] = replace(fields[number], text=text, accepted=True)
+    return [fields[number] for number in order]
+
+
+def typed_text(text: str) -> str:
+    """As a tree's leaves are: trimmed, and composed, which not every input method does."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError("The text holds half a character. Type it again.") from error
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def additions(
+    fields: Sequence[Field],
+    first_number: int,
+    values: Mapping[str, str],
+    near: Field | None,
+    *,
+    new_line_item: bool,
+) -> list[Change]:
+    """Place new values, given by dotted key, in the line item of `near` or in a new one."""
+    placed, changes = list(fields), []
+    for key, typed in values.items():
+        if not (text := typed_text(typed)):
+            continue
+        *outer, name = _names_of(key, fields)
+        parents = _parents(placed, outer, near, new_line_item=new_line_item and not changes)
+        after = _predecessor(placed, parents, near)
+        near = Field(first_number + len(changes), parents, name, text)
+        placed.insert(placed.index(after) + 1 if after else len(placed), near)
+        place = {"parents": parents, "name": name, "after": after and after.number}
+        changes.append(Change(near.number, text, place))
+    if not changes:
+        raise InputError("Type a value to add.")
+    return changes
+
+
+def _names_of(key: str, fields: Iterable[Field]) -> list[str]:
+    """A key that the document has is split as it is there, since a name may hold a dot."""
+    key = typed_text(key)
+    if same := next((field for field in fields if field.key == key), None):
+        return [*(name for name, _ in same.parents), same.name]
+    names = [name.strip() for name in key.split(".")]
+    if not all(names) or len(names) > MAX_KEY_DEPTH:
+        raise InputError(f"'{key}' is no key. Write it like total or menu.price.")
+    return names
+
+
+def _parents(
+    fields: Sequence[Field], names: Sequence[str], near: Field | None, *, new_line_item: bool
+) -> Parents:
+    """At each level: the object that `near` is in, else the last of that name, else a new one."""
+    parents: Parents = ()
+    for depth, name in enumerate(names):
+        indexes = [
+            field.parents[depth][1]
+            for field in [*fields, *filter(None, [near])]
+            if field.parents[:depth] == parents
+            and len(field.parents) > depth
+            and field.parents[depth][0] == name
+        ]
+        is_new = not indexes or (new_line_item and depth == 0)
+        parents += ((name, max(indexes, default=-1) + 1 if is_new else indexes[-1]),)
+    return parents
+
+
+def _predecessor(fields: Sequence[Field], parents: Parents, near: Field | None) -> Field | None:
+    """The last field of the nearest object above; a new line item follows that of `near`."""
+    for depth in range(len(parents), 0, -1):
+        if inside := [field for field in fields if field.parents[:depth] == parents[:depth]]:
+            return inside[-1]
+    if not parents:
+        return next((field for field in reversed(fields) if not field.parents), None)
+    kin = [field for field in fields if field.parents and field.parents[0][0] == parents[0][0]]
+    beside = [field for field in kin if near and field.line_item == near.line_item]
+    return (beside or kin)[-1] if kin else None

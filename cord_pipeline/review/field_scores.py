@@ -1,0 +1,116 @@
+"""A field's score: its least sure word, or the system's past accuracy, less penalties."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
+from typing import Literal, NamedTuple
+
+from cord_pipeline.model.predictions import Block, Prediction
+from cord_pipeline.review.fields import Field, predicted_fields
+from cord_pipeline.review.rules import Violation
+from cord_pipeline.review.settings import Rules
+
+Badge = Literal["ok", "warning", "error"]
+BADGES: tuple[Badge, ...] = ("error", "warning", "ok")
+
+PastAccuracy = Mapping[str, tuple[int, int]]
+"""For each key: how many of a system's values were right, and how many there were."""
+
+
+class Base(NamedTuple):
+    """A score before penalties."""
+
+    basis: str  # `words`, past accuracy on the `key` or of the `system`, or `none`
+    score: float
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class FieldScore:
+    score: float
+    badge: Badge
+    base: Base
+    violations: tuple[Violation, ...]
+
+
+def base_scores(prediction: Prediction, past: PastAccuracy) -> list[Base]:
+    """One for each predicted field."""
+    blocks = blocks_by_path(prediction)
+    return [
+        _from_words(_confident_words(field, prediction, blocks)) or _from_past(field.key, past)
+        for field in predicted_fields(prediction)
+    ]
+
+
+def score_fields(
+    fields: Iterable[Field], bases: Sequence[Base], violations: Iterable[Violation], rules: Rules
+) -> dict[int, FieldScore]:
+    """By field number. A text that a person typed starts from 100, and the rules still apply."""
+    broken = defaultdict(list)
+    for violation in violations:
+        for field in violation.fields:
+            broken[field.number].append(violation)
+    scores = {}
+    for field in fields:
+        if field.text is not None:
+            base = bases[field.number] if field.outcome == "kept" else Base("none", 100)
+            own = tuple(broken[field.number])
+            score = _held(base.score - sum(violation.penalty for violation in own))
+            scores[field.number] = FieldScore(score, badge_of(score, rules), base, own)
+    return scores
+
+
+def badge_of(score: float, rules: Rules) -> Badge:
+    return "ok" if score >= rules.ok else "warning" if score >= rules.warning else "error"
+
+
+def shown_score(score: float) -> str:
+    """Rounded down, so that 84.9 does not read 85 beside a warning."""
+    return str(Decimal(str(score)).to_integral_value(ROUND_FLOOR))
+
+
+def blocks_by_path(prediction: Prediction) -> dict[str, Block]:
+    paths = (value.path for value in prediction.values() if value.source != "field")
+    return dict(zip(paths, (*prediction.cells, *prediction.text_blocks), strict=True))
+
+
+def _held(score: float) -> float:
+    # Rounding undoes binary noise, even a model's float32: its 0.7 is 0.699999988.
+    return min(100.0, max(0.0, round(score, 4)))
+
+
+def _confident_words(
+    field: Field, prediction: Prediction, blocks: Mapping[str, Block]
+) -> list[tuple[str, float]]:
+    """Each word that has a confidence, as the screen calls it."""
+    path = field.path or ""
+    if confidences := prediction.confidences.get(path):
+        words = (field.predicted or "").split()
+        if len(words) == len(confidences):
+            return [(f"“{word}”", each) for word, each in zip(words, confidences, strict=True)]
+        if len(confidences) == 1:
+            return [("The value", confidences[0])]
+        return [(f"Word {n} of {len(confidences)}", each) for n, each in enumerate(confidences, 1)]
+    read = blocks[path].words if path in blocks else ()
+    return [(f"“{word.text}”", word.confidence) for word in read if word.confidence is not None]
+
+
+def _from_words(words: Sequence[tuple[str, float]]) -> Base | None:
+    if not words:
+        return None
+    word, confidence = min(words, key=lambda each: each[1])
+    score = _held(100 * confidence)
+    return Base("words", score, f"{word} was read at {confidence:.4g}" if score < 100 else None)
+
+
+def _from_past(key: str, past: PastAccuracy) -> Base:
+    if key in past:
+        right, seen = past[key]
+        reason = f"Past accuracy on this key: {right:,} of {seen:,} right"
+        return Base("key", _held(100 * right / seen), reason)
+    if past:
+        right, seen = map(sum, zip(*past.values(), strict=True))
+        reason = f"A new key; past accuracy on all keys: {right:,} of {seen:,} right"
+        return Base("system", _held(100 * right / seen), reason)
+    return Base("none", 100)

@@ -1,0 +1,31 @@
+"""Finished documents, with what their reviewers left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cord_pipeline.model.tree import Tree
+from cord_pipeline.review.corrections import current_fields
+from cord_pipeline.review.fields import Field, fields_tree
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.review_corrections import finished_acts
+from cord_pipeline.store.review_queue import QueuedDocument, load_finished
+
+
+@dataclass(frozen=True)
+class FinishedDocument:
+    document: QueuedDocument  # its file and its prediction
+    fields: list[Field]  # deleted ones too; `path` ties each to the prediction
+
+    @property
+    def tree(self) -> Tree:
+        """The corrected values."""
+        return fields_tree(self.fields)
+
+
+def finished_documents(home: Home, system: str | None = None) -> Iterator[FinishedDocument]:
+    """In the order in which they were queued. No connection is held between two."""
+    with reading(home) as db:
+        documents, acts = load_finished(db, system), finished_acts(db)
+    for document in documents:
+        yield FinishedDocument(document, current_fields(document.prediction, acts[document.number]))

@@ -1,0 +1,98 @@
+"""Sums of products of keys, such as `menu.cnt * menu.unitprice - menu.discountprice?`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from math import prod
+
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.review.fields import Field, Parents
+
+MAX_OPTIONAL_TERMS = 6
+
+FieldsByKey = Mapping[str, Sequence[Field]]
+ReadAmount = Callable[[Field], Decimal | None]
+
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+_NOT_IN_A_KEY = re.compile(r"[*+?()=]|(^|\s)[-/]|[-/](\s|$)")
+
+
+@dataclass(frozen=True)
+class Term:
+    keys: tuple[str, ...]  # multiplied
+    factor: Decimal  # with the term's sign
+    optional: bool  # it may be absent, or be included already
+
+
+@dataclass(frozen=True)
+class Worked:
+    """A formula on one document."""
+
+    amounts: set[Decimal]  # every way to read it
+    plain: Decimal  # with every term that is there
+    operands: list[Field]
+
+
+@cache
+def parse_formula(text: str) -> tuple[Term, ...]:
+    parts = ["+", *re.split(r"\s+([+-])\s+", text.strip())]
+    terms = []
+    for sign, written in zip(parts[::2], parts[1::2], strict=True):
+        factors = [factor.strip() for factor in written.removesuffix("?").split("*")]
+        keys = tuple(factor for factor in factors if not _NUMBER.fullmatch(factor))
+        if not all(keys) or any(map(_NOT_IN_A_KEY.search, keys)):
+            raise InputError(
+                f"'{text}' is no formula. Join keys and numbers with +, - and *, with a space on "
+                "either side, and put ? after a term that may be left out."
+            )
+        numbers = (Decimal(factor) for factor in factors if factor not in keys)
+        terms.append(Term(keys, prod(numbers, start=Decimal(f"{sign}1")), written.endswith("?")))
+    if sum(term.optional for term in terms) > MAX_OPTIONAL_TERMS:
+        raise InputError(f"'{text}' has over {MAX_OPTIONAL_TERMS} terms with a ?. Split it.")
+    return tuple(terms)
+
+
+def work_out(formula: str, fields: FieldsByKey, read: ReadAmount) -> Worked | None:
+    """None where an operand is missing or is no amount."""
+    amounts, plain = {Decimal(0)}, Decimal(0)
+    operands: list[Field] = []
+    for term in parse_formula(formula):
+        if not all(key in fields for key in term.keys):
+            if term.optional:
+                continue
+            return None
+        own = [field for key in term.keys for field in fields[key]]
+        values = {field.number: amount for field in own if (amount := read(field)) is not None}
+        if any(field.number not in values for field in own):
+            return None
+        if term.optional and term.factor < 0:  # discounts are printed with either sign
+            values = {number: abs(amount) for number, amount in values.items()}
+        # A value that stands twice in one object is either two amounts or one printed twice.
+        readings = [_product(term, own, values, repeats=repeats) for repeats in (False, True)]
+        if readings[0] is None:
+            return None
+        plain += readings[0]
+        choices = {*filter(None, readings), Decimal(0) if term.optional else readings[0]}
+        amounts = {so_far + choice for so_far in amounts for choice in choices}
+        operands += own
+    return Worked(amounts, plain, operands) if operands else None
+
+
+def _product(
+    term: Term, fields: Sequence[Field], values: Mapping[int, Decimal], *, repeats: bool
+) -> Decimal | None:
+    """Keys of one kind of line item are multiplied item by item; other keys, sum by sum."""
+    by_item = len({field.parents[0][0] if field.parents else None for field in fields}) == 1
+    items: dict[Parents, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    seen = set()
+    for field in fields:
+        if repeats or (field.parents, field.key) not in seen:
+            items[field.line_item if by_item else ()][field.key] += values[field.number]
+        seen.add((field.parents, field.key))
+    if any(len(item) < len(set(term.keys)) for item in items.values()):
+        return None
+    products = (prod((item[key] for key in term.keys), start=Decimal(1)) for item in items.values())
+    return term.factor * sum(products) if term.keys else term.factor

@@ -1,0 +1,122 @@
+"""Checks fields against formats, required keys and sums."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from cord_pipeline.model.config import DayOrder
+from cord_pipeline.model.tree import Tree
+from cord_pipeline.review.fields import Field, Parents, tree_fields
+from cord_pipeline.review.formulas import FieldsByKey, work_out
+from cord_pipeline.review.settings import Rules, Sum
+from cord_pipeline.scoring.kinds import read_amount, read_date
+
+_DASHES = ("-", "–", "—")  # how receipts print an amount of nothing
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One broken rule."""
+
+    kind: Literal["format", "sum", "required"]
+    key: str  # the key that the rule is about
+    message: str
+    fields: tuple[Field, ...]  # all that take part, the key's own first; none for `required`
+    penalty: float = 0
+    line_item: Parents = ()  # the one that lacks a required key
+    expected: Decimal | None = None  # what a sum comes to
+
+
+def check_tree(tree: Tree, rules: Rules) -> list[Violation]:
+    """Each violation's fields bear their `Value.path` in this tree."""
+    return check_fields(tree_fields(tree), rules)
+
+
+def check_fields(fields: Iterable[Field], rules: Rules) -> list[Violation]:
+    present = [field for field in fields if field.text is not None]
+    return [
+        *(broken for keys in rules.required_keys for broken in _missing(keys, present)),
+        *(broken for field in present for broken in _misformed(field, rules)),
+        *(
+            broken
+            for rule in rules.sums
+            for scope in _scopes(rule.keys, present).values()
+            for broken in _inconsistent(rule, scope, rules)
+        ),
+    ]
+
+
+def _scopes(keys: Sequence[str], fields: Sequence[Field]) -> dict[Parents, FieldsByKey]:
+    """Each line item alone, where all the keys lie in one kind of it; else the whole document."""
+    heads = {key.partition(".")[0] if "." in key else None for key in keys}
+    head = heads.pop() if len(heads) == 1 else None
+    inside = [field for field in fields if field.parents and field.parents[0][0] == head]
+    scopes: dict[Parents, dict[str, list[Field]]] = {}
+    for field in inside or fields:
+        scope = scopes.setdefault(field.line_item if inside else (), defaultdict(list))
+        scope[field.key].append(field)
+    return dict(scopes) or {(): {}}
+
+
+def _missing(keys: Sequence[str], fields: Sequence[Field]) -> Iterator[Violation]:
+    for line_item, scope in _scopes(keys, fields).items():
+        if not any(key in scope for key in keys):
+            yield Violation("required", keys[0], "Required, but missing", (), line_item=line_item)
+
+
+def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
+    text, kind = field.text or "", rules.formats.get(field.key)
+    problems = []
+    if kind == "amount" and _amount(field, rules) is None:
+        problems.append("Not an amount")
+    if kind == "date" and not _is_date(text, rules.day_order):
+        problems.append("Not a date")
+    if (pattern := rules.patterns.get(field.key)) and not re.fullmatch(pattern, text):
+        problems.append(f"Does not match {pattern}")
+    for problem in problems:
+        yield Violation("format", field.key, problem, (field,), rules.format_penalty)
+
+
+def _is_date(text: str, day_order: DayOrder | None) -> bool:
+    """03/04/2018 is a date in either order; which day it is does not matter here."""
+    orders: list[DayOrder] = [day_order] if day_order else ["dmy", "mdy", "ymd"]
+    return any(read_date(text, order) for order in orders)
+
+
+def _amount(field: Field, rules: Rules) -> Decimal | None:
+    if field.text in _DASHES:
+        return Decimal(0)
+    return read_amount(field.text or "", rules.decimal_separator)
+
+
+def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Violation]:
+    stated, *others = (
+        work_out(formula, scope, lambda field: _amount(field, rules))
+        for formula in (rule.key, *rule.formulas)
+    )
+    worked = [each for each in others if each]
+    if stated is None or not worked:
+        return
+    slack = max(Decimal(str(rule.tolerance)), abs(stated.plain) * _share(rule))
+    if any(abs(a - b) <= slack for each in worked for a in each.amounts for b in stated.amounts):
+        return
+    first = worked[0]
+    yield Violation(
+        "sum",
+        rule.key,
+        f"{rule.name}: comes to {_plain(first.plain)}, not {_plain(stated.plain)}",
+        tuple(dict.fromkeys([*stated.operands, *first.operands])),
+        rules.inconsistency_penalty if rule.penalty is None else rule.penalty,
+        expected=first.plain,
+    )
+
+
+def _share(rule: Sum) -> Decimal:
+    return Decimal(str(rule.relative_tolerance))
+
+
+def _plain(amount: Decimal) -> str:
+    return f"{amount:,.0f}" if amount == amount.to_integral_value() else f"{amount:,f}"

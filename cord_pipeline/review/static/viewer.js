@@ -1,0 +1,148 @@
+// A zoomable, paged image with boxes on it. Its markup is the `viewer` macro of parts.html.
+
+const MARGIN = 24;
+const ZOOM_STEP = 1.25;
+const MAX_SCALE = 8;
+
+export function createViewer(root, onPick = () => {}) {
+  const part = (selector) => root.querySelector(selector);
+  const [scroll, sheet, paper, image] = [".viewer-scroll", ".viewer-sheet", ".viewer-page", "img"].map(part);
+  const pages = Number(root.dataset.pages);
+  let page = -1;
+  let turns = 0;
+  let zoom = sessionStorage.getItem("fit") ?? "page"; // "page", "width" or a scale
+  let scale = 1;
+  let regions = [];
+  let chosen = null;
+
+  function fitting(width, height) {
+    const across = (scroll.offsetWidth - 2 * MARGIN - 16) / width;
+    return zoom === "width" ? across : Math.min(across, (scroll.offsetHeight - 2 * MARGIN - 2) / height);
+  }
+
+  function layOut() {
+    const { naturalWidth, naturalHeight } = image;
+    if (!naturalWidth) return;
+    const [width, height] = turns % 2 ? [naturalHeight, naturalWidth] : [naturalWidth, naturalHeight];
+    scale = typeof zoom === "number" ? zoom : fitting(width, height);
+    Object.assign(sheet.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+    Object.assign(paper.style, {
+      width: `${naturalWidth * scale}px`,
+      height: `${naturalHeight * scale}px`,
+      rotate: `${turns * 90}deg`,
+    });
+    part("[data-show=zoom]").textContent = `${Math.round(scale * 100)}%`;
+  }
+
+  function drawBox(region) {
+    const [left, top, right, bottom] = region.box;
+    const box = document.createElement("div");
+    box.className = region === chosen ? "viewer-box chosen" : "viewer-box";
+    Object.assign(box.style, {
+      left: `${(100 * left) / image.naturalWidth}%`,
+      top: `${(100 * top) / image.naturalHeight}%`,
+      width: `${(100 * (right - left)) / image.naturalWidth}%`,
+      height: `${(100 * (bottom - top)) / image.naturalHeight}%`,
+    });
+    box.addEventListener("click", () => onPick(region));
+    return box;
+  }
+
+  function drawBoxes() {
+    for (const box of root.querySelectorAll(".viewer-box")) box.remove();
+    if (!image.complete || !image.naturalWidth) return;
+    const all = new Set([...regions, chosen]);
+    paper.append(...[...all].filter((region) => region && (region.page ?? 0) === page).map(drawBox));
+    part(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  function turnTo(wanted) {
+    if (wanted === page || wanted < 0 || wanted >= pages) return;
+    page = wanted;
+    image.src = `${root.dataset.address}/${page}`;
+    part("[data-show=page]").textContent = `Page ${page + 1} of ${pages}`;
+    scroll.scrollTo(0, 0);
+    drawBoxes();
+  }
+
+  // The point under the pointer, or else the middle, stays where it is.
+  function zoomBy(factor, pointer) {
+    const frame = scroll.getBoundingClientRect();
+    const x = pointer?.clientX ?? frame.left + frame.width / 2;
+    const y = pointer?.clientY ?? frame.top + frame.height / 2;
+    const before = sheet.getBoundingClientRect();
+    zoom = Math.min(MAX_SCALE, Math.max(0.05, scale * factor));
+    layOut();
+    const after = sheet.getBoundingClientRect();
+    scroll.scrollBy(
+      after.left + ((x - before.left) / before.width) * after.width - x,
+      after.top + ((y - before.top) / before.height) * after.height - y,
+    );
+    if (!pointer) part(".chosen")?.scrollIntoView({ block: "center", inline: "center" });
+  }
+
+  const actions = {
+    previous: () => turnTo(page - 1),
+    next: () => turnTo(page + 1),
+    in: () => zoomBy(ZOOM_STEP),
+    out: () => zoomBy(1 / ZOOM_STEP),
+    fit() {
+      zoom = zoom === "page" ? "width" : "page";
+      sessionStorage.setItem("fit", zoom);
+      layOut();
+    },
+    rotate() {
+      turns = (turns + 1) % 4;
+      layOut();
+    },
+  };
+
+  function showImage(isThere) {
+    sheet.hidden = !isThere;
+    part(".viewer-empty").hidden = isThere;
+    layOut();
+    drawBoxes();
+  }
+
+  image.addEventListener("load", () => showImage(true));
+  image.addEventListener("error", () => showImage(false));
+  for (const button of root.querySelectorAll("[data-do]")) {
+    button.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
+    button.addEventListener("click", actions[button.dataset.do]);
+  }
+  scroll.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    zoomBy(Math.exp(-event.deltaY / 400), event);
+  }, { passive: false });
+  sheet.addEventListener("mousedown", (event) => event.preventDefault());
+  sheet.addEventListener("mousemove", (event) => {
+    if (event.buttons === 1) scroll.scrollBy(-event.movementX, -event.movementY);
+  });
+  new ResizeObserver(layOut).observe(root);
+  turnTo(0);
+
+  return {
+    // Each region is { box: [left, top, right, bottom], page }; `others` can be clicked.
+    highlight(region, others = []) {
+      const hasMoved = String([region?.page, region?.box]) !== String([chosen?.page, chosen?.box]);
+      [chosen, regions] = [region, others];
+      if (region && hasMoved) turnTo(region.page ?? 0);
+      drawBoxes();
+    },
+    // For `bindKeys`.
+    shortcuts: {
+      "[": actions.previous,
+      "]": actions.next,
+      "+": actions.in,
+      "=": actions.in,
+      "-": actions.out,
+      0: actions.fit,
+      r: actions.rotate,
+      "Shift+ArrowUp": () => scroll.scrollBy(0, -120),
+      "Shift+ArrowDown": () => scroll.scrollBy(0, 120),
+      "Shift+ArrowLeft": () => scroll.scrollBy(-120, 0),
+      "Shift+ArrowRight": () => scroll.scrollBy(120, 0),
+    },
+  };
+}

@@ -1,0 +1,63 @@
+"""What every page of the app uses: the home, templates, page images and the reviewer's name."""
+
+import io
+from pathlib import Path
+from typing import Annotated
+
+import jinja2
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+
+from cord_pipeline.formats.pages import load_page, page_count
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.review.corrections import typed_text
+from cord_pipeline.review.field_scores import shown_score
+from cord_pipeline.store.home import Home
+
+MAX_NAME_LENGTH = 80
+
+_MAX_JPEG_SIDE = 65_000
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {
+    "score": shown_score,
+    "number": lambda count: f"{count:,}",
+    "percent": lambda share: "–" if share is None else f"{share:.1%}",
+}
+
+
+def _home_of(request: Request) -> Home:
+    home: Home = request.app.state.home
+    return home
+
+
+HomeParameter = Annotated[Home, Depends(_home_of)]
+
+
+def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(template).render(context), status)
+
+
+def page_image(folder: Path, file: Path, page: int) -> Response:
+    """One page of a file in one of the home's folders, drawn anew: its bytes are never sent."""
+    if not file.resolve().is_relative_to(folder.resolve()) or not file.is_file():
+        raise HTTPException(404, "The home does not hold this document's file.")
+    if not 0 <= page < page_count(file):
+        raise HTTPException(404, "The document has no such page.")
+    image, drawn = load_page(file, page), io.BytesIO()
+    kind = "jpeg" if max(image.size) <= _MAX_JPEG_SIDE else "png"
+    image.save(drawn, kind, quality=92, subsampling=0)
+    return Response(drawn.getvalue(), media_type=f"image/{kind}")
+
+
+def reviewer_name(typed: str) -> str:
+    name = " ".join(typed_text(typed).split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise InputError(f"Give your name, in up to {MAX_NAME_LENGTH} characters.")
+    return name

@@ -1,0 +1,199 @@
+"""Production documents in the review queue."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cord_pipeline.model.predictions import Prediction, restore_answer
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.tables import Row
+
+STATES = {
+    "open": ["new", "started"],
+    "new": ["new"],
+    "started": ["started"],
+    "finished": ["finished"],
+    "all": ["new", "started", "finished"],
+}
+
+SLICE_NAMES = (
+    "list_transform(map_entries(slices::MAP(VARCHAR, VARCHAR)), "
+    "lambda entry: entry.key || '=' || entry.value)"
+)
+"""A document's slices as a list of `name=value`."""
+
+_ORDER = "score, errors DESC, warnings DESC, document"
+_LISTED = (
+    "document, system, idx, pages, slices, status, score, badge, reason, fields, errors, "
+    "warnings, state, reviewer, changed_at"
+)
+
+
+@dataclass(frozen=True)
+class QueuedDocument:
+    number: int
+    system: str
+    id: str
+    file: Path  # the copy in the home
+    file_name: str
+    source_hash: str
+    pages: int
+    slices: Mapping[str, str]
+    prediction: Prediction
+    rule_set: str
+    state: str
+    reviewer: str | None
+    changed_at: datetime | None
+
+
+@dataclass(frozen=True)
+class QueueFilter:
+    system: str = ""
+    slice: str = ""  # `name=value`
+    state: str = "open"  # a key of `STATES`
+
+
+class Known(NamedTuple):
+    """Enough of a queued document to tell that it is being added again."""
+
+    number: int
+    id: str
+    file_name: str
+    source_hash: str
+    awaits_answer: bool  # it was queued without one, and nobody has touched it
+
+
+def known_documents(db: Database, system: str) -> list[Known]:
+    rows = db.stream(
+        "SELECT document, idx, file_name, source_hash, status = 'missing' AND state = 'new' "
+        "FROM review_documents WHERE system = ?",
+        [system],
+    )
+    return [Known(*row.values()) for row in rows]
+
+
+def last_number(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(document), 0) FROM review_documents"))
+
+
+def add_documents(db: Database, documents: Sequence[Row], fields: Sequence[Row]) -> None:
+    """A number that is in use must be one that awaits its answer; that row is replaced."""
+    db.execute(
+        "DELETE FROM review_documents WHERE status = 'missing' AND list_contains(?, document)",
+        [[row["document"] for row in documents]],
+    )
+    db.insert("review_documents", documents)
+    db.insert("review_fields", fields)
+
+
+def find_document(db: Database, number: int) -> QueuedDocument | None:
+    rows = db.rows("SELECT * FROM review_documents WHERE document = ?", [number])
+    return _document(db, rows[0]) if rows else None
+
+
+def load_finished(db: Database, system: str | None = None) -> list[QueuedDocument]:
+    """In the order in which they were queued."""
+    rows = db.stream(
+        "SELECT * FROM review_documents WHERE state = 'finished' "
+        "AND system = coalesce(?, system) ORDER BY document",
+        [system],
+    )
+    return [_document(db, row) for row in rows]
+
+
+def load_bases(db: Database, number: int) -> list[tuple[str, float, str | None]]:
+    """What each predicted field's score started from, in the answer's order."""
+    rows = db.stream(
+        "SELECT basis, base, base_reason FROM review_fields WHERE document = ? ORDER BY field",
+        [number],
+    )
+    return [(row["basis"], row["base"], row["base_reason"]) for row in rows]
+
+
+def list_queue(db: Database, chosen: QueueFilter, limit: int, offset: int = 0) -> list[Row]:
+    """Lowest score first."""
+    where, parameters = _where(chosen)
+    return list(
+        db.stream(
+            f"SELECT {_LISTED} FROM review_documents WHERE {where} AND list_contains(?, state) "
+            f"ORDER BY {_ORDER} LIMIT ? OFFSET ?",
+            [*parameters, STATES[chosen.state], limit, offset],
+        )
+    )
+
+
+def open_numbers(db: Database, chosen: QueueFilter, after: int | None, limit: int) -> list[int]:
+    """The unfinished documents that follow one in the queue, going round at its end."""
+    where, parameters = _where(chosen)
+    place = "(score, -errors, -warnings, document)"
+    rows = db.stream(
+        f"SELECT document FROM review_documents WHERE {where} AND state <> 'finished' "
+        f"AND document IS DISTINCT FROM ? ORDER BY coalesce({place} < "
+        f"(SELECT {place} FROM review_documents WHERE document = ?), false), {_ORDER} LIMIT ?",
+        [*parameters, after, after, limit],
+    )
+    return [row["document"] for row in rows]
+
+
+def count_states(db: Database, chosen: QueueFilter) -> dict[str, int]:
+    """For each key of `STATES`, under the filter's system and slice."""
+    where, parameters = _where(chosen)
+    rows = db.stream(
+        f"SELECT state, count(*) AS n FROM review_documents WHERE {where} GROUP BY state",
+        parameters,
+    )
+    counted = {row["state"]: row["n"] for row in rows}
+    return {name: sum(counted.get(each, 0) for each in held) for name, held in STATES.items()}
+
+
+def queued_systems(db: Database) -> list[str]:
+    rows = db.stream("SELECT DISTINCT system FROM review_documents ORDER BY system")
+    return [row["system"] for row in rows]
+
+
+def queued_slices(db: Database, limit: int) -> list[str]:
+    """The commonest, sorted by name."""
+    rows = db.stream(
+        f"SELECT name FROM (SELECT unnest({SLICE_NAMES}) AS name, n FROM "
+        "(SELECT slices, count(*) AS n FROM review_documents GROUP BY slices)) "
+        "GROUP BY name ORDER BY sum(n) DESC, name LIMIT ?",
+        [limit],
+    )
+    return sorted(row["name"] for row in rows)
+
+
+def recent_keys(db: Database, system: str) -> list[str]:
+    """The keys in a system's latest documents, commonest first."""
+    rows = db.stream(
+        "SELECT key FROM review_fields WHERE document IN (SELECT document FROM review_documents "
+        "WHERE system = ? AND fields > 0 ORDER BY document DESC LIMIT 100) "
+        "GROUP BY key ORDER BY count(*) DESC, key LIMIT 200",
+        [system],
+    )
+    return [row["key"] for row in rows]
+
+
+def _where(chosen: QueueFilter) -> tuple[str, list[object]]:
+    tests = {"system = ?": chosen.system, f"list_contains({SLICE_NAMES}, ?)": chosen.slice}
+    given = {test: wanted for test, wanted in tests.items() if wanted}
+    return " AND ".join(given) or "true", list(given.values())
+
+
+def _document(db: Database, row: dict[str, Any]) -> QueuedDocument:
+    return QueuedDocument(
+        number=row["document"],
+        system=row["system"],
+        id=row["idx"],
+        file=db.home.review_documents / row["stored_as"],
+        file_name=row["file_name"],
+        source_hash=row["source_hash"],
+        pages=row["pages"],
+        slices=row["slices"],
+        prediction=restore_answer(row["answer"]),
+        rule_set=row["rule_set"],
+        state=row["state"],
+        reviewer=row["reviewer"],
+        changed_at=row["changed_at"],
+    )
