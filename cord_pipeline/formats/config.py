@@ -29,11 +29,15 @@ class Config:
         return parse_settings(shape, self.tables.get(name, {}), self.path, name)
 
 
-def read_config(path: Path) -> Config:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
+
+
+def read_config(path: Path) -> Config:
+    tables = read_toml(path)
     for name, table in tables.items():
         if name not in SECTIONS:
             raise InputError(f"{path}: unknown section '{name}'. {suggest(name, SECTIONS)}")

@@ -89,6 +89,7 @@ class Evaluation:
     answered_at: datetime | None = None  # set once every document has a row
     complete: bool = False  # answered and scored
     origin: str | None = None  # the path of saved outputs; never published
+    encoding: str | None = None  # of those outputs, where the user named it
     parent: str | None = None
     hardware: str | None = None
     prices: Prices = field(default_factory=Prices)

@@ -1,8 +1,9 @@
 """Evaluations and their answers."""
 
+import json
 import shlex
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from cord_pipeline.model.documents import DocumentKey
@@ -66,11 +67,25 @@ def evaluate_command(version: str, system: str) -> str:
     return shlex.join(["cord-pipeline", "evaluate", version, system])
 
 
-def add_evaluation(db: Database, evaluation: Evaluation) -> None:
+def add_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
+    """Store it under its system's next number."""
+    earlier = list_evaluations(db, evaluation.version, evaluation.system)
+    evaluation = replace(evaluation, number=max((each.number for each in earlier), default=0) + 1)
     row = asdict(evaluation)
     row["evaluation"] = row.pop("number")
     row["sequence"] = db.value("SELECT coalesce(max(sequence), 0) + 1 FROM evaluations")
     db.insert("evaluations", [row])
+    return evaluation
+
+
+def describe_evaluation(db: Database, stored: Evaluation, given: Evaluation) -> Evaluation:
+    """Take what the user now says about the same answers, and keep what they leave unsaid."""
+    said = {name: getattr(given, name) for name in ("origin", "encoding", "parent", "hardware")}
+    if given.prices != Prices():
+        said["prices"] = json.dumps(asdict(given.prices))
+    if changes := {name: held for name, held in said.items() if held is not None}:
+        update_evaluation(db, stored, **changes)
+    return reload_evaluation(db, stored)
 
 
 def update_evaluation(db: Database, evaluation: Evaluation, **columns: object) -> None:
@@ -86,6 +101,19 @@ def mark_answered(db: Database, evaluation: Evaluation) -> None:
         f"UPDATE evaluations SET answered_at = coalesce(answered_at, ?) WHERE {OF_EVALUATION}",
         [now(), *key_of(evaluation)],
     )
+
+
+def reopen(db: Database, evaluation: Evaluation) -> None:
+    """New attempts outdate whatever was computed from the earlier ones."""
+    update_evaluation(db, evaluation, answered_at=None, complete=False)
+    for table in ("doc_scores", "judgements", "value_breakdown", "summary", "comparison"):
+        db.execute(f"DELETE FROM {table} WHERE {OF_EVALUATION}", key_of(evaluation))
+
+
+def discard_if_unstarted(db: Database, evaluation: Evaluation) -> None:
+    """A run that stopped before its first answer leaves no evaluation behind."""
+    if not last_attempt(db, evaluation):
+        db.execute(f"DELETE FROM evaluations WHERE {OF_EVALUATION}", key_of(evaluation))
 
 
 def reload_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:

@@ -19,6 +19,7 @@ from cord_pipeline.store.evaluations import (
     key_of,
     last_attempt,
     reload_evaluation,
+    reopen,
     update_evaluation,
 )
 from cord_pipeline.store.home import Home
@@ -64,12 +65,11 @@ def absorb(home: Home, evaluation: Evaluation) -> None:
         stored = last_attempt(db, evaluation)
         if new := [entry for entry in entries if entry["attempt"] > stored]:
             append_attempts(db, evaluation, (restore_answer(entry["answer"]) for entry in new))
+            reopen(db, evaluation)
             so_far = reload_evaluation(db, evaluation)
             update_evaluation(
                 db,
                 evaluation,
-                answered_at=None,
-                complete=False,
                 run_seconds=(so_far.run_seconds or 0.0) + sum(entry["gap"] for entry in new),
                 run_documents=so_far.run_documents + len(new),
             )

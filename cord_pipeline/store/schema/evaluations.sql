@@ -10,6 +10,7 @@ CREATE TABLE evaluations (
     answered_at TIMESTAMP, -- When every document had a row; NULL until then.
     complete BOOLEAN NOT NULL, -- Answered and scored.
     origin VARCHAR, -- The path of saved outputs; relative where it is inside the home.
+    encoding VARCHAR, -- Of those outputs, where the user named it.
     parent VARCHAR, -- The checkpoint that this one was trained from.
     hardware VARCHAR, -- The machine or instance type.
     prices JSON NOT NULL, -- The user's prices for an hour and for a million tokens.

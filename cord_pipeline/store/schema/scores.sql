@@ -27,7 +27,7 @@ CREATE TABLE judgements (
     input_path VARCHAR NOT NULL, -- The input path.
     idx VARCHAR NOT NULL, -- The document's id.
     protocol VARCHAR NOT NULL, -- The scoring rule and its number.
-    position INTEGER NOT NULL, -- The order within the input path's judgements.
+    position INTEGER NOT NULL, -- The order in which they were made.
     side VARCHAR NOT NULL, -- label or prediction.
     path VARCHAR NOT NULL, -- Unique in its document and side: menu[0].nm.
     key VARCHAR NOT NULL, -- The path without indexes; empty for cells and text blocks.
@@ -61,7 +61,7 @@ CREATE TABLE value_breakdown (
     evaluation INTEGER NOT NULL, -- The number in SYSTEM@N.
     input_path VARCHAR NOT NULL, -- The input path.
     idx VARCHAR NOT NULL, -- The document's id.
-    position INTEGER NOT NULL, -- The order within the input path's values.
+    position INTEGER NOT NULL, -- The order of documents, then of their values.
     path VARCHAR NOT NULL, -- Unique in its document: menu[0].nm, cells[3].
     value VARCHAR NOT NULL, -- The predicted text.
     source VARCHAR NOT NULL, -- field, cell or text_block.

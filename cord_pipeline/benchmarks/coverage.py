@@ -1,0 +1,59 @@
+"""What a set of documents covers, and what its owner should know before relying on it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.tree import tree_values
+
+SMALLEST_JUDGED_SLICE = 3
+"""A verdict only warns about a smaller one."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Of one input path."""
+
+    input_path: str
+    documents: int
+    values: int
+    keys: Counter[str]  # how many documents have each
+    slices: Counter[str]
+
+
+def coverage_of(documents: Sequence[Document], input_path: str) -> Coverage:
+    own = [document for document in documents if document.input_path == input_path]
+    keys: Counter[str] = Counter()
+    values = 0
+    for document in own:
+        held = tree_values(document.labels)
+        values += len(held)
+        keys.update(dict.fromkeys(value.key for value in held).keys())
+    slices = Counter(f"{name}={value}" for each in own for name, value in each.slices.items())
+    return Coverage(input_path, len(own), values, keys, slices)
+
+
+def cautions(documents: Sequence[Document], coverages: Sequence[Coverage]) -> list[str]:
+    found = []
+    fileless = [name_document(each.key) for each in documents if each.source is None]
+    if len(fileless) == len(documents):
+        found.append("No document has a file, so only saved outputs can be evaluated.")
+    elif fileless:
+        found.append(
+            f"No file was found for {some_of(fileless, 10)}. They stay in the benchmark, and "
+            "a system that runs on it fails on them."
+        )
+    if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
+        found.append(f"There are no labels for {some_of(bare, 10)}.")
+    for coverage in coverages:
+        where = "" if coverage.input_path == DEFAULT_PATH else f" on {coverage.input_path}"
+        if small := sorted(
+            n for n, size in coverage.slices.items() if size < SMALLEST_JUDGED_SLICE
+        ):
+            found.append(
+                f"Slices too small to judge{where} (under {SMALLEST_JUDGED_SLICE} documents), "
+                f"where a verdict can only warn: {some_of(small, 10)}."
+            )
+    return found

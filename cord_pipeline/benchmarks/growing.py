@@ -1,0 +1,166 @@
+"""Splitting a new domain's documents between the next version and training."""
+
+import json
+import math
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cord_pipeline.benchmarks.coverage import SMALLEST_JUDGED_SLICE
+from cord_pipeline.benchmarks.holdout import draw
+from cord_pipeline.files import replacing_folder
+from cord_pipeline.model.documents import DEFAULT_PATH, Document
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.progress import Progress
+from cord_pipeline.model.tree import plain_tree
+from cord_pipeline.model.versions import Provenance, Version
+from cord_pipeline.store.blobs import store_blob
+from cord_pipeline.store.home import Home
+
+HELD_OUT_SHARE = 0.2
+TRAINING_MARKER = "training-list.txt"
+
+
+@dataclass(frozen=True)
+class Split:
+    held_out: list[Document]
+    training: list[Document]
+    left_out: dict[str, str]  # why, by id
+
+
+def split_domain(
+    home: Home,
+    base: Version,
+    frozen: Sequence[Document],
+    new: Sequence[Document],
+    *,
+    count: int | None,
+    by: Sequence[str],
+    seed: int,
+    progress: Progress,
+) -> Split:
+    """A document's input paths stay together, and no copy of a frozen one goes to training."""
+    left_out, frozen_elsewhere = _already_frozen(home, base, frozen, new, progress)
+    twins = [(a.id, b.id) for a, b in find_duplicates(new)]
+    original: dict[str, str] = {}
+    for first, second in twins:
+        original.setdefault(second, original.get(first, first))
+    left_out |= {
+        twin: f"a copy of {first}" for twin, first in original.items() if twin not in left_out
+    }
+    fresh = [document for document in new if document.id not in left_out]
+    strata = _strata(fresh, by)
+    held = draw(strata, _how_many(count, len(strata), base), seed)
+    left_out |= {each: why for each, why in frozen_elsewhere.items() if each not in held}
+    return Split(
+        held_out=[document for document in fresh if document.id in held],
+        training=[d for d in fresh if d.id not in held and d.id not in left_out],
+        left_out=left_out,
+    )
+
+
+def grown_provenance(base: Version, added: Provenance, split: Split, seed: int) -> Provenance:
+    def both(old: str | None, new: str | None) -> str | None:
+        return old if old == new else f"{old or 'not stated'}; {new or 'not stated'}"
+
+    held = len({document.id for document in split.held_out})
+    old = base.provenance
+    return Provenance(
+        source=both(old.source, added.source) or old.source,
+        revision=both(old.revision, added.revision),
+        licence=both(old.licence, added.licence),
+        selection=f"{base.name} ({old.selection}), and {held} more drawn with seed {seed}, "
+        f"stratified, from {added.source} ({added.selection})",
+    )
+
+
+@contextmanager
+def with_files_on_disk(documents: Sequence[Document]) -> Iterator[list[Document]]:
+    """A data set's images come as bytes, and the leak guard reads files."""
+    with tempfile.TemporaryDirectory() as folder:
+
+        def on_disk(document: Document) -> Document:
+            source = document.source
+            if isinstance(source, bytes):
+                source = Path(folder, store_blob(Path(folder), source, document.file_name).name)
+            return replace(document, source=source if source and source.is_file() else None)
+
+        yield [on_disk(document) for document in documents]
+
+
+def write_training(documents: Sequence[Document], out: Path) -> None:
+    """A folder of the files and their `labels.jsonl`, which `check-leaks` reads."""
+    with replacing_folder(out, marker=TRAINING_MARKER) as draft:
+        (draft / "files").mkdir()
+        lines = []
+        for number, document in enumerate(documents):
+            file_name = None
+            if isinstance(document.source, Path):
+                file_name = f"files/{number:05}-{document.source.name}"
+                shutil.copyfile(document.source, draft / file_name)
+            record = {
+                "id": document.id,
+                "input_path": None if document.input_path == DEFAULT_PATH else document.input_path,
+                "file_name": file_name,
+                "slices": dict(document.slices) or None,
+                "labels": plain_tree(document.labels),
+                "tags": document.tags,
+            }
+            said = {name: part for name, part in record.items() if part is not None}
+            lines.append(json.dumps(said, ensure_ascii=False) + "\n")
+        (draft / "labels.jsonl").write_text("".join(lines), encoding="utf-8")
+        ids = dict.fromkeys(f"{document.id}\n" for document in documents)
+        (draft / TRAINING_MARKER).write_text("".join(ids), encoding="utf-8")
+
+
+def _already_frozen(
+    home: Home,
+    base: Version,
+    frozen: Sequence[Document],
+    new: Sequence[Document],
+    progress: Progress,
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Those in the base version; and those in another, which may be drawn but not trained on."""
+    files = [document.source for document in new if isinstance(document.source, Path)]
+    leaks = find_leaks(home, files, progress) if files else []
+    in_base: dict[str, str] = {}
+    elsewhere: dict[str, str] = {}
+    ids = {file: [d.id for d in new if d.source == file] for file in {k.candidate for k in leaks}}
+    for leak in leaks:
+        why = f"already in {leak.version}, as {leak.id}"
+        found = in_base if leak.version == base.name else elsewhere
+        found |= dict.fromkeys(ids[leak.candidate], why)
+    labels = {document.key: document.labels for document in frozen}
+    frozen_ids = {document.id for document in frozen}
+    for document in new:
+        if document.id in in_base or document.id not in frozen_ids:
+            continue
+        if document.source is not None or labels.get(document.key) != document.labels:
+            raise InputError(
+                f"{base.name} already has another document with the id '{document.id}'. Give the "
+                "new documents ids of their own; to mend a frozen one, use `freeze`."
+            )
+        in_base[document.id] = f"already in {base.name}"
+    return in_base, {each: why for each, why in elsewhere.items() if each not in in_base}
+
+
+def _strata(documents: Sequence[Document], by: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    names = sorted({name for document in documents for name in document.slices})
+    for name in by:
+        if documents and name not in names:
+            raise InputError(f"The new documents have no slice '{name}'. {suggest(name, names)}")
+    return {d.id: tuple(d.slices.get(name, "") for name in by or names) for d in documents}
+
+
+def _how_many(asked: int | None, available: int, base: Version) -> int:
+    if not available:
+        raise InputError(f"{base.name} already holds all of these documents. Give it new ones.")
+    if asked is None:
+        enough = min(SMALLEST_JUDGED_SLICE, math.ceil(available / 2))
+        return max(enough, round(HELD_OUT_SHARE * available))
+    if asked > available:
+        raise InputError(f"There are only {available} new documents. Lower --hold-out.")
+    return asked

@@ -1,0 +1,29 @@
+"""`cord-pipeline diff`"""
+
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.benchmarks.differences import differences
+from cord_pipeline.cli.options import HomeOption, JsonOption
+from cord_pipeline.cli.output import console, print_json
+from cord_pipeline.reports.version_view import print_differences
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.versions import find_version, load_documents
+
+
+def command(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A version, such as invoices-v1.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Another, such as invoices-v2.")],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show the documents, labels, files and config that differ between two versions."""
+    with reading(Home.find(home)) as db:
+        before, after = find_version(db, old), find_version(db, new)
+        found = differences(before, load_documents(db, old), after, load_documents(db, new))
+    if as_json:
+        print_json({"old": old, "new": new, "differences": [each._asdict() for each in found]})
+    else:
+        print_differences(console, old, new, found)

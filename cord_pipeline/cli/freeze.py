@@ -1,0 +1,83 @@
+"""`cord-pipeline freeze`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.benchmarks.coverage import cautions, coverage_of
+from cord_pipeline.benchmarks.freezing import Frozen, freeze
+from cord_pipeline.benchmarks.selection import only_slices, with_notes
+from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.cli.options import (
+    EncodingOption,
+    HomeOption,
+    OnlyOption,
+    SourceArgument,
+    SplitOption,
+    pairs,
+)
+from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.formats.config import read_config
+from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.versions import check_name
+from cord_pipeline.reports.version_view import print_version
+from cord_pipeline.store.home import Home
+
+
+def command(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The benchmark. Its versions are NAME-v1, …")
+    ],
+    source: SourceArgument,
+    split: SplitOption = None,
+    first: Annotated[
+        int | None, typer.Option(metavar="N", help="Take the first N documents.")
+    ] = None,
+    only: OnlyOption = None,
+    note: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=TEXT", help="A note on a document. May be repeated."),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The evaluation config. Default: the home's config."),
+    ] = None,
+    revision: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The source's commit, tag or branch.")
+    ] = None,
+    licence: Annotated[
+        str | None,
+        typer.Option("--licence", "--license", metavar="TEXT", help="The source's licence."),
+    ] = None,
+    encoding: EncodingOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Freeze documents, labels and the evaluation config, and print the version's name last."""
+    check_name(name, "benchmark")
+    place = Home.find(home)
+    settings = read_config(config) if config else place.config()
+    scoring, run = settings.section("scoring", ScoringConfig), settings.section("run", RunConfig)
+    with progress_bars() as progress:
+        documents, provenance = load_source(
+            source,
+            split=split,
+            first=first,
+            revision=revision,
+            encoding=encoding,
+            progress=progress,
+        )
+        documents, provenance = only_slices(documents, provenance, pairs("--only", only))
+        documents = with_notes(documents, dict(pairs("--note", note)))
+        provenance = replace(provenance, licence=licence or provenance.licence)
+        frozen = freeze(place, name, documents, provenance, scoring, run, progress)
+    report(frozen)
+    print(frozen.version.name)
+
+
+def report(frozen: Frozen) -> None:
+    coverages = [coverage_of(frozen.documents, path) for path in frozen.version.input_paths]
+    print_version(console, frozen.version, coverages, is_new=frozen.is_new)
+    for caution in cautions(frozen.documents, coverages):
+        warn(caution)

@@ -1,0 +1,87 @@
+"""`cord-pipeline grow`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.benchmarks.freezing import freeze
+from cord_pipeline.benchmarks.growing import (
+    grown_provenance,
+    split_domain,
+    with_files_on_disk,
+    write_training,
+)
+from cord_pipeline.benchmarks.integrity import intact_documents
+from cord_pipeline.benchmarks.selection import only_slices
+from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.cli.freeze import report
+from cord_pipeline.cli.options import (
+    EncodingOption,
+    HomeOption,
+    OnlyOption,
+    SourceArgument,
+    SplitOption,
+    VersionArgument,
+    pairs,
+)
+from cord_pipeline.cli.output import console, progress_bars
+from cord_pipeline.reports.version_view import print_split
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.versions import find_version
+
+
+def command(
+    version: VersionArgument,
+    source: SourceArgument,
+    hold_out: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="How many. Default: a fifth, and at least three."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SLICE", help="Stratify by this. May be repeated. Default: all."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same.")] = 0,
+    only: OnlyOption = None,
+    split: SplitOption = None,
+    training: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Copy the training side here, with its labels."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what each side would get, and stop.")
+    ] = False,
+    encoding: EncodingOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Hold out some new documents into the next version, and list the rest for training."""
+    place = Home.find(home)
+    with reading(place) as db:
+        base = find_version(db, version)
+    frozen = intact_documents(place, base)
+    with progress_bars() as progress:
+        read = load_source(source, split=split, encoding=encoding, progress=progress)
+    documents, provenance = only_slices(*read, pairs("--only", only))
+    with with_files_on_disk(documents) as new:
+        with progress_bars() as progress:
+            sides = split_domain(
+                place, base, frozen, new, count=hold_out, by=by or (), seed=seed, progress=progress
+            )
+        print_split(console, sides)
+        if dry_run:
+            return
+        if training:
+            write_training(sides.training, training)
+        grown = freeze(
+            place,
+            base.benchmark,
+            [*frozen, *sides.held_out],
+            grown_provenance(base, provenance, sides, seed),
+            base.scoring,
+            base.run,
+        )
+    console.print()
+    report(grown)
+    print(grown.version.name)

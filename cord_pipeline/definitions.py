@@ -1,0 +1,6 @@
+"""What Dagster loads: the assets, jobs, sensors and schedule of the current home."""
+
+from cord_pipeline.orchestration.factory import build_definitions
+from cord_pipeline.store.home import Home
+
+defs = build_definitions(Home.find())

@@ -1,0 +1,1 @@
+"""The steps of the lineage as plain functions, which the assets call."""

@@ -1,0 +1,70 @@
+"""Rounds that have landed in `inbox/VERSION/SYSTEM/` with a `DONE` marker."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cord_pipeline.evaluation.request import Request
+from cord_pipeline.formats.config import parse_settings, read_toml
+from cord_pipeline.formats.files import document_files
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.versions import check_name
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.versions import find_version
+
+MARKER = "DONE"
+
+_WHOLE_FILES = {".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet"}
+
+
+@dataclass(frozen=True)
+class _Marker:
+    """What a `DONE` file may say. An empty one is fine."""
+
+    parent: str | None = None
+    input_path: str | None = None
+    hardware: str | None = None
+    price_per_hour: float | None = None
+    encoding: str | None = None
+
+
+class Round(NamedTuple):
+    version: str
+    system: str
+    request: Request
+    landed: int  # the marker's time, so that touching it asks for the round again
+
+
+def landed_rounds(home: Home) -> Iterator[Round | InputError]:
+    """Oldest first. A bad folder is reported, and holds up no other."""
+    markers = sorted(home.inbox.glob(f"*/*/{MARKER}"), key=lambda m: (m.stat().st_mtime_ns, m))
+    for marker in markers:
+        try:
+            yield _round(home, marker)
+        except InputError as error:
+            yield InputError(f"{marker.parent} was passed over: {error}")
+
+
+def _round(home: Home, marker: Path) -> Round:
+    folder = marker.parent
+    with reading(home) as db:
+        version = find_version(db, folder.parent.name)
+    said = parse_settings(_Marker, read_toml(marker), marker, MARKER)
+    request = Request(predictions=str(_outputs(folder).relative_to(home.root)), **vars(said))
+    return Round(
+        version.name, check_name(folder.name, "system"), request, marker.stat().st_mtime_ns
+    )
+
+
+def _outputs(folder: Path) -> Path:
+    """One predictions file, or else the folder as one `<id>.json` for each document."""
+    whole = [
+        file
+        for file in document_files(folder)
+        if file.suffix.lower() in _WHOLE_FILES or file.name == "predictions.json"
+    ]
+    if len(whole) > 1:
+        raise InputError(f"it holds both {whole[0].name} and {whole[1].name}. Leave one.")
+    return whole[0] if whole else folder

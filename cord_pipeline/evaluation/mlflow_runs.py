@@ -1,0 +1,116 @@
+"""Evaluations as MLflow runs, in one experiment for each version."""
+
+import logging
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from cord_pipeline.comparison.slices import slice_scores
+from cord_pipeline.extras import require
+from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.model.fingerprints import digest
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.scores import load_evaluated, load_scores
+from cord_pipeline.systems.speed import measure_speed
+
+
+@dataclass(frozen=True)
+class MlflowSettings:
+    tracking_uri: str | None = None  # by default, a SQLite file in the home
+
+
+def log_version(home: Home, version: Version) -> int:
+    """Log each complete evaluation that MLflow lacks, so that an outage loses none."""
+    client = _client(home)
+    experiment = _experiment(client, home, version)
+    logged = {
+        run.data.tags.get("cord.key"): run.info.run_id
+        for run in client.search_runs([experiment], "attributes.status = 'FINISHED'", 1, 50_000)
+    }
+    with reading(home) as db:
+        complete = [each for each in list_evaluations(db, version.name) if each.complete]
+    new = [
+        (evaluation, input_path)
+        for evaluation in complete
+        for input_path in evaluation.input_paths
+        if _key(evaluation, input_path) not in logged
+    ]
+    for evaluation, input_path in new:
+        _log(client, experiment, home, evaluation, input_path)
+    return len(new)
+
+
+def _client(home: Home) -> Any:
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+    mlflow = require("mlflow", "mlflow")
+    for noisy in ("mlflow", "alembic"):
+        logging.getLogger(noisy).setLevel(logging.ERROR)
+    settings = home.config().section("mlflow", MlflowSettings)
+    return mlflow.MlflowClient(settings.tracking_uri or f"sqlite:///{home.root / 'mlflow.db'}")
+
+
+def _experiment(client: Any, home: Home, version: Version) -> str:
+    """Another home's version of the same name and other content gets an experiment of its own."""
+    fingerprint = version.fingerprint.whole
+    name = version.name
+    found = client.get_experiment_by_name(name)
+    if found is not None and found.tags.get("fingerprint") != fingerprint:
+        name = f"{name}#{fingerprint[:12]}"
+        found = client.get_experiment_by_name(name)
+    if found is not None:
+        return str(found.experiment_id)
+    return str(client.create_experiment(name, tags={"fingerprint": fingerprint}))
+
+
+def _key(evaluation: Evaluation, input_path: str) -> str:
+    """Retrying failures changes an evaluation's scores, and so makes another run."""
+    return digest([evaluation.name, input_path, str(evaluation.answered_at)])
+
+
+def _log(client: Any, experiment: str, home: Home, evaluation: Evaluation, input_path: str) -> None:
+    from mlflow.entities import Metric, Param
+
+    with reading(home) as db:
+        evaluated = load_evaluated(db, evaluation.version, evaluation.name, input_path)
+        summary = evaluated.summary
+        scores = load_scores(db, evaluation, input_path, summary.lead.protocol)
+    figures = {
+        f"{total.protocol}/{name}": value
+        for total in summary.totals
+        for name, value in total.figures.items()
+    }
+    for each in slice_scores(evaluated.documents, scores):
+        figures[f"{summary.lead.protocol}/slice/{_metric_name(each.name)}"] = each.value
+    figures |= vars(measure_speed(evaluation, evaluated.predictions))
+    # A metric's name holds its input path and protocol, so that no chart can mix them either.
+    prefix = "" if input_path == DEFAULT_PATH else f"{_metric_name(input_path)}/"
+    when = int(evaluation.started_at.timestamp() * 1000)
+    about = {
+        "signature": str(summary.signature(summary.lead)),
+        "system": evaluation.system,
+        "evaluation": str(evaluation.number),
+        "input_path": input_path,
+        "parent": evaluation.parent,
+        "hardware": evaluation.hardware,
+    }
+    said = {name: text for name, text in about.items() if text is not None}
+    tags = {"cord.key": _key(evaluation, input_path), **said}
+    run = client.create_run(experiment, when, tags, evaluation.name).info.run_id
+    client.log_batch(
+        run,
+        metrics=[Metric(prefix + k, v, when, 0) for k, v in figures.items() if v is not None],
+        params=[Param(name, text) for name, text in said.items()],
+    )
+    client.set_terminated(run)
+
+
+def _metric_name(name: str) -> str:
+    """MLflow allows few signs in a name. A hash keeps apart the names that this makes alike."""
+    plain = name.replace("=", ".", 1)
+    allowed = re.sub(r"[^\w. -]", "_", plain)[:150]
+    return plain if allowed == plain else f"{allowed}-{digest(name)[:6]}"

@@ -1,0 +1,17 @@
+"""What a user asks of one evaluation."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Request:
+    predictions: str | None = None  # an absolute path, or one relative to the home
+    encoding: str | None = None
+    input_path: str | None = None
+    parent: str | None = None
+    hardware: str | None = None
+    price_per_hour: float | None = None
+    scheduler: str | None = None
+    retry_failed: bool = False
+    restart: bool = False
+    carry_over: bool = True

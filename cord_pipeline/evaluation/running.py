@@ -1,0 +1,150 @@
+"""An evaluation from a system that runs here: begun, resumed or retried."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cord_pipeline.evaluation.carry_over import append_carried, carried_answers
+from cord_pipeline.evaluation.request import Request
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.progress import Progress
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.evaluations import (
+    add_evaluation,
+    discard_if_unstarted,
+    list_evaluations,
+    load_answers,
+    mark_answered,
+    reload_evaluation,
+)
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.journal import absorb, journal
+from cord_pipeline.store.tables import now
+from cord_pipeline.systems.config import System, settings_hash
+from cord_pipeline.systems.hardware import describe_hardware
+from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.tasks import make_tasks
+
+
+def run_answers(
+    home: Home,
+    version: Version,
+    documents: Sequence[Document],
+    system: System,
+    request: Request,
+    progress: Progress,
+) -> Evaluation:
+    paths = runnable_paths(version, system, request.input_path)
+    if not paths:
+        raise InputError(
+            f"'{system.name}' runs on the input paths {', '.join(system.input_paths or ())}, and "
+            f"{version.name} has {', '.join(version.input_paths)}. Change its input_paths."
+        )
+    documents = [document for document in documents if document.input_path in paths]
+    if not any(document.source for document in documents):
+        raise InputError(
+            f"{version.name} holds no document files, so '{system.name}' has nothing to read. "
+            "Freeze labels whose file_name finds each file, or give --predictions."
+        )
+    planned = _planned(version, system, paths, request)
+    evaluation = _to_go_on_with(home, planned, request) or _begin(
+        home, version, documents, planned, request
+    )
+    with reading(home) as db:
+        answers = load_answers(db, evaluation)
+    finished = {
+        key
+        for key, answer in answers.items()
+        if not (request.retry_failed and answer.status == "failed")
+    }
+    # Tasks are made from all the documents, so that a resumed run sees the same keys.
+    tasks = [t for t in make_tasks(documents, version.run) if (t.input_path, t.id) not in finished]
+    try:
+        with journal(home, evaluation) as save:
+
+            def on_answer(answer: Prediction) -> None:
+                save(answer)
+                finished.add(answer.key)
+                progress(f"Running {system.name}", len(finished), len(documents))
+
+            if tasks:
+                progress(f"Running {system.name}", len(finished), len(documents))
+                run_system(system, tasks, on_answer, scheduler=request.scheduler)
+    except InputError:
+        with writing(home) as db:
+            discard_if_unstarted(db, evaluation)
+        raise
+    with writing(home) as db:
+        mark_answered(db, evaluation)
+        return reload_evaluation(db, evaluation)
+
+
+def runnable_paths(version: Version, system: System, asked: str | None) -> tuple[str, ...]:
+    wanted = (asked,) if asked else system.input_paths or version.input_paths
+    return tuple(path for path in version.input_paths if path in wanted)
+
+
+def _planned(
+    version: Version, system: System, paths: tuple[str, ...], request: Request
+) -> Evaluation:
+    prices = system.prices
+    if request.price_per_hour is not None:
+        prices = replace(prices, per_hour=request.price_per_hour)
+    return Evaluation(
+        version=version.name,
+        system=system.name,
+        number=0,
+        input_paths=paths,
+        kind=system.kind,
+        settings_hash=settings_hash(system),
+        started_at=now(),
+        parent=request.parent or system.parent,
+        hardware=request.hardware or describe_hardware(system, request.scheduler),
+        prices=prices,
+        concurrency=system.concurrency,
+    )
+
+
+def _to_go_on_with(home: Home, planned: Evaluation, request: Request) -> Evaluation | None:
+    """The latest evaluation, if it has the same settings and something is left to do in it."""
+    if request.restart and request.retry_failed:
+        raise InputError("--restart begins anew and --retry-failed goes on. Choose one.")
+    with reading(home) as db:
+        own = list_evaluations(db, planned.version, planned.system)
+    for each in own:
+        absorb(home, each)  # what a killed run left behind
+    last = next((e for e in reversed(own) if e.input_paths == planned.input_paths), None)
+    if last is None or last.settings_hash != planned.settings_hash:
+        if request.retry_failed:
+            raise InputError(
+                f"'{planned.system}' has no evaluation on {planned.version} with its present "
+                "settings and these input paths. Leave out --retry-failed to begin one."
+            )
+        return None
+    with reading(home) as db:
+        last = reload_evaluation(db, last)
+    return last if request.retry_failed or not (last.complete or request.restart) else None
+
+
+def _begin(
+    home: Home,
+    version: Version,
+    documents: Sequence[Document],
+    planned: Evaluation,
+    request: Request,
+) -> Evaluation:
+    with writing(home) as db:
+        # A second pass is asked for to see what the system answers now, so it carries nothing.
+        first_pass = not any(
+            each.settings_hash == planned.settings_hash
+            and set(each.input_paths) & set(planned.input_paths)
+            for each in list_evaluations(db, version.name, planned.system)
+        )
+        carried = {}
+        if first_pass and request.carry_over and not request.restart:
+            carried = carried_answers(db, version, documents, planned.system, planned.settings_hash)
+        evaluation = add_evaluation(db, replace(planned, carried_over=len(carried)))
+        append_carried(db, evaluation, carried)
+    return evaluation

@@ -1,0 +1,141 @@
+"""An evaluation from saved outputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
+from cord_pipeline.evaluation.request import Request
+from cord_pipeline.formats.joining import answered_paths
+from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.fingerprints import digest
+from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.model.versions import SAVED, Evaluation, Prices, Version
+from cord_pipeline.store.database import Database, reading, writing
+from cord_pipeline.store.evaluations import (
+    add_evaluation,
+    append_attempts,
+    describe_evaluation,
+    list_evaluations,
+)
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.tables import now
+
+
+def save_answers(
+    home: Home, version: Version, documents: Sequence[Document], system: str, request: Request
+) -> Evaluation:
+    """Store the answers in one transaction. Unchanged content makes no new evaluation."""
+    if request.retry_failed or request.scheduler:
+        raise InputError(
+            f"'{system}' is a set of saved outputs, so there is nothing to run. Leave out "
+            "--retry-failed and --scheduler."
+        )
+    if request.predictions is None:
+        request = _remembered(home, version, system, request)
+    answers = _read(home, documents, request)
+    carried: dict[DocumentKey, Carried] = {}
+    if request.carry_over and any(answer.missing for answer in answers.values()):
+        with reading(home) as db:
+            asked = [document for document in documents if document.key in answers]
+            carried = _gaps_filled(answers, carried_answers(db, version, asked, system, None))
+    if request.predictions is None:
+        answers = _on_carried_paths(version, system, answers, carried)
+    whole = (carried[key].answer if key in carried else answer for key, answer in answers.items())
+    evaluation = Evaluation(
+        version=version.name,
+        system=system,
+        number=0,
+        input_paths=tuple(sorted({input_path for input_path, _ in answers})),
+        kind=SAVED,
+        settings_hash=digest([digest(answer_record(answer)) for answer in whole]),
+        started_at=now(),
+        answered_at=now(),
+        origin=request.predictions and _portable(home, home.root / request.predictions),
+        encoding=request.encoding,
+        parent=request.parent or next((each.source.parent for each in carried.values()), None),
+        hardware=request.hardware,
+        prices=Prices(per_hour=request.price_per_hour),
+        carried_over=len(carried),
+    )
+    with writing(home) as db:
+        if same := _unchanged(db, evaluation):
+            return describe_evaluation(db, same, evaluation)
+        evaluation = add_evaluation(db, evaluation)
+        append_carried(db, evaluation, carried)
+        append_attempts(db, evaluation, (a for key, a in answers.items() if key not in carried))
+    return evaluation
+
+
+def _remembered(home: Home, version: Version, system: str, request: Request) -> Request:
+    with reading(home) as db:
+        own = list_evaluations(db, version.name, system)
+    on_path = [each for each in own if request.input_path in (None, *each.input_paths)]
+    if not on_path or on_path[-1].origin is None:
+        return request
+    last, origin = on_path[-1], home.root / on_path[-1].origin
+    if not origin.exists():
+        raise InputError(
+            f"The outputs of {last.name} were read from {origin}, which is gone. Its scores are "
+            "kept; to read outputs again, give their place with --predictions PATH."
+        )
+    only_path = last.input_paths[0] if len(last.input_paths) == 1 else None
+    return replace(
+        request,
+        predictions=last.origin,
+        encoding=request.encoding or last.encoding,
+        input_path=request.input_path or only_path,
+        carry_over=request.carry_over and last.carried_over > 0,
+    )
+
+
+def _read(
+    home: Home, documents: Sequence[Document], request: Request
+) -> dict[DocumentKey, Prediction]:
+    if request.predictions is None:
+        return {
+            document.key: Prediction(document.id, document.input_path, missing=True)
+            for document in documents
+            if request.input_path in (None, document.input_path)
+        }
+    path = home.root / request.predictions
+    read = read_predictions(path, encoding=request.encoding)
+    _, joined = answered_paths(documents, read, str(path), request.input_path)
+    return {answer.key: answer for answer in joined}
+
+
+def _gaps_filled(
+    answers: Mapping[DocumentKey, Prediction], earlier: Mapping[DocumentKey, Carried]
+) -> dict[DocumentKey, Carried]:
+    """A file that contradicts the earlier answers is another system's, and borrows none."""
+    for key, carried in earlier.items():
+        if not answers[key].missing and answers[key].values() != carried.answer.values():
+            return {}
+    return {key: carried for key, carried in earlier.items() if answers[key].missing}
+
+
+def _on_carried_paths(
+    version: Version,
+    system: str,
+    answers: Mapping[DocumentKey, Prediction],
+    carried: Mapping[DocumentKey, Carried],
+) -> dict[DocumentKey, Prediction]:
+    paths = {input_path for input_path, _ in carried}
+    if not paths:
+        raise InputError(
+            f"No saved answer of '{system}' carries over to {version.name}: that needs an earlier "
+            "version with the same files and run settings. Give its outputs with --predictions."
+        )
+    return {key: answer for key, answer in answers.items() if answer.input_path in paths}
+
+
+def _unchanged(db: Database, new: Evaluation) -> Evaluation | None:
+    own = list_evaluations(db, new.version, new.system)
+    rivals = [each for each in own if set(each.input_paths) & set(new.input_paths)]
+    return rivals[-1] if rivals and rivals[-1].settings_hash == new.settings_hash else None
+
+
+def _portable(home: Home, path: Path) -> str:
+    return str(path.relative_to(home.root) if path.is_relative_to(home.root) else path)

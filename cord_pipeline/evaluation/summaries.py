@@ -1,0 +1,69 @@
+"""An evaluation's totals, derived from its stored document scores."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.evaluation.rows import Answered
+from cord_pipeline.files import write_atomically
+from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.scores import Summary
+from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.scoring.totals import summarise, summary_json
+from cord_pipeline.store.consistency import breakdown_mismatches
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.scores import load_scores
+
+
+def summarise_evaluation(home: Home, answered: Answered) -> list[Summary]:
+    """One summary for each input path: they are never pooled."""
+    version, evaluation = answered.version, answered.evaluation
+    with reading(home) as db:
+        scores = {path: load_scores(db, evaluation, path) for path in evaluation.input_paths}
+        faults = breakdown_mismatches(db, evaluation)
+    if faults or not all(scores.values()):
+        raise InputError(
+            f"{evaluation.name} on {version.name} is not wholly scored "
+            f"({some_of(faults) or 'it has no scores'}). "
+            "Materialise doc_scores and value_breakdown first."
+        )
+    return [
+        summarise(
+            documents,
+            predictions,
+            scores[input_path],
+            version.scoring,
+            version=version.name,
+            fingerprint=version.fingerprint.whole,
+        )
+        for input_path, documents, predictions in answered.by_path()
+    ]
+
+
+def evaluation_json(evaluation: Evaluation, summaries: Sequence[Summary]) -> dict[str, Any]:
+    """With several input paths, each has its own scores under `input_paths`."""
+    about = {
+        "version": evaluation.version,
+        "system": evaluation.system,
+        "evaluation": evaluation.number,
+        "parent": evaluation.parent,
+        "hardware": evaluation.hardware,
+        "carried_over": evaluation.carried_over,
+    }
+    if len(summaries) == 1:
+        return about | summary_json(summaries[0])
+    each = {summary.input_path: summary_json(summary) for summary in summaries}
+    return about | {
+        "documents": sum(summary.documents for summary in summaries),
+        "scores": {input_path: own["scores"] for input_path, own in each.items()},
+        "input_paths": each,
+    }
+
+
+def write_summary_file(home: Home, evaluation: Evaluation, summaries: Sequence[Summary]) -> Path:
+    path = home.summaries / evaluation.version / f"{evaluation.name}.json"
+    text = json.dumps(evaluation_json(evaluation, summaries), ensure_ascii=False, indent=2)
+    write_atomically(path, f"{text}\n".encode())
+    return path

@@ -1,0 +1,91 @@
+"""What runs without being asked: the inbox sensor and the schedule of live systems."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import dagster as dg
+
+from cord_pipeline.evaluation.inbox import landed_rounds
+from cord_pipeline.evaluation.live import ScheduleSettings, runnable_pairs
+from cord_pipeline.evaluation.request import Request
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.orchestration.partitions import (
+    PARTITIONS_NAME,
+    partition_key,
+    register_partitions,
+)
+from cord_pipeline.orchestration.resources import is_running
+from cord_pipeline.store.home import Home
+
+EVALUATE_JOB = "evaluate"
+
+
+def run_config(request: Request) -> dict[str, Any]:
+    return {"ops": {"raw_predictions": {"config": asdict(request)}}}
+
+
+def inbox_sensor(home: Home) -> dg.SensorDefinition:
+    @dg.sensor(
+        job_name=EVALUATE_JOB,
+        minimum_interval_seconds=15,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def inbox(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        """Evaluates each round once, when inbox/VERSION/SYSTEM/ gets its DONE marker."""
+        problems, asked = [], False
+        for landed in landed_rounds(home):
+            if isinstance(landed, InputError):
+                context.log.warning(str(landed))
+                problems.append(str(landed))
+                continue
+            key, asked = partition_key(landed.version, landed.system), True
+            context.instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
+            yield dg.RunRequest(
+                run_key=f"{key}/{landed.landed}",
+                partition_key=key,
+                run_config=run_config(landed.request),
+            )
+        if not asked:
+            yield dg.SkipReason(" ".join(problems) or "No round has landed in the inbox.")
+
+    return inbox
+
+
+def partitions_sensor(home: Home) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING)
+    def partitions(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Offers a partition for each stored evaluation and each configured system."""
+        return dg.SkipReason(f"Added {len(register_partitions(context.instance, home))}.")
+
+    return partitions
+
+
+def live_schedule(home: Home) -> dg.ScheduleDefinition:
+    config = home.config()
+    settings = config.section("schedule", ScheduleSettings)
+
+    def live_systems(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        keys = [partition_key(*pair) for pair in runnable_pairs(home, live_only=True)]
+        context.instance.add_dynamic_partitions(PARTITIONS_NAME, keys)
+        # A live service may have changed behind the same settings, so nothing carries over.
+        fresh = run_config(Request(carry_over=False))
+        return [
+            dg.RunRequest(run_key=key, partition_key=key, run_config=fresh)
+            for key in keys
+            if not is_running(home, key)
+        ] or dg.SkipReason("No system has live = true, or each is still running.")
+
+    try:
+        return dg.schedule(
+            cron_schedule=settings.cron,
+            execution_timezone=settings.timezone,
+            job_name=EVALUATE_JOB,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+            description="Evaluates the live systems on each benchmark's latest version.",
+        )(live_systems)
+    except dg.DagsterInvalidDefinitionError as error:
+        raise InputError(
+            f"{config.path}: [schedule] needs a cron line of five fields, such as '0 3 * * *', "
+            f"and a timezone such as 'Asia/Seoul'. {error}"
+        ) from error

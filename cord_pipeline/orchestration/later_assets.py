@@ -1,0 +1,108 @@
+"""The assets below `summary`. Each imports its own work, which `evaluate` need not wait for."""
+
+import dagster as dg
+from pydantic import Field
+
+from cord_pipeline.evaluation.baselines import compare_with_baselines, comparison_rows
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.orchestration import checks
+from cord_pipeline.orchestration.assets import Events, stored, table_asset
+from cord_pipeline.orchestration.partitions import PARTITIONS
+from cord_pipeline.orchestration.resources import Partition
+from cord_pipeline.store.home import Home
+
+
+class DisclosureConfig(dg.Config):
+    out: str | None = Field(None, description="By default published/VERSION/SYSTEM in the home.")
+    evaluation: str | None = Field(None, description="SYSTEM@N. By default the latest.")
+    input_path: str | None = None
+    lang: str = Field("en", description="en or ko.")
+    conditions: str | None = Field(None, description="The run conditions, in your own words.")
+    licence: str | None = Field(None, description="The data set's, where none was frozen.")
+
+
+class SiteConfig(dg.Config):
+    out: str = Field("site", description="Relative to the home.")
+    versions: list[str] = Field([], description="By default all.")
+    systems: list[str] = Field([], description="By default all.")
+    lang: str = Field("en", description="en or ko.")
+    figures_only: bool = Field(False, description="Publish no label and no answer.")
+
+
+@table_asset("doc_scores", "summary", check_specs=[checks.NO_DROP], group="verdicts")
+def comparison(partition: dg.ResourceParam[Partition]) -> Events:
+    """The verdict against the previous evaluation, and against the parent or the last round."""
+    found = compare_with_baselines(partition.home, partition.version, partition.evaluation)
+    verdicts = {"verdicts": "\n".join(each.comparison.sentence for each in found)} if found else {}
+    yield stored(comparison_rows(partition.evaluation, found), **verdicts)
+    yield checks.no_drop(found)
+
+
+@dg.asset(
+    deps=["doc_scores", "summary"],
+    partitions_def=PARTITIONS,
+    check_specs=[checks.LOGGED],
+    group_name="verdicts",
+    kinds={"mlflow"},
+)
+def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
+    """The version's evaluations as MLflow runs. Present when the config has `[mlflow]`."""
+    from cord_pipeline.evaluation.mlflow_runs import log_version
+
+    try:
+        logged, problem = log_version(partition.home, partition.version), None
+    except Exception as error:  # the scores are stored, and no outage of MLflow may hide them
+        # Other errors can quote the tracking address, and with it a password.
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}."
+        logged, problem = 0, f"Nothing was logged to MLflow: {cause} The next run catches up."
+    yield dg.Output(None, metadata={"logged": logged})
+    yield checks.result(checks.LOGGED, problem, only_warn=True)
+
+
+@dg.asset(
+    deps=["sample_list", "raw_predictions", "doc_scores", "value_breakdown", "summary"],
+    partitions_def=PARTITIONS,
+    group_name="publishing",
+)
+def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition]) -> dg.Output[None]:
+    """The folder of evidence that a stranger can verify."""
+    from cord_pipeline.reports.disclosure.publishing import publish
+
+    documents = partition.documents  # nothing is published from a version that was tampered with
+    out = partition.home.root / (
+        config.out or f"published/{partition.version_name}/{partition.system}"
+    )
+    files = publish(
+        partition.home,
+        partition.version_name,
+        config.evaluation or partition.system,
+        out,
+        input_path=config.input_path,
+        lang=config.lang,
+        conditions=config.conditions,
+        licence=config.licence,
+    )
+    return dg.Output(
+        None,
+        metadata={
+            "folder": dg.MetadataValue.path(out),
+            "files": dg.MetadataValue.json([file.name for file in files]),
+            "documents": len(documents),
+        },
+    )
+
+
+@dg.asset(deps=["summary"], group_name="publishing")
+def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
+    """The static benchmark page, with the disclosure folders that it links to."""
+    from cord_pipeline.reports.site.building import build_site
+
+    page = build_site(
+        home,
+        home.root / config.out,
+        versions=config.versions,
+        systems=config.systems,
+        lang=config.lang,
+        figures_only=config.figures_only,
+    )
+    return dg.Output(None, metadata={"page": dg.MetadataValue.path(page)})

@@ -1,0 +1,53 @@
+"""What `evaluate` prints."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import Summary
+from cord_pipeline.model.versions import SAVED, Evaluation, Speed
+from cord_pipeline.reports.score_table import print_summary
+from cord_pipeline.reports.speed_table import speed_cells
+from cord_pipeline.store.evaluations import evaluate_command
+
+
+def print_evaluation(
+    console: Console,
+    evaluation: Evaluation,
+    summaries: Sequence[Summary],
+    answers: Sequence[Prediction],
+    speed: Speed,
+    verdicts: str | None,
+) -> None:
+    for summary in summaries:
+        print_summary(console, summary, f"{evaluation.name} on {evaluation.version}")
+        console.print()
+    known = [f"{title}: {text}" for title, text in speed_cells(evaluation, speed).items() if text]
+    for line in [" · ".join(known), *_gaps(evaluation, answers)]:
+        if line:
+            console.print(Text(line), soft_wrap=True)
+    if verdicts:
+        console.print(Text(verdicts, "bold"))
+
+
+def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+    again = evaluate_command(evaluation.version, evaluation.system)
+    lines = []
+    if evaluation.carried_over:
+        lines.append(f"Carried over from another version: {evaluation.carried_over:,} answers.")
+    if missing := [name_document(answer.key) for answer in answers if answer.missing]:
+        lines.append(f"Missing, and scored as empty: {some_of(missing, 10)}.")
+    errors = Counter(answer.err for answer in answers if answer.err is not None)
+    for error, _ in errors.most_common(3):
+        failed = (name_document(answer.key) for answer in answers if answer.err == error)
+        lines.append(f"Failed on {some_of(failed, 10)}: {' '.join(error.split())[:300]}")
+    if len(errors) > 3:
+        lines.append("The table raw_predictions has the other errors.")
+    if errors and evaluation.kind != SAVED:
+        lines.append(f"To run only those again: {again} --retry-failed")
+    return lines

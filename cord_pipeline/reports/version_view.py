@@ -1,0 +1,108 @@
+"""What `freeze`, `grow` and `diff` print."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cord_pipeline.benchmarks.coverage import Coverage
+from cord_pipeline.benchmarks.differences import Difference
+from cord_pipeline.benchmarks.growing import Split
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.versions import Version
+
+_MOST_ROWS = 40
+
+
+def print_version(
+    console: Console, version: Version, coverages: Sequence[Coverage], *, is_new: bool
+) -> None:
+    state = "Froze" if is_new else "Nothing changed since"
+    console.print(Text(f"{state} {version.name}", "bold"))
+    origin = version.provenance
+    facts = {
+        "source": origin.source + (f" at {origin.revision}" if origin.revision else ""),
+        "licence": origin.licence or "not stated; give it with --licence",
+        "sample": origin.selection,
+        "headline": version.scoring.headline,
+        "fingerprint": version.fingerprint.whole[:12],
+    }
+    for each in coverages:
+        subject = "holds" if each.input_path == DEFAULT_PATH else each.input_path
+        facts[subject] = f"{each.documents:,} documents, {each.values:,} label values"
+    for subject, fact in facts.items():
+        console.print(Text.assemble((f" {subject:12} ", "dim"), fact or ""), soft_wrap=True)
+    paths = [
+        "Documents" if each.input_path == DEFAULT_PATH else each.input_path for each in coverages
+    ]
+    keys = [
+        (key, kind, *(each.keys[key] for each in coverages))
+        for key, kind in version.scoring.kinds.items()
+    ]
+    _print_table(console, ["Key", "Kind", *paths], keys)
+    names = sorted({name for each in coverages for name in each.slices})
+    _print_table(
+        console, ["Slice", *paths], [(n, *(c.slices[n] for c in coverages)) for n in names]
+    )
+
+
+def print_split(console: Console, split: Split) -> None:
+    held, training = _by_id(split.held_out), _by_id(split.training)
+    sizes = [
+        Counter(f"{name}={value}" for each in side for name, value in each.slices.items())
+        for side in (held, training)
+    ]
+    rows = [(name, sizes[0][name], sizes[1][name]) for name in sorted(sizes[0] | sizes[1])]
+    _print_table(
+        console, ["Slice", "Held out", "Training"], [("all", len(held), len(training)), *rows]
+    )
+    for title, side in (("Held out", held), ("For training", training)):
+        listed = ", ".join(each.id for each in side) or "none"
+        console.print(Text.assemble((f"{title}: ", "bold"), listed), soft_wrap=True)
+    if split.left_out:
+        reasons = some_of((f"{each} ({why})" for each, why in split.left_out.items()), 10)
+        console.print(Text.assemble(("On neither side: ", "bold"), reasons), soft_wrap=True)
+
+
+def print_differences(console: Console, old: str, new: str, found: Sequence[Difference]) -> None:
+    counts = Counter(each.change for each in found)
+    summary = ", ".join(f"{count:,} {change}" for change, count in counts.items())
+    console.print(Text(f"{old} to {new}: {summary or 'no difference'}", "bold"))
+    rows = [
+        (
+            each.change,
+            each.id and name_document((each.input_path or DEFAULT_PATH, each.id)),
+            each.what,
+            each.before,
+            each.after,
+        )
+        for each in sorted(
+            found, key=lambda each: counts[each.change]
+        )  # the rare ones stay in view
+    ]
+    _print_table(console, ["Change", "Document", "What", old, new], rows)
+    if len(rows) > _MOST_ROWS:
+        console.print("--json lists them all.")
+
+
+def _by_id(documents: Iterable[Document]) -> list[Document]:
+    return list({document.id: document for document in documents}.values())
+
+
+def _print_table(
+    console: Console, titles: Sequence[str], rows: Sequence[Sequence[str | int | None]]
+) -> None:
+    if not rows:
+        return
+    rest = f"and {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else None
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, caption=rest)
+    for title, first in zip(titles, rows[0], strict=True):
+        justify = "right" if isinstance(first, int) else "left"
+        table.add_column(Text(title), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    for row in rows[:_MOST_ROWS]:
+        table.add_row(*(Text(f"{c:,}" if isinstance(c, int) else c or "") for c in row))
+    console.print(table)

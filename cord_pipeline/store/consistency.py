@@ -1,0 +1,78 @@
+"""Queries that look for faults in an evaluation's stored rows. Each lists what it finds."""
+
+from cord_pipeline.model.breakdown import CATEGORIES, MATCH
+from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import OF_EVALUATION, key_of
+
+
+def documents_without_rows(db: Database, evaluation: Evaluation, table: str) -> list[str]:
+    """Every document needs just one answer, and just one score under each protocol in use."""
+    protocol = "protocol" if table == "doc_scores" else "''"
+    rows = db.rows(
+        f"""
+        WITH held AS (
+            SELECT input_path, idx, {protocol} AS protocol FROM {table} WHERE {OF_EVALUATION}
+        )
+        SELECT DISTINCT input_path, idx, position, count(held.idx) AS copies
+        FROM (FROM documents WHERE version = ? AND list_contains(?, input_path))
+        LEFT JOIN (SELECT DISTINCT input_path, protocol FROM held) USING (input_path)
+        LEFT JOIN held USING (input_path, idx, protocol)
+        GROUP BY input_path, idx, position, protocol HAVING copies <> 1 ORDER BY position
+        """,
+        [*key_of(evaluation), evaluation.version, list(evaluation.input_paths)],
+    )
+    return [f"{_document(row)} has {row['copies']} rows in {table}" for row in rows]
+
+
+def breakdown_mismatches(db: Database, evaluation: Evaluation) -> list[str]:
+    rows = db.rows(
+        f"""
+        WITH counted AS (
+            SELECT input_path, idx,
+                count(*) FILTER (list_contains(?, category)) AS listed,
+                count(*) FILTER (category = ?) AS matched
+            FROM value_breakdown WHERE {OF_EVALUATION} GROUP BY input_path, idx
+        )
+        SELECT input_path, idx, our_n, supported,
+            coalesce(listed, 0) AS n_listed, coalesce(matched, 0) AS n_matched
+        FROM (FROM doc_scores WHERE {OF_EVALUATION} AND protocol = 'containment/1')
+        FULL JOIN counted USING (input_path, idx)
+        WHERE n_listed IS DISTINCT FROM our_n OR n_matched IS DISTINCT FROM supported
+        ORDER BY input_path, idx
+        """,
+        [list(CATEGORIES), MATCH, *key_of(evaluation), *key_of(evaluation)],
+    )
+    return [
+        f"{_document(row)} has {row['n_matched']} matches of {row['n_listed']} in the breakdown, "
+        f"and {row['supported']} of {row['our_n']} in its score"
+        for row in rows
+    ]
+
+
+def foreign_rows(db: Database, version: Version, evaluation: Evaluation) -> list[str]:
+    """Rows filed under this evaluation whose document or signature is not this version's."""
+    own = str(version.signature("", "", "")).partition("|")[0] + "|"
+    rows = db.rows(
+        f"""
+        SELECT DISTINCT input_path, idx, held_in
+        FROM (
+            SELECT version, system, evaluation, input_path, idx, 'raw_predictions' AS held_in,
+                NULL AS signature FROM attempts
+            UNION ALL SELECT version, system, evaluation, input_path, idx, 'doc_scores', signature
+                FROM doc_scores
+            UNION ALL SELECT version, system, evaluation, input_path, idx, 'value_breakdown', NULL
+                FROM value_breakdown
+        )
+        LEFT JOIN documents USING (version, input_path, idx)
+        WHERE {OF_EVALUATION} AND (position IS NULL OR NOT starts_with(signature, ?))
+        ORDER BY ALL
+        """,
+        [*key_of(evaluation), own],
+    )
+    return [f"{_document(row)} in {row['held_in']} is not from {version.name}" for row in rows]
+
+
+def _document(row: dict[str, str]) -> str:
+    return f"document {name_document((row['input_path'], row['idx']))}"
