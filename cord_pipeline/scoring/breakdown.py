@@ -67,7 +67,7 @@ class _Sorter:
         listed = bool(dictionary.caption_terms(text, self._added))
         if (
             listed
-            or self._page.is_header(index)
+            or (self._page.is_header(index) and self._labels.amount(text) is None)
             or dictionary.is_misspelt_caption(text, self._added)
         ):
             category = "caption"

@@ -13,12 +13,13 @@ from rapidfuzz.distance import OSA
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.scoring.breakdown_dictionary import RATE, squeezed
 from cord_pipeline.scoring.containment import digits_of, text_form
-from cord_pipeline.scoring.kinds import read_amount
+from cord_pipeline.scoring.kinds import possible_days, read_amount
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 # A number inside a word, as in `Mi1k`, stays with the word.
 _ATOM = re.compile(rf"[^\W\d_]+(?:\d[^\W\d_]+)*|{NUMBER.pattern}|[^\s,]")
+_DATE_PART = re.compile(r"(?<!\d)(?:19|20)?\d{1,2}(?!\d)")
 _TELLING = 3  # fewer digits or letters than this agree by chance: quantities, house numbers
 _YEAR_DIGITS = 4
 _SHORTEST_PART = 4
@@ -48,6 +49,7 @@ class Labels:
         letters = squeezed(text)[:_LONGEST_COMPARED]
         return (
             self._near_number(text)
+            or self._near_date(text)
             or self._near_text(letters, 1 / 2 if loosely else 1 / 3)
             or (loosely and self._near_part(letters))
         )
@@ -113,19 +115,30 @@ class Labels:
             if len(digits) >= _TELLING
         )
 
+    def _near_date(self, text: str) -> bool:
+        """Whether the text has two of a labelled date's day, month and year, in any form."""
+        parts = Counter(int(digits[-2:]) for digits in _DATE_PART.findall(text))
+        return (
+            parts.total() > 1
+            and self.amount(text) is None
+            and any((parts & date).total() > 1 for date in self._dates)
+        )
+
     def _near_text(self, letters: str, share: float) -> bool:
+        """One edit from any label, or within a share of its length of one that is no amount."""
         labels = self._by_letters.keys() if NUMBER.search(letters) else self._worded
         return bool(letters) and bool(
             _one_edit_from(letters, labels)
             or process.extractOne(
-                letters, labels, scorer=OSA.normalized_distance, score_cutoff=share + 1e-6
+                letters, self._worded, scorer=OSA.normalized_distance, score_cutoff=share + 1e-6
             )
         )
 
     def _near_part(self, letters: str) -> bool:
-        labels = [label for label in self._worded if len(label) >= _SHORTEST_PART]
         return len(letters) >= _SHORTEST_PART and bool(
-            process.extractOne(letters, labels, scorer=fuzz.partial_ratio, score_cutoff=75)
+            process.extractOne(
+                letters, self._long_worded, scorer=fuzz.partial_ratio, score_cutoff=75
+            )
         )
 
     def _numbers_in(self, text: str) -> set[str]:
@@ -191,7 +204,15 @@ class Labels:
 
     @cached_property
     def _worded(self) -> list[str]:
-        return [letters for letters in self._by_letters if not letters.isdigit()]
+        return [
+            letters
+            for letters, text in self._by_letters.items()
+            if not letters.isdigit() and self.amount(text) is None
+        ]
+
+    @cached_property
+    def _long_worded(self) -> list[str]:
+        return [letters for letters in self._worded if len(letters) >= _SHORTEST_PART]
 
     @cached_property
     def _by_digits(self) -> dict[str, str]:
@@ -210,6 +231,11 @@ class Labels:
     @cached_property
     def _bare(self) -> set[str]:
         return {each for text in self._texts for each in NUMBER.findall(text) if each.isdigit()}
+
+    @cached_property
+    def _dates(self) -> list[Counter[int]]:
+        days = {day for text in self._texts for day in possible_days(text).values()}
+        return [Counter((day.day, day.month, day.year % 100)) for day in days]
 
     @cached_property
     def _rates(self) -> set[str]:

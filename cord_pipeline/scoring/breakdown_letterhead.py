@@ -36,8 +36,10 @@ def could_be_name(text: str) -> bool:
 def _is_address(text: str) -> bool:
     if _ONLINE.search(text) or _KOREAN_STREET.search(text):
         return True
-    numbered = any(map(str.isdigit, text))
-    return mentions("streets", text) and len(folded(text).split()) >= (2 if numbered else 3)
+    words = folded(text).split()
+    # Without a number, a street word counts only where one leads or ends an address.
+    searched = text if any(map(str.isdigit, text)) else " ".join(words[:1] + words[-1:])
+    return len(words) > 1 and mentions("streets", searched)
 
 
 def _is_telephone(text: str) -> bool:

@@ -80,11 +80,15 @@ def load_engine() -> Any:
     """The engine with the models that its package brings, so nothing is downloaded."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     require("onnxruntime", "ocr").disable_telemetry_events()
+    threads = os.environ.get("OMP_NUM_THREADS", "")  # which onnxruntime itself ignores
     engine = require("rapidocr", "ocr").RapidOCR(
         params={
             "Global.log_level": "error",
             "Global.return_word_box": True,
             "Global.max_side_len": _LONGEST_SIDE,
+            "EngineConfig.onnxruntime.intra_op_num_threads": (
+                int(threads) if threads.isdecimal() else -1
+            ),
         }
     )
     # RapidOCR's own words break at wide letter spacing, fall into letters beside any Chinese
