@@ -13,7 +13,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.review import document_routes, queue_routes, rate_routes
 from cord_pipeline.review.guards import guard
+from cord_pipeline.review.presence import Presence
 from cord_pipeline.review.web import render
 from cord_pipeline.store.home import Home
 
@@ -23,9 +25,12 @@ ADDRESS = "127.0.0.1"
 def create_app(home: Home) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.home = home
+    app.state.presence = Presence()
     app.middleware("http")(guard)
     for expected in (InputError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(expected, _explain)
+    for routes in (queue_routes, document_routes, rate_routes):
+        app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app
 

@@ -70,7 +70,8 @@ def _missing(keys: Sequence[str], fields: Sequence[Field]) -> Iterator[Violation
 def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
     text, kind = field.text or "", rules.formats.get(field.key)
     problems = []
-    if kind == "amount" and _amount(field, rules) is None:
+    # An amount in brackets is well formed, though its sign is too unsure for a sum.
+    if kind == "amount" and _amount(text.strip("()[]"), rules) is None:
         problems.append("Not an amount")
     if kind == "date" and not _is_date(text, rules.day_order):
         problems.append("Not a date")
@@ -86,15 +87,13 @@ def _is_date(text: str, day_order: DayOrder | None) -> bool:
     return any(read_date(text, order) for order in orders)
 
 
-def _amount(field: Field, rules: Rules) -> Decimal | None:
-    if field.text in _DASHES:
-        return Decimal(0)
-    return read_amount(field.text or "", rules.decimal_separator)
+def _amount(text: str, rules: Rules) -> Decimal | None:
+    return Decimal(0) if text in _DASHES else read_amount(text, rules.decimal_separator)
 
 
 def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Violation]:
     stated, *others = (
-        work_out(formula, scope, lambda field: _amount(field, rules))
+        work_out(formula, scope, lambda field: _amount(field.text or "", rules))
         for formula in (rule.key, *rule.formulas)
     )
     worked = [each for each in others if each]

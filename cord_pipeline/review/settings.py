@@ -89,7 +89,7 @@ def load_rules(config: Config, keys: Iterable[str] = ()) -> Rules:
 
 
 def configured_rules(config: Config) -> Rules:
-    """Only the user's own. Amounts and dates are read as in `[scoring]` unless it says otherwise."""
+    """Only the user's own. By default, amounts and dates are read as `[scoring]` says."""
     scoring = config.tables.get("scoring", {})
     shared = {name: scoring[name] for name in ("day_order", "decimal_separator") if name in scoring}
     tables = {"review": {**shared, **config.tables.get("review", {})}}

@@ -65,11 +65,11 @@ class Known(NamedTuple):
     awaits_answer: bool  # it was queued without one, and nobody has touched it
 
 
-def known_documents(db: Database, system: str) -> list[Known]:
+def known_documents(db: Database, system: str, hashes: Sequence[str]) -> list[Known]:
     rows = db.stream(
         "SELECT document, idx, file_name, source_hash, status = 'missing' AND state = 'new' "
-        "FROM review_documents WHERE system = ?",
-        [system],
+        "FROM review_documents WHERE system = ? AND source_hash IN (SELECT unnest(?::VARCHAR[]))",
+        [system, list(hashes)],
     )
     return [Known(*row.values()) for row in rows]
 

@@ -1,0 +1,116 @@
+"""`cord-pipeline review` and `cord-pipeline review add`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.cli.options import EncodingOption, HomeOption, InputPathOption
+from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.model.errors import InputError, some_of, suggest
+from cord_pipeline.review.field_scores import BADGES
+from cord_pipeline.review.queueing import Intake, queue_answers, queue_by_running
+from cord_pipeline.review.settings import configured_rules
+from cord_pipeline.review.sources import (
+    choose_input_path,
+    on_input_path,
+    read_slice_options,
+    read_source,
+    saved_answers,
+)
+from cord_pipeline.store.home import Home
+from cord_pipeline.systems.config import System, find_system
+
+command = typer.Typer()
+
+_LEFT_OUT_SHOWN = 10
+
+
+@command.callback(invoke_without_command=True)
+def review(
+    context: typer.Context,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1; 0 takes a free one.")
+    ] = 8765,
+    home: HomeOption = None,
+) -> None:
+    """Serve the review screen, or add documents to its queue."""
+    context.obj = home
+    if context.invoked_subcommand is None:
+        from cord_pipeline.review.app import serve
+
+        found = Home.find(home)
+        configured_rules(found.config())  # a broken config is told here, not on each page
+        serve(found, port, lambda url: console.print(f"Review at {url} (Ctrl+C stops it)."))
+
+
+@command.command()
+def add(
+    context: typer.Context,
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="A folder, one document, or a JSONL of ids and file names."
+        ),
+    ],
+    system: Annotated[str, typer.Argument(metavar="SYSTEM", help="The system that answers.")],
+    predictions: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Its saved answers. Without them, the system is run."),
+    ] = None,
+    slices: Annotated[
+        list[str] | None,
+        typer.Option("--slice", metavar="NAME=VALUE", help="A slice of all these documents."),
+    ] = None,
+    input_path: InputPathOption = None,
+    encoding: EncodingOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Queue production documents with a system's answers. They need no labels."""
+    found, shared = Home.find(home or context.obj), read_slice_options(slices or [])
+    documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
+    with progress_bars() as progress:
+        if predictions is not None:
+            answered = saved_answers(documents, predictions, input_path, encoding)
+            intake = queue_answers(found, system, *answered, progress)
+        else:
+            runnable = _configured(found, system)
+            chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
+            intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
+    _report(intake, system)
+
+
+def _configured(home: Home, name: str) -> System:
+    config = home.config()
+    if system := find_system(config, name):
+        return system
+    known = config.tables.get("systems", {})
+    hint = f" {suggest(name, known)}" if known else ""
+    raise InputError(
+        f"{config.path} has no [systems.{name}]. Add it, or give saved answers with "
+        f"--predictions.{hint}"
+    )
+
+
+def _report(intake: Intake, system: str) -> None:
+    for reason in intake.left_out[:_LEFT_OUT_SHOWN]:
+        warn(f"Left out {reason}")
+    if len(intake.left_out) > _LEFT_OUT_SHOWN:
+        warn(f"Left out {len(intake.left_out) - _LEFT_OUT_SHOWN:,} more.")
+    lines = [f"Queued {intake.queued:,} document{'' if intake.queued == 1 else 's'} of {system}."]
+    if intake.already_queued:
+        lines[0] += f" Already in the queue: {intake.already_queued:,}."
+    if intake.queued:
+        counts = (f"{intake.badges[badge]:,} {badge}" for badge in BADGES)
+        lines.append(f"By lowest field score: {', '.join(counts)}.")
+    if unanswered := [f"{n:,} {name}" for name, n in intake.statuses.items() if name != "answered"]:
+        lines.append(f"To be keyed in: {some_of(unanswered)}.")
+    if intake.bases["none"]:
+        lines.append(
+            f"{system} gives no confidences and has no past accuracy, so only the rules lower "
+            "its scores. Evaluate it on a benchmark, or finish some reviews, before adding more."
+        )
+    elif intake.bases["key"] or intake.bases["system"]:
+        lines.append(f"Where {system} gives no confidences, its past accuracy stands in.")
+    console.print("\n".join(lines), soft_wrap=True)

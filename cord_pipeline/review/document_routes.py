@@ -1,0 +1,85 @@
+"""One document: its page, its images, and the requests that change it."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Response
+from fastapi.responses import JSONResponse
+
+from cord_pipeline.review.document_view import document_view, score_note
+from cord_pipeline.review.editing import Outdated, Wish, apply_wish, load_review
+from cord_pipeline.review.queue_routes import (
+    MAX_NUMBER,
+    FilterParameter,
+    PresenceParameter,
+    address,
+)
+from cord_pipeline.review.settings import configured_rules, with_rule_set
+from cord_pipeline.review.web import HomeParameter, page_image, render, reviewer_name
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.review_queue import count_states, find_document, recent_keys
+
+router = APIRouter(prefix="/documents/{number}")
+
+Number = Annotated[int, Path(ge=0, le=MAX_NUMBER)]
+
+
+@dataclass(frozen=True)
+class Visit:
+    tab: str
+    reviewer: str
+    leaving: bool = False
+
+
+@router.get("")
+def document_page(home: HomeParameter, number: Number, chosen: FilterParameter) -> Response:
+    rules = configured_rules(home.config())
+    with reading(home) as db:
+        review = load_review(db, number)
+        if review is None:
+            raise _not_queued(number)
+        keys, counts = recent_keys(db, review.document.system), count_states(db, chosen)
+    own_keys = [field.key for field in review.fields()]
+    rule_keys = with_rule_set(rules, review.document.rule_set).keys
+    return render(
+        "document.html",
+        document=review.document,
+        note=score_note(review),
+        view=document_view(review, rules),
+        keys=list(dict.fromkeys([*keys, *own_keys, *rule_keys])),
+        counts=counts,
+        queue_link=address("/", chosen),
+        next_link=address("/next", chosen, after=number),
+    )
+
+
+@router.get("/pages/{page}")
+def document_image(home: HomeParameter, number: Number, page: int) -> Response:
+    with reading(home) as db:
+        document = find_document(db, number)
+    if document is None:
+        raise _not_queued(number)
+    return page_image(home.review_documents, document.file, page)
+
+
+@router.post("/corrections")
+def correct(home: HomeParameter, number: Number, wish: Wish) -> Response:
+    """Answers with the document as it now is: 200 once saved, 409 if it had changed."""
+    rules = configured_rules(home.config())
+    try:
+        review = apply_wish(home, number, replace(wish, reviewer=reviewer_name(wish.reviewer)))
+    except Outdated as outdated:
+        return JSONResponse(document_view(outdated.review, rules), 409)
+    return JSONResponse(document_view(review, rules))
+
+
+@router.post("/visits")
+def visit(presence: PresenceParameter, number: Number, visit: Visit) -> Response:
+    if visit.leaving:
+        presence.leave(visit.tab, number)
+        return JSONResponse([])
+    return JSONResponse(presence.arrive(visit.tab, number, reviewer_name(visit.reviewer)))
+
+
+def _not_queued(number: int) -> HTTPException:
+    return HTTPException(404, f"The queue has no document {number}.")

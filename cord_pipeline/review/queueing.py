@@ -1,0 +1,212 @@
+"""Puts documents and a system's answers into the queue, scored as they are now."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+
+from cord_pipeline.formats.pages import page_count
+from cord_pipeline.model.config import RunConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.versions import check_name
+from cord_pipeline.review.field_scores import PastAccuracy
+from cord_pipeline.review.queue_rows import ScoredAnswer, score_answer
+from cord_pipeline.review.settings import Rules, configured_rules, suggest_rule_set
+from cord_pipeline.store.blobs import store_blob
+from cord_pipeline.store.database import Database, reading, writing
+from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.review_queue import (
+    Known,
+    add_documents,
+    known_documents,
+    last_number,
+    recent_keys,
+)
+from cord_pipeline.store.review_rates import past_accuracy
+from cord_pipeline.store.tables import Row, now
+from cord_pipeline.store.versions import find_version, load_documents
+from cord_pipeline.systems.config import System
+from cord_pipeline.systems.interface import Task
+from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.tasks import make_tasks
+
+_BATCH = 1000
+
+
+@dataclass
+class Intake:
+    """What became of the documents."""
+
+    badges: Counter[str] = field(default_factory=Counter)  # of those queued, by lowest score
+    statuses: Counter[str] = field(default_factory=Counter)
+    bases: Counter[str] = field(default_factory=Counter)  # of their fields
+    already_queued: int = 0
+    left_out: list[str] = field(default_factory=list)  # why, for each one with no usable file
+
+    @property
+    def queued(self) -> int:
+        return self.statuses.total()
+
+
+@dataclass(frozen=True)
+class _Stored:
+    document: Document  # with its copy in the home as its source
+    pages: int
+
+
+def queue_answers(
+    home: Home,
+    system: str,
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    progress: Progress = no_progress,
+) -> Intake:
+    """Queue saved answers, one for each document."""
+    queue = _Queue(home, system, _keys_in(predictions))
+    answers = {prediction.key: prediction for prediction in predictions}
+    stored = queue.store_files(documents, progress)
+    for start in range(0, len(stored), _BATCH):
+        batch = stored[start : start + _BATCH]
+        queue.add([(each, answers[each.document.key]) for each in batch])
+        progress("Scoring fields", start + len(batch), len(stored))
+    return queue.intake
+
+
+def queue_by_running(
+    home: Home, system: System, documents: Sequence[Document], progress: Progress = no_progress
+) -> Intake:
+    """Each answer is saved as it arrives, so running this again goes on where it stopped."""
+    queue = _Queue(home, system.name, ())
+    stored = queue.store_files(documents, progress)
+    with reading(home) as db:
+        known = _known(db, system.name, stored)
+        waiting = {
+            each.document.key: each
+            for each in stored
+            if (same := _same(each.document, known)) is None or same.awaits_answer
+        }
+        tasks = _tasks(db, system.name, [each.document for each in waiting.values()])
+    queue.intake.already_queued = len(stored) - len(waiting)
+    queue.keys.update(key.replace("[]", "") for task in tasks[:1] for key in task.keys)
+
+    def save(prediction: Prediction) -> None:
+        queue.keys.update(_keys_in([prediction]))
+        queue.add([(waiting[prediction.key], prediction)])
+        progress(f"Running {system.name}", queue.intake.queued, len(tasks))
+
+    run_system(system, tasks, save)
+    return queue.intake
+
+
+class _Queue:
+    """One system's way into the queue."""
+
+    def __init__(self, home: Home, system: str, keys: Iterable[str]) -> None:
+        self.home, self.system = home, check_name(system, "system")
+        self.rules: Rules = configured_rules(home.config())
+        self.intake = Intake()
+        with reading(home) as db:
+            self.past: PastAccuracy = past_accuracy(db, system)
+            self.keys = {*keys, *self.past, *recent_keys(db, system)}
+
+    def store_files(self, documents: Sequence[Document], progress: Progress) -> list[_Stored]:
+        stored = []
+        for done, document in enumerate(documents, 1):
+            try:
+                stored.append(self._store_file(document))
+            except InputError as error:
+                self.intake.left_out.append(f"{document.id}: {error}")
+            progress("Copying documents", done, len(documents))
+        if not stored:
+            raise InputError(f"No document can be queued. {self.intake.left_out[0]}")
+        return stored
+
+    def add(self, answered: Sequence[tuple[_Stored, Prediction]]) -> None:
+        usual_rule_set = suggest_rule_set(self.keys)
+        scored = [
+            (each, score_answer(prediction, self.past, self.rules, usual_rule_set))
+            for each, prediction in answered
+        ]
+        documents: list[Row] = []
+        fields: list[Row] = []
+        with writing(self.home) as db:
+            known, last = _known(db, self.system, [each for each, _ in scored]), last_number(db)
+            for each, answer in scored:
+                same = _same(each.document, known)
+                if same and not (same.awaits_answer and answer.status != "missing"):
+                    self.intake.already_queued += 1
+                    continue
+                number = same.number if same else (last := last + 1)
+                documents.append({"document": number, **self._row(each), **answer.columns})
+                fields += ({"document": number, **row} for row in answer.fields)
+                self._count(answer)
+            add_documents(db, documents, fields)
+
+    def _store_file(self, document: Document) -> _Stored:
+        source, folder = document.source, self.home.review_documents
+        if source is None:
+            raise InputError("it has no file_name. Add one.")
+        if isinstance(source, Path) and not source.is_file():
+            raise InputError(f"{source} does not exist. Put it there and add it again.")
+        pages = page_count(source) if isinstance(source, Path) else None
+        blob = store_blob(folder, source, document.file_name)
+        copy = replace(document, source=folder / blob.name, source_hash=blob.hash)
+        return _Stored(copy, pages or page_count(folder / blob.name))
+
+    def _row(self, stored: _Stored) -> Row:
+        document = stored.document
+        assert isinstance(document.source, Path)
+        return {
+            "system": self.system,
+            "input_path": document.input_path,
+            "idx": document.id,
+            "file_name": document.file_name or document.id + document.source.suffix,
+            "source_hash": document.source_hash,
+            "stored_as": document.source.relative_to(self.home.review_documents).as_posix(),
+            "pages": stored.pages,
+            "slices": document.slices,
+            "queued_at": now(),
+            "state": "new",
+        }
+
+    def _count(self, answer: ScoredAnswer) -> None:
+        self.intake.statuses[answer.status] += 1
+        self.intake.badges[answer.columns["badge"]] += 1
+        self.intake.bases.update(row["basis"] for row in answer.fields)
+
+
+def _keys_in(predictions: Iterable[Prediction]) -> set[str]:
+    return {value.key for prediction in predictions for value in prediction.values()}
+
+
+def _known(db: Database, system: str, stored: Sequence[_Stored]) -> dict[str, list[Known]]:
+    by_hash = defaultdict(list)
+    for each in known_documents(db, system, [each.document.source_hash or "" for each in stored]):
+        by_hash[each.source_hash].append(each)
+    return by_hash
+
+
+def _same(document: Document, known: dict[str, list[Known]]) -> Known | None:
+    """The same bytes under the same id, or else under the same file name."""
+    twins = known.get(document.source_hash or "", [])
+    name = PureWindowsPath(document.file_name or "").name
+    by_name = (each for each in twins if PureWindowsPath(each.file_name).name == name)
+    return next((each for each in twins if each.id == document.id), next(by_name, None))
+
+
+def _tasks(db: Database, system: str, documents: Sequence[Document]) -> list[Task]:
+    """With the keys and window sizes of the version that the system was last evaluated on."""
+    evaluations = list_evaluations(db, system=system)
+    if not evaluations:
+        return make_tasks(documents, RunConfig())
+    version = find_version(db, evaluations[-1].version)
+    examples = make_tasks(load_documents(db, version.name), version.run)
+    keys = {example.input_path: example.keys for example in examples}
+    return [
+        replace(task, keys=keys.get(task.input_path, examples[0].keys))
+        for task in make_tasks(documents, version.run)
+    ]

@@ -1,0 +1,39 @@
+"""The correction-rate page."""
+
+from collections import defaultdict
+
+from fastapi import APIRouter, Response
+
+from cord_pipeline.review.field_scores import BADGES
+from cord_pipeline.review.rate_chart import weekly_chart
+from cord_pipeline.review.settings import configured_rules
+from cord_pipeline.review.web import HomeParameter, render
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.review_rates import CorrectionRate, benchmark_scores, count_corrections
+
+router = APIRouter()
+
+
+@router.get("/correction-rate")
+def rate_page(home: HomeParameter, system: str = "") -> Response:
+    with reading(home) as db:
+        rates = count_corrections(db)
+        overall = {rate.system: rate for rate in rates if rate.dimension == "system"}
+        benchmarks = {name: benchmark_scores(db, name) for name in overall}
+    system = system if system in overall else next(iter(overall), "")
+    by: dict[str, list[CorrectionRate]] = defaultdict(list)
+    for rate in rates:
+        if rate.system == system:
+            by[rate.dimension].append(rate)
+    return render(
+        "correction_rate.html",
+        system=system,
+        overall=overall,
+        benchmarks=benchmarks,
+        chart=weekly_chart(by["week"]) if system else None,
+        badges=[rate for badge in BADGES for rate in by["badge"] if rate.name == badge],
+        keys=sorted(by["key"], key=lambda rate: (-rate.corrected, -(rate.rate or 0))),
+        slices=by["slice"],
+        weeks=by["week"],
+        rules=configured_rules(home.config()),
+    )

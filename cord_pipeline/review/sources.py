@@ -1,0 +1,97 @@
+"""Production documents as users name them: a folder, one file, or a list. They need no labels."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.joining import answered_paths
+from cord_pipeline.formats.labels import read_documents
+from cord_pipeline.formats.pages import IMAGE_SUFFIXES
+from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.records import LABEL_TREE_KEYS, Entry
+from cord_pipeline.formats.registry import FORMATS, read_entries
+from cord_pipeline.formats.trees import leaf_text
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import Prediction
+
+_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
+
+
+def read_source(source: Path, encoding: str | None = None) -> list[Document]:
+    """Whatever labels the source holds are left behind."""
+    if not source.exists():
+        raise InputError(f"{source} does not exist. Name a folder, a document or a JSONL list.")
+    if source.is_dir():
+        files = [file for file in document_files(source) if file.suffix.lower() in _SUFFIXES]
+        documents = _of_files(files, source)
+    elif source.suffix.lower() in {*FORMATS, ".ndjson"}:
+        documents = list(read_documents(map(_unlabelled, read_entries(source, "labels", encoding))))
+    else:
+        documents = _of_files([source], source.parent)
+    if not documents:
+        raise InputError(f"{source} holds no images or PDFs. Name a place that does.")
+    return documents
+
+
+def read_slice_options(options: Sequence[str]) -> dict[str, str]:
+    slices: dict[str, str] = {}
+    for option in options:
+        name, _, value = map(leaf_text, option.partition("="))
+        if not (name and value):
+            raise InputError(f"--slice {option} needs a name and a value, as in issuer=Acme.")
+        if slices.setdefault(name, value) != value:
+            raise InputError(f"--slice gives '{name}' two values. Keep one.")
+    return slices
+
+
+def saved_answers(
+    documents: Sequence[Document], path: Path, input_path: str | None, encoding: str | None
+) -> tuple[list[Document], list[Prediction]]:
+    """The documents of one input path, and an answer for each."""
+    predictions = read_predictions(path, encoding=encoding)
+    named = {prediction.input_path for prediction in predictions} - {DEFAULT_PATH}
+    chosen = input_path or choose_input_path(documents, sorted(named))
+    own = [each for each in predictions if each.input_path in (chosen, DEFAULT_PATH)]
+    return answered_paths(on_input_path(documents, chosen), own, str(path), chosen)
+
+
+def choose_input_path(documents: Sequence[Document], offered: Sequence[str]) -> str:
+    """A person reviews a document once, so only one input path is queued."""
+    paths = offered or input_paths_of(documents)
+    if len(paths) > 1:
+        listed = " and ".join(paths)
+        raise InputError(f"There are the input paths {listed}. Choose one with --input-path.")
+    return paths[0]
+
+
+def on_input_path(documents: Sequence[Document], input_path: str) -> list[Document]:
+    kept = [each for each in documents if each.input_path in (input_path, DEFAULT_PATH)]
+    if not kept:
+        listed = " or ".join(input_paths_of(documents))
+        raise InputError(f"No document has the input path '{input_path}'. Choose {listed}.")
+    return [replace(document, input_path=input_path) for document in kept]
+
+
+def _unlabelled(entry: Entry) -> Entry:
+    if not isinstance(entry.content, Mapping):
+        return entry
+    rest = {
+        key: held
+        for key, held in entry.content.items()
+        if key.strip().lower() not in (*LABEL_TREE_KEYS, "tags", "words")
+    }
+    return entry._replace(content={**rest, "labels": {}})
+
+
+def _of_files(files: Sequence[Path], folder: Path) -> list[Document]:
+    """A file's id is its stem; where two share one, its whole name below the folder."""
+    stems = Counter(file.stem for file in files)
+    documents = []
+    for file in files:
+        name = leaf_text(file.relative_to(folder).as_posix())
+        document_id = leaf_text(file.stem) if stems[file.stem] == 1 else name
+        documents.append(Document(document_id, {}, file_name=name, source=file))
+    return documents
