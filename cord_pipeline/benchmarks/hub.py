@@ -33,8 +33,9 @@ class HubSplit(NamedTuple):
 def open_hub_split(
     source: str, split: str | None, revision: str | None, progress: Progress
 ) -> HubSplit:
-    from huggingface_hub import HfApi
+    from huggingface_hub import HfApi, constants
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     name = source.removeprefix(HUB_PREFIX).removeprefix("//datasets/")
     api = HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
     with _explaining_faults(name):
@@ -61,7 +62,7 @@ def open_hub_split(
             yield from _read_shard(file, f"{source}: {shard}")
 
     licence = card_licence(Path(download("README.md"))) if "README.md" in files else None
-    entries = (entry._replace(split=split) for entry in read_typed_rows(rows(), source, "labels"))
+    entries = read_typed_rows(rows(), source, "labels", hub_split=split)
     return HubSplit(split, info.sha, licence, entries)
 
 

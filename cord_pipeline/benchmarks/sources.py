@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from cord_pipeline.benchmarks.hub import HUB_PREFIX, open_hub_split
 from cord_pipeline.formats.labels import read_documents
 from cord_pipeline.formats.licences import find_licence
 from cord_pipeline.formats.registry import read_entries
+from cord_pipeline.formats.trees import clean_text
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress, no_progress
@@ -31,19 +33,23 @@ def load_source(
         raise InputError(f"--first must be 1 or more, not {first}.")
     if source.startswith(HUB_PREFIX):
         hub = open_hub_split(source, split, revision, progress)
-        entries, name, revision, licence = hub.entries, source, hub.revision, hub.licence
-        split, folder = hub.split or split, None
-    else:
-        entries = read_entries(source, "labels", encoding, split)
-        path = Path(os.path.abspath(source))  # noqa: PTH100 (a snapshot's links must stay links)
-        folder = path if path.is_dir() else path.parent
-        name, licence = path.name, find_licence(folder)
-        if snapshot := _SNAPSHOT.fullmatch(path.as_posix()):
-            name, revision = f"{HUB_PREFIX}{snapshot[2]}/{snapshot[3]}", revision or snapshot[4]
+        documents = [
+            replace(document, source=None) if isinstance(document.source, Path) else document
+            for document in _select(read_documents(hub.entries), source, split, first)
+        ]  # a name in a stranger's data set is no file of this machine
+        selection = _describe_selection(split or hub.split, first)
+        return documents, Provenance(source, hub.revision, hub.licence, selection)
+
+    entries = read_entries(source, "labels", encoding, split)
     documents = _select(read_documents(entries), source, split, first)
-    for document in documents:
-        _check_file(document, folder, source)
-    return documents, Provenance(name, revision, licence, _describe_selection(split, first))
+    path = Path(os.path.abspath(source))  # noqa: PTH100 (a snapshot's links must stay links)
+    folder = path if path.is_dir() else path.parent
+    _check_files(documents, folder, source)
+    name = clean_text(path.name)
+    if snapshot := _SNAPSHOT.fullmatch(path.as_posix()):
+        name, revision = f"{HUB_PREFIX}{snapshot[2]}/{snapshot[3]}", revision or snapshot[4]
+    selection = _describe_selection(split, first)
+    return documents, Provenance(name, revision, find_licence(folder), selection)
 
 
 def _select(
@@ -59,8 +65,8 @@ def _select(
         if document.id in ids or len(ids) != first:
             kept.append(document)
             ids.add(document.id)
-        # A data set's rows are costly to fetch, and one that is numbered cannot come again.
-        if len(ids) == first and _is_numbered_row(document, len(kept)):
+        # Rows are costly to fetch, and without input paths no document comes a second time.
+        if len(ids) == first and document.input_path == DEFAULT_PATH == kept[0].input_path:
             break
     if splits and not kept:
         known = splits - {""}
@@ -76,35 +82,24 @@ def _select(
     return kept
 
 
-def _is_numbered_row(document: Document, count: int) -> bool:
-    return (
-        isinstance(document.source, bytes)
-        and document.input_path == DEFAULT_PATH
-        and document.id == str(count - 1)
-    )
-
-
 def _describe_selection(split: str | None, first: int | None) -> str:
     documents = "all documents" if first is None else f"the first {first:,} documents"
     return f"{documents}{f' of the split {split}' if split else ''}, in order"
 
 
-def _check_file(document: Document, folder: Path | None, source: str) -> None:
+def _check_files(documents: Iterable[Document], folder: Path, source: str) -> None:
     """Labels from a stranger must not copy one of the user's own files into a benchmark."""
-    if isinstance(document.source, Path) and not (folder and _is_inside(document, folder)):
-        raise InputError(
-            f"{source} (document {name_document(document.key)}): the file_name "
-            f"{document.file_name!r} points outside the labels' folder. Put the file in or below "
-            "that folder, and name it relative to the labels."
-        )
-
-
-def _is_inside(document: Document, folder: Path) -> bool:
-    assert isinstance(document.source, Path)
-    if PureWindowsPath(document.file_name or "").anchor:
-        return False
-    allowed = [folder]
+    allowed = [folder.resolve()]
     if snapshot := _SNAPSHOT.fullmatch(folder.as_posix()):
-        allowed.append(Path(snapshot[1], "blobs"))  # the hub's cache keeps each file as a link
-    target = Path(os.path.realpath(document.source))
-    return any(target.is_relative_to(os.path.realpath(place)) for place in allowed)
+        allowed.append(Path(snapshot[1]).resolve() / "blobs")  # the hub's cache links to these
+    for document in documents:
+        if not isinstance(document.source, Path):
+            continue
+        target = Path(os.path.realpath(document.source))
+        is_absolute = PureWindowsPath(document.file_name or "").anchor
+        if is_absolute or not any(map(target.is_relative_to, allowed)):
+            raise InputError(
+                f"{source} (document {name_document(document.key)}): the file_name "
+                f"{document.file_name!r} is absolute or points outside the labels' folder. Put "
+                "the file in or below that folder, and name it relative to the labels."
+            )

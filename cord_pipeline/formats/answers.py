@@ -11,7 +11,6 @@ from cord_pipeline.formats.records import (
     ANSWER_KEYS,
     Columns,
     read_record,
-    text_of,
 )
 from cord_pipeline.formats.trees import clean_text, leaf_text, plain_object, read_tree
 from cord_pipeline.formats.value_paths import ValuePaths, by_path
@@ -20,6 +19,8 @@ from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.model.tree import Tree
 
 Part = TypeVar("Part")
+
+_NO_ERROR = ("", "0", "false", "none", "null")
 
 
 def read_answer(id: str, input_path: str, answer: object) -> Prediction:
@@ -33,7 +34,7 @@ def read_answer(id: str, input_path: str, answer: object) -> Prediction:
 def as_record(answer: object) -> Mapping[str, Any]:
     """A bare answer as the record that it is, or that would hold it."""
     if isinstance(answer, Prediction):
-        return answer_record(answer)
+        return answer_record(answer) | ({"err": True} if answer.err == "" else {})
     repairs: list[str] = []
     if isinstance(answer, bytes):
         answer = answer.decode("utf-8", "replace")
@@ -145,13 +146,12 @@ def _read_seconds(raw: object) -> float | None:
 
 
 def _read_err(raw: object) -> str | None:
-    if not raw:
-        return None
-    if isinstance(raw, Mapping):
-        return clean_text(str(raw.get("message") or raw))
-    if isinstance(raw, list | BaseException):
-        return clean_text(str(raw) or type(raw).__name__)
-    return "the system failed" if raw is True else text_of({"err": raw}, "err") or None
+    if isinstance(raw, Mapping) and raw.get("message"):
+        raw = raw["message"]
+    if isinstance(raw, Mapping | list | BaseException):
+        raw = (str(raw) or type(raw).__name__) if raw else None
+    text = "the system failed" if raw is True else leaf_text(raw)
+    return None if text.lower() in _NO_ERROR else text
 
 
 def _reason(error: InputError) -> str:

@@ -23,13 +23,15 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
     if not documents:
         raise InputError(
             f"{folder} holds no <id>.json files and no labels.jsonl or metadata.jsonl. "
-            "Name the file itself."
+            "Name the file itself, or the folder of one split."
         )
     sources = _sources_by_stem(files)
     for path in sorted(documents, key=_counting_order):
         content: str | InputError
         try:
             content = read_text(path, encoding)
+            if not content.strip() and path.suffix.lower() == ".json":
+                content = InputError("the file is empty. Write {} for a document with no values.")
         except InputError as error:
             content = InputError(str(error).replace(str(path), "the file"))
         stem = clean_text(path.stem)

@@ -21,13 +21,14 @@ from cord_pipeline.model.errors import InputError
 
 # Files that were joined with `cat` have a byte-order mark at each seam; DOS ends one with ^Z.
 _BLANK = " \t\r\n\ufeff\x1a"
-_BETWEEN_VALUES = re.compile(f"[{_BLANK},]*")
+_REMARKS = ("```", "//", "#")  # lines around the records, such as a pasted code fence
+_BETWEEN_VALUES = re.compile(f"(?:[{_BLANK},]++|(?:{'|'.join(_REMARKS)}).*+)*+")
 
 
 def read_json_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
     with open_text(path, encoding) as stream:
         head = [stream.readline()]
-        while head[-1] and not head[-1].strip(_BLANK):
+        while head[-1] and not _content(head[-1]):
             head.append(stream.readline())
         if _is_record(head[-1]):
             yield from _read_lines(path, chain(head, stream))
@@ -35,9 +36,14 @@ def read_json_file(path: Path, role: Role, encoding: str | None) -> Iterator[Ent
             yield from _read_whole(path, "".join(head) + stream.read())
 
 
+def _content(line: str) -> str:
+    line = line.strip(_BLANK)
+    return "" if line.startswith(_REMARKS) else line.removesuffix(",")
+
+
 def _is_record(line: str) -> bool:
     try:
-        return line.lstrip(_BLANK).startswith("{") and has_id(parse_json(line.strip(_BLANK)))
+        return _content(line).startswith("{") and has_id(parse_json(_content(line)))
     except InputError:
         return False
 
@@ -45,7 +51,7 @@ def _is_record(line: str) -> bool:
 def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
     name, folder = str(path), path.parent
     for number, line in enumerate(lines, 1):
-        if line := line.strip(_BLANK):
+        if line := _content(line):
             place = f"{name}, line {number}"
             try:
                 record = parse_json(line)
@@ -78,8 +84,10 @@ def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            remedy = "Mend it there" if text[start] in "[{" else "Name a table .csv or .tsv"
-            raise InputError(f"{path}, line {line}: {describe_fault(error)}. {remedy}.") from error
+            remedy = "Mend it there" if end or text[start] in "[{" else "Name a table .csv or .tsv"
+            raise InputError(
+                f"{path}: {describe_fault(error, in_lines=True)}. {remedy}."
+            ) from error
         except RecursionError:
             raise InputError(f"{path}, line {line}: {TOO_DEEP}") from None
         yield line, value

@@ -41,7 +41,11 @@ def parse_json(text: str) -> Any:
         raise InputError(TOO_DEEP) from None
 
 
-def describe_fault(error: json.JSONDecodeError) -> str:
-    line = f"line {error.lineno}, " if error.lineno > 1 else ""
+def describe_fault(error: json.JSONDecodeError, *, in_lines: bool = False) -> str:
+    line = f"line {error.lineno}, " if in_lines or error.lineno > 1 else ""
     fault = error.msg.removesuffix(" at").removesuffix(" starting")
+    if error.doc[: error.pos].rstrip().endswith(",") and error.doc.startswith(
+        ("]", "}"), error.pos
+    ):
+        fault = "a comma before the closing bracket"
     return f"the JSON is not valid at {line}column {error.colno} ({fault})"

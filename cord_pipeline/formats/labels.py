@@ -1,7 +1,8 @@
 """Labels, from any format, as documents."""
 
+import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from cord_pipeline.formats.records import (
     text_of,
 )
 from cord_pipeline.formats.registry import read_entries
-from cord_pipeline.formats.trees import leaf_text, plain_object, read_tree
+from cord_pipeline.formats.trees import clean_text, leaf_text, plain_object, read_tree
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.tree import Tree
@@ -29,7 +30,7 @@ def read_labels(source: object, *, encoding: str | None = None) -> list[Document
     """The documents of a file, a folder or Python objects, in order."""
     documents = list(read_documents(read_entries(source, "labels", encoding)))
     if not documents:
-        name = source if isinstance(source, str | PathLike) else "labels"
+        name = source if isinstance(source, str | os.PathLike) else "labels"
         raise InputError(f"{name}: there are no documents. Add their labels.")
     return documents
 
@@ -105,7 +106,7 @@ def _read_document(entry: Entry) -> Document:
             split=entry.split
             or text_of(record, "split")
             or (text_of(meta, "split") if isinstance(meta, Mapping) else ""),
-            file_name=file_name,
+            file_name=clean_text(file_name) if file_name else None,
             source=entry.image or _locate(file_name, entry.folder),
         )
     except InputError as error:
@@ -123,9 +124,9 @@ def _read_tags(record: Mapping[str, Any]) -> tuple[str, ...] | None:
 
 def _read_slices(raw: object) -> dict[str, str]:
     """An object, or `name=value` in a list or between semicolons."""
-    if raw is None:
+    held = None if raw is None else parts.read_embedded(raw)
+    if held is None:
         return {}
-    held = parts.read_embedded(raw)
     if not isinstance(held, Mapping):
         listed = held if isinstance(held, list | tuple) else leaf_text(held).split(";")
         pairs = [text.partition("=") for text in map(leaf_text, listed) if text]
@@ -141,4 +142,10 @@ def _locate(file_name: str | None, folder: Path | None) -> Path | None:
     """Where the file would be. Whether it may be used is for `benchmarks.sources` to say."""
     if not file_name:
         return None
-    return (folder or Path()).absolute() / file_name.replace("\\", "/")
+    folder, name = (folder or Path()).absolute(), file_name.replace("\\", "/")
+    # macOS stores names decomposed, and they stay so when they are copied to Linux.
+    if not name.isascii() and not os.path.lexists(folder / name):
+        decomposed = folder / unicodedata.normalize("NFD", name)
+        if os.path.lexists(decomposed):
+            return decomposed
+    return folder / name

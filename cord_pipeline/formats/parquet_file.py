@@ -18,13 +18,17 @@ Shard = TypeVar("Shard", bound=PurePath)
 
 
 def read_parquet_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
-    return read_typed_rows(_rows(path), str(path), role, path.parent)
+    split = _split_of(path) if _SHARD.match(path.name) else None
+    return read_typed_rows(_rows(path), str(path), role, path.parent, hub_split=split)
 
 
-def read_shards(folder: Path, shards: Sequence[Path], role: Role) -> Iterator[Entry]:
+def read_shards(
+    folder: Path, files: Sequence[Path], role: Role, split: str | None
+) -> Iterator[Entry]:
     """Rows are numbered on through the shards, as the hub numbers them."""
+    name, shards = choose_shards([file.relative_to(folder) for file in files], split, str(folder))
     rows = (row for shard in shards for row in _rows(folder / shard))
-    return read_typed_rows(rows, str(folder), role, folder)
+    return read_typed_rows(rows, str(folder), role, folder, hub_split=name or None)
 
 
 def choose_shards(

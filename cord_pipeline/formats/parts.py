@@ -11,6 +11,7 @@ from cord_pipeline.formats.trees import leaf_text, plain_object
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Block, Box, Region, Word
 
+_ROUNDING = 1e-4  # a softmax in single precision can pass 1
 _TAG = re.compile(r"O|[BIES](-.+)?")
 
 
@@ -25,9 +26,9 @@ def read_words(raw: object) -> tuple[Word, ...]:
 
 
 def read_tags(raw: object) -> tuple[str, ...] | None:
-    if raw is None:
+    if (raw := read_embedded(raw)) is None:
         return None
-    if isinstance(raw, str) and not raw.lstrip().startswith("["):
+    if isinstance(raw, str):
         raw = raw.split()
     tags = tuple(map(leaf_text, read_list(raw, "tags")))
     for tag in dict.fromkeys(tags):
@@ -59,7 +60,7 @@ def read_embedded(raw: object) -> Any:
     """A list or object, which a table's cell holds as JSON."""
     if isinstance(raw, str) and raw.lstrip().startswith(("[", "{")):
         return parse_json(raw)
-    return plain_object(raw)
+    return None if isinstance(raw, float) and math.isnan(raw) else plain_object(raw)
 
 
 def read_number(raw: object, name: str) -> float | None:
@@ -83,11 +84,11 @@ def read_count(raw: object, name: str) -> int | None:
 
 def read_confidence(raw: object) -> float | None:
     confidence = read_number(raw, "confidence")
-    if confidence is not None and not 0 <= confidence <= 1:
+    if confidence is not None and not 0 <= confidence <= 1 + _ROUNDING:
         raise InputError(
             f"a confidence is {confidence:g}, but must be from 0 to 1. Divide percentages by 100."
         )
-    return confidence
+    return confidence and min(confidence, 1.0)
 
 
 def read_flag(raw: object) -> bool:

@@ -8,7 +8,7 @@ from cord_pipeline.formats.csv_file import read_csv_file
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.folder import read_folder
 from cord_pipeline.formats.json_file import read_json_file
-from cord_pipeline.formats.parquet_file import choose_shards, read_parquet_file, read_shards
+from cord_pipeline.formats.parquet_file import read_parquet_file, read_shards
 from cord_pipeline.formats.python_objects import read_objects
 from cord_pipeline.formats.records import Entry, Role
 from cord_pipeline.formats.text import unreadable
@@ -33,7 +33,7 @@ _INDEX_STEMS = {"labels": ("labels", "metadata"), "predictions": ("predictions",
 def read_entries(
     source: object, role: Role, encoding: str | None, split: str | None = None
 ) -> Iterator[Entry]:
-    """The documents of a path or of Python objects. `split` chooses among Parquet shards."""
+    """The documents of a path or of Python objects. `split` chooses within a folder."""
     if not isinstance(source, str | os.PathLike):
         return read_objects(source, role)
     if not os.fspath(source) or "\0" in os.fspath(source):
@@ -41,6 +41,10 @@ def read_entries(
     path = Path(source)
     try:
         if path.is_dir():
+            if split and (index := _index_file(path / split, role)):
+                return (
+                    entry._replace(split=split) for entry in read_entries(index, role, encoding)
+                )
             index = _index_file(path, role)
             if index is None:
                 return _read_files(path, role, encoding, split)
@@ -58,6 +62,7 @@ def _index_file(folder: Path, role: Role) -> Path | None:
         stem + suffix
         for stem in _INDEX_STEMS[role]
         for suffix in (".jsonl", ".json", ".csv", ".xlsx", ".parquet")
+        if stem + suffix != "metadata.json"  # which describes a run or a data set
     )
     return next((folder / name for name in names if (folder / name).is_file()), None)
 
@@ -66,8 +71,6 @@ def _read_files(
     folder: Path, role: Role, encoding: str | None, split: str | None
 ) -> Iterator[Entry]:
     files = document_files(folder)
-    parquet = [file.relative_to(folder) for file in files if file.suffix.lower() == ".parquet"]
-    if not parquet:
-        return read_folder(folder, files, encoding)
-    name, shards = choose_shards(parquet, split, str(folder))
-    return (entry._replace(split=name) for entry in read_shards(folder, shards, role))
+    if shards := [file for file in files if file.suffix.lower() == ".parquet"]:
+        return read_shards(folder, shards, role, split)
+    return read_folder(folder, files, encoding)

@@ -12,6 +12,8 @@ from cord_pipeline.model.errors import InputError, some_of
 HEADER_ROWS = 100
 """How far down a header is looked for."""
 
+_TOTAL_CAPTIONS = frozenset({"total", "totals", "grand total", "sum", "summe", "합계", "총계"})
+
 Row = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
@@ -43,11 +45,31 @@ def read_rows(
     try:
         # An empty margin is no column; nor is the unnamed index that pandas writes first.
         layout = Layout(["Unnamed: 0"] * margin + headers[margin:], role)
-        for number, cells in rows:
-            texts = [cell.strip() for cell in cells]
-            if any(texts) and texts != headers:
-                yield Entry(f"{place} {number}", layout.record(texts), folder=folder)
     except InputError as error:
-        if str(error).startswith(place):
-            raise
         raise InputError(f"{place} {number}: {error}") from error
+    for number, cells in _document_rows(rows, headers):
+        try:
+            record = layout.record(cells)
+        except InputError as error:
+            raise InputError(f"{place} {number}: {error}") from error
+        yield Entry(f"{place} {number}", record, folder=folder)
+
+
+def _document_rows(rows: Iterator[Row], headers: list[str]) -> Iterator[Row]:
+    """Without empty rows, repeats of the header, a code fence, or a last row of totals."""
+    last = None
+    for number, cells in rows:
+        texts = [cell.strip() for cell in cells]
+        if any(texts) and texts not in (headers, ["```"]):
+            if last:
+                yield last
+            last = (number, texts)
+    if last and not _is_totals(last[1]):
+        yield last
+
+
+def _is_totals(cells: list[str]) -> bool:
+    caption, *sums = filter(None, cells)
+    return caption.casefold().rstrip(":") in _TOTAL_CAPTIONS and not any(
+        character.isalpha() for character in "".join(sums)
+    )

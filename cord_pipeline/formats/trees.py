@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
+from enum import Enum
 from functools import lru_cache
 from numbers import Number
 from typing import Any
@@ -67,6 +68,8 @@ def leaf_text(raw: object) -> str:
         return raw.date().isoformat()
     if isinstance(raw, Number | date | time | UUID):
         return "" if raw != raw else str(raw)
+    if isinstance(raw, Enum):
+        return leaf_text(raw.value)
     if getattr(raw, "ndim", None) == 0:  # a NumPy boolean or a tensor of one number
         return leaf_text(plain_object(raw))
     kind = "an object" if isinstance(raw, Mapping) else f"a value of type {type(raw).__name__}"
@@ -75,7 +78,7 @@ def leaf_text(raw: object) -> str:
 
 def plain_object(raw: Any) -> Any:
     """Arrays, dataclasses and Pydantic models as lists and mappings; anything else as it is."""
-    if isinstance(raw, Number | type):
+    if isinstance(raw, Number | Enum | type):
         return raw
     if hasattr(raw, "model_dump"):
         return raw.model_dump()

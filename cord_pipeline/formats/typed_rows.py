@@ -1,7 +1,7 @@
 """Rows of typed columns: Parquet files, data frames and `datasets` data sets."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from cord_pipeline.formats.columns import Layout
@@ -11,9 +11,15 @@ from cord_pipeline.model.errors import InputError
 
 
 def read_typed_rows(
-    rows: Iterable[Mapping[Any, Any]], name: str, role: Role, folder: Path | None = None
+    rows: Iterable[Mapping[Any, Any]],
+    name: str,
+    role: Role,
+    folder: Path | None = None,
+    *,
+    hub_split: str | None = None,
 ) -> Iterator[Entry]:
-    """A row that has no id and no file name takes its number. Its image stays as bytes."""
+    """A row without an id takes its number: always on the hub, else if it has no file name."""
+    id_keys = ID_KEYS if hub_split is not None else (*ID_KEYS, "file_name")
     layouts: dict[tuple[Any, ...], Layout] = {}
     files: set[Any] = set()
     for number, row in enumerate(rows):
@@ -26,12 +32,10 @@ def read_typed_rows(
             record = layouts[columns].record([row[column] for column in columns])
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
-        if record.keys().isdisjoint((*ID_KEYS, "file_name")):
+        if record.keys().isdisjoint(id_keys):
             record["idx"] = str(number)
-        file = next((cell for cell in row.values() if _is_file(cell)), None)
-        held = file if isinstance(file, Mapping) else {"bytes": file}
-        image = held["bytes"] if isinstance(held["bytes"], bytes) else None
-        yield Entry(place, record, file_name=held.get("path"), folder=folder, image=image)
+        file_name, image = _file_of(row)
+        yield Entry(place, record, None, file_name, folder, image, hub_split or "")
 
 
 def dataset_rows(dataset: Any) -> Iterator[Mapping[str, Any]]:
@@ -56,6 +60,15 @@ def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
     for label, *cells in frame.itertuples(name=None):
         row = dict(zip(frame.columns, cells, strict=True))
         yield row if has_ids else {"id": label, **row}
+
+
+def _file_of(row: Mapping[Any, Any]) -> tuple[str | None, bytes | None]:
+    """The name and the undecoded bytes of the row's image, as far as it holds them."""
+    file = next((cell for cell in row.values() if _is_file(cell)), None)
+    if not isinstance(file, Mapping):
+        return None, file if isinstance(file, bytes) else None
+    path = leaf_text(file["path"])
+    return (PureWindowsPath(path).name if file["bytes"] else path) or None, file["bytes"]
 
 
 def _is_file(cell: object) -> bool:

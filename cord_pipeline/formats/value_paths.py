@@ -41,6 +41,8 @@ class ValuePaths:
             ]
         if isinstance(raw, Mapping):
             marked = {}
+            if written and not written.endswith("]"):
+                written, short = f"{written}[0]", f"{short}[0]"
             for name, held in raw.items():
                 key, path = read_key(name, parent)
                 marked[name] = self._mark(
