@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -75,7 +76,7 @@ class Attempts:
                 await asyncio.sleep(pause)
             result, seconds = await self._attempt(reader, task)
             if isinstance(result, Prediction):
-                err = result.err and safe_message(result.err, self._scrub)
+                err = result.err and self._stored(result.err)
                 return Outcome(replace(result, sec=seconds, err=err))
             if isinstance(result, TryAgain) and not isinstance(result, Refusal):
                 self._pause_as_asked(result)
@@ -85,7 +86,7 @@ class Attempts:
             message = describe_error(result) + (f" ({attempt} attempts)" if attempt > 1 else "")
             if isinstance(result, Unreachable):
                 raise SystemUnavailable(message)
-            failed = failure(task, safe_message(message, self._scrub), seconds)
+            failed = failure(task, self._stored(message), seconds)
             return Outcome(failed, outage=isinstance(result, Outage))
 
     async def _attempt(
@@ -110,6 +111,11 @@ class Attempts:
                 if deadline.expired():
                     return DocumentFailed(f"Timed out after {limit:g} s."), limit
                 return error, _since(started)
+
+    def _stored(self, message: str) -> str:
+        """Without the private copy's folder, which differs in each run."""
+        bare = re.sub(rf"{re.escape(str(self._scratch))}/\w+/", "", message)
+        return safe_message(bare, self._scrub)
 
     def _pause_as_asked(self, fault: TryAgain) -> None:
         """A service that names a wait means it for every request, not for this document alone."""

@@ -10,6 +10,7 @@ from cord_pipeline.systems import keeper
 from cord_pipeline.systems.faults import describe_exit
 
 _KEPT_ERROR_BYTES = 16_384
+_WORD_BYTES = bytes(range(ord("!"), 256))
 _LAST_LINES = 8
 _PIPE_GRACE_SECONDS = 2.0
 
@@ -54,6 +55,9 @@ class Child(asyncio.SubprocessProtocol):
             keeper.kill_family(self._transport.get_pid())
         await self.wait()
 
+    def forget_errors(self) -> None:
+        self._errors = b""
+
     def describe_end(self) -> str:
         """How it ended, and the last lines of its standard error."""
         lines = self._errors.decode(errors="replace").strip().splitlines()[-_LAST_LINES:]
@@ -68,7 +72,10 @@ class Child(asyncio.SubprocessProtocol):
         if fd == 1:
             self.output.feed_data(data)
         else:
-            self._errors = (self._errors + data)[-_KEPT_ERROR_BYTES:]
+            self._errors += data
+            if len(self._errors) > _KEPT_ERROR_BYTES:
+                # Cut between words: half of a secret would not be recognised as one.
+                self._errors = self._errors[-_KEPT_ERROR_BYTES:].lstrip(_WORD_BYTES)
 
     def process_exited(self) -> None:
         self._exited.set()

@@ -71,7 +71,9 @@ class HttpReader:
     def _body(self, task: Task) -> dict[str, Any]:
         assert task.file is not None
         content = task.file.read_bytes()
-        media_type = mimetypes.guess_type(task.file)[0] or "application/octet-stream"
+        media_type = (
+            mimetypes.guess_type(f"file{task.file.suffix}")[0] or "application/octet-stream"
+        )
         if self._settings.body == "raw":
             disposition = f"attachment; filename*=UTF-8''{quote(task.file.name)}"
             headers = {"Content-Type": media_type, "Content-Disposition": disposition}

@@ -66,7 +66,7 @@ class TryAgain(Exception):
 
     def __init__(self, message: str, seconds: float | None = None) -> None:
         super().__init__(message)
-        self.seconds = seconds
+        self.seconds = None if seconds is None else float(seconds)
 
 
 class SystemUnavailable(InputError):

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -31,15 +31,22 @@ class LocalSystem:
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
         self._answering: set[asyncio.Task[Outcome]] = set()
+        self._closed = False
+        self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._run, name=system.name, daemon=True)
         self._thread.start()
 
     def submit(self, task: Task) -> Future[Outcome]:
-        return asyncio.run_coroutine_threadsafe(self._answer(task), self._loop)
+        with self._lock:
+            if self._closed:  # a Dask worker's threads may still come with work
+                raise CancelledError
+            return asyncio.run_coroutine_threadsafe(self._answer(task), self._loop)
 
     def close(self) -> None:
         """Stop whatever is under way, and leave no process or file behind."""
-        self._loop.call_soon_threadsafe(self._closing.set)
+        with self._lock:
+            self._closed = True
+            self._loop.call_soon_threadsafe(self._closing.set)
         self._thread.join()
 
     async def _answer(self, task: Task) -> Outcome:

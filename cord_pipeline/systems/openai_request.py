@@ -23,9 +23,9 @@ def answer_schema(keys: Iterable[str]) -> dict[str, Any]:
     for key in keys:
         name, _, rest = key.partition(".")
         below[name].append(rest)
-    properties = {}
+    properties: dict[str, Any] = {}
     for name, rests in below.items():
-        shapes = [{"type": "string"}] if "" in rests else []
+        shapes: list[object] = [{"type": "string"}] if "" in rests else []
         shapes += [answer_schema(filter(None, rests))] if any(rests) else []
         if name.endswith("[]"):
             item = shapes[0] if len(shapes) == 1 else {"anyOf": shapes}

@@ -56,9 +56,10 @@ def _final_answers(outcomes: Iterable[Outcome], stop_after: int) -> Iterator[Pre
         if not outage:
             yield prediction
         elif in_a_row == stop_after:
+            which = f"{in_a_row} documents in a row" if in_a_row > 1 else "The document"
             raise SystemUnavailable(
-                f"{prediction.err}\nIt failed like this on {in_a_row} in a row. If the documents "
-                "are at fault, set stop_after = 0 to count them as failed."
+                f"{prediction.err}\n{which} failed like this. If the service is not at fault, "
+                "set stop_after = 0 to count such documents as failed."
             )
         else:
             held.append(prediction)

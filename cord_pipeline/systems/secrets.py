@@ -55,7 +55,7 @@ class Scrubber:
         self._spellings = sorted(spellings, key=lambda text: (-len(text), text))
 
     def __call__(self, content: Content) -> Content:
-        return self._scrub(content) if self._spellings else content  # type: ignore[no-any-return]
+        return self._scrub(content) if self._spellings else content
 
     def _scrub(self, content: Any) -> Any:
         if isinstance(content, str):

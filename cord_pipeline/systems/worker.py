@@ -20,7 +20,7 @@ from cord_pipeline.systems.answers import scrubber_for, to_prediction
 from cord_pipeline.systems.child import Child
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.faults import DocumentFailed, describe_error
-from cord_pipeline.systems.interface import Reader, SystemUnavailable, Task, TryAgain
+from cord_pipeline.systems.interface import SystemUnavailable, Task, TryAgain
 from cord_pipeline.systems.keeper import python_command
 from cord_pipeline.systems.registry import find_kind
 
@@ -67,6 +67,7 @@ class Worker:
         child = self._child
         assert child is not None
         try:
+            child.forget_errors()
             child.send(_framed(request))
             (length,) = _LENGTH.unpack(await child.output.readexactly(_LENGTH.size))
             reply = pickle.loads(await child.output.readexactly(length))
@@ -89,7 +90,7 @@ def _serve() -> None:
 
     system: System = _receive(requests)
     try:
-        reader = cast(Reader, find_kind(system.kind).open(system.settings, system.folder))
+        reader = find_kind(system.kind).open(system.settings, system.folder)
     except BaseException as error:
         reply(SystemUnavailable(_with_place(error)))
         return

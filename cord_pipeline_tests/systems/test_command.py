@@ -59,6 +59,7 @@ def test_a_program_that_changes_its_file_leaves_the_frozen_one_alone(tmp_path):
         ("echo '{\"total\": 1}'; echo out of paper >&2; exit 3", "status 3: out of paper"),
         ("ulimit -c 0; kill -SEGV $$", "signal 11"),
         (r"printf '\377\376'", "not UTF-8"),
+        ('echo "cannot read $1" >&2; exit 1', "cannot read bad.txt"),
         ("yes", "longer than"),
     ],
 )
@@ -99,6 +100,12 @@ def test_a_key_that_a_program_prints_is_removed(tmp_path, monkeypatch):
     monkeypatch.setenv("VENDOR_API_KEY", KEY)
     system = shell_system(tmp_path, 'echo "bad key $VENDOR_API_KEY" >&2; exit 1')
     assert answers_of(system, tasks_for(tmp_path, "a"))["a"].err.endswith("bad key [redacted]")
+
+
+def test_no_part_of_a_key_is_left_where_long_output_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setenv("VENDOR_API_KEY", KEY)
+    system = shell_system(tmp_path, """printf '%s%16370s' "$VENDOR_API_KEY" end >&2; exit 1""")
+    assert answers_of(system, tasks_for(tmp_path, "a"))["a"].err.endswith("status 1: end")
 
 
 @pytest.mark.parametrize("place", ["home", "work"])
