@@ -29,6 +29,7 @@ class Dictionary:
     column_titles: frozenset[str]
     captions: frozenset[str]  # with the column titles and the payment lines
     modifiers: frozenset[str]  # part of a caption only beside one
+    identifiers: frozenset[str]  # `VAT ID` and `Card No` stand before no amount
     payment_lines: Mapping[str, frozenset[str]]
     key_stems: Mapping[str, frozenset[str]]  # by payment line
     phrases: Mapping[str, tuple[str, ...]]  # greetings, streets, telephones, shops, months
@@ -64,6 +65,7 @@ def built_in() -> Dictionary:
         column_titles=terms("column_titles"),
         captions=terms("captions").union(terms("column_titles"), *lines.values()),
         modifiers=terms("modifiers"),
+        identifiers=terms("identifiers"),
         payment_lines=lines,
         key_stems={line: lines[line].union(map(squeezed, stems[line])) for line in stems},
         phrases={
@@ -104,6 +106,8 @@ def is_column_title(text: str) -> bool:
 def payment_lines_of(caption: str) -> set[str]:
     """The payment lines that a caption names: `Cash` one, `Total discount` two, `Qty` none."""
     terms = caption_terms(caption)
+    if not built_in().identifiers.isdisjoint(terms):
+        return set()
     return {line for line, names in built_in().payment_lines.items() if not names.isdisjoint(terms)}
 
 
