@@ -1,0 +1,63 @@
+"""Checking a training set, without ever calling clean what was not compared."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cord_pipeline.benchmarks.leaks import Search, search
+from cord_pipeline.benchmarks.leaks_training import training_candidates, training_files
+from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.scoring.score_text import counted
+from cord_pipeline.store.home import Home
+
+
+def check_training_set(home: Home, path: Path, progress: Progress = no_progress) -> Search:
+    files = training_files(path)
+    found = search(home, training_candidates(files), len(files), progress)
+    if not found.leaks and not found.checked:
+        raise InputError(f"Nothing was checked. {_why_nothing(home, path, found)}")
+    return found
+
+
+def blind_spots(found: Search) -> Iterator[str]:
+    """What the check could not see, besides the training files that it could not read."""
+    for version, documents in found.versions.items():
+        if bare := [name_document(each.key) for each in documents if not each.source_hash]:
+            yield (
+                f"{version} has no file for {counted(len(bare), 'document')}, which no check "
+                f"can find: {some_of(bare, 10)}."
+            )
+    if unread := found.unread_frozen:
+        yield (
+            f"Only exact copies were sought of {counted(len(unread), 'frozen file')} that could "
+            f"not be read, such as {unread[0].name}: {unread[0].reason}"
+        )
+    if found.incomparable:
+        yield (
+            f"{counted(found.incomparable, 'training document')} could be compared only byte for "
+            "byte: blank, or only text where the versions have only pictures, or the reverse."
+        )
+
+
+def _why_nothing(home: Home, path: Path, found: Search) -> str:
+    if not found.versions:
+        return (
+            f"There is no benchmark version in {home.root}. Make one with "
+            "`cord-pipeline freeze NAME SOURCE`, or choose another --home."
+        )
+    if not any(each.source_hash for documents in found.versions.values() for each in documents):
+        return (
+            f"{some_of(found.versions)}: frozen without the documents' files, and equal labels "
+            "alone are no leak. Give the labels a `file_name`, and freeze again."
+        )
+    if found.incomparable:
+        return " ".join([*blind_spots(found), "Check the images or PDFs themselves."])
+    if found.unread:
+        name, reason = found.unread[0]
+        more = f" {len(found.unread) - 1:,} more could not be read." * (len(found.unread) > 1)
+        return f"{name}: {reason}{more}"
+    return (
+        f"{path} neither holds nor names a document, and equal labels alone are no leak. "
+        "Name the folder of the images or PDFs."
+    )

@@ -1,0 +1,166 @@
+"""Finding a file among many: by its bytes, by its pages' text, or by their pictures."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cord_pipeline.benchmarks.leaks_confirm import Page, confirm
+from cord_pipeline.benchmarks.leaks_prints import THUMBNAIL, PagePrint
+
+How = Literal["bytes", "text", "pixels", "likeness"]
+
+_SKETCH = 16  # pixels a side, of the image hash
+_SIMILAR_SKETCH, _SIMILAR_THUMBNAIL = 0.85, 0.8  # correlations
+_MOST_MISSES = 3  # a copy is nearer than its template's other documents, so stop early
+_STAMP_LETTERS = 200  # less text than this may be a scanner's stamp on any picture
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file with its prints. It has none if it could not be read."""
+
+    hash: str
+    path: Path
+    pages: Sequence[PagePrint]
+    label_digits: frozenset[str] = frozenset()  # of each of its label values
+
+
+class Match(NamedTuple):
+    hash: str  # of the indexed file
+    how: How
+    page: int | None = None  # of the file that was sought, from 1; None where it has just one
+    indexed_page: int | None = None
+
+
+class _Place(NamedTuple):
+    entry: Entry
+    number: int
+
+    @property
+    def print(self) -> PagePrint:
+        return self.entry.pages[self.number]
+
+
+class Index:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = {entry.hash: entry for entry in entries}
+        self._by_text: dict[str, list[_Place]] = defaultdict(list)
+        self._pictures: list[tuple[_Place, NDArray[np.uint8]]] = []
+        for entry in self._entries.values():
+            for number, page in enumerate(entry.pages):
+                if page.text:
+                    self._by_text[page.text].append(_Place(entry, number))
+                if page.thumbnail is not None:
+                    self._pictures.append((_Place(entry, number), page.thumbnail))
+        sketches = [_sketch(thumbnail) for _, thumbnail in self._pictures]
+        self._sketches = np.array(sketches, np.float32).reshape(-1, _SKETCH**2)
+
+    def can_compare(self, sought: Entry) -> bool:
+        """Text is compared only with text, and pictures with pictures."""
+        return any(
+            (page.text and self._by_text) or (page.thumbnail is not None and self._pictures)
+            for page in sought.pages
+        )
+
+    def matches(self, sought: Entry) -> list[Match]:
+        """At most one for each indexed file."""
+        found = {sought.hash: Match(sought.hash, "bytes")}
+        is_longer = sum(not page.is_blank for page in sought.pages) > 1
+
+        def is_open(place: _Place) -> bool:
+            return place.entry.hash not in found and (not is_longer or _is_telling(place))
+
+        for number, page in enumerate(sought.pages):
+            for place in filter(is_open, self._by_text.get(page.text, ())):
+                if _text_decides(page, place.print):
+                    found[place.entry.hash] = _match(_Place(sought, number), place, "text")
+        for number in range(len(sought.pages)):
+            for match in self._by_picture(_Place(sought, number), is_open):
+                found[match.hash] = match
+        if sought.hash not in self._entries:
+            del found[sought.hash]
+        return list(found.values())
+
+    def _by_picture(self, sought: _Place, is_open: Callable[[_Place], bool]) -> Iterator[Match]:
+        misses = 0
+        for place, turns in self._nominees(sought.print, is_open):
+            if not is_open(place):
+                continue
+            turned = Page(sought.entry.path, sought.number, turns)
+            if how := confirm(turned, Page(place.entry.path, place.number)):
+                yield _match(sought, place, how)
+            # Under noise the template's other documents would pass too; the nearest is enough.
+            misses += {"pixels": 0, None: 1, "likeness": _MOST_MISSES}[how]
+            if misses >= _MOST_MISSES:
+                return
+
+    def _nominees(
+        self, page: PagePrint, is_open: Callable[[_Place], bool]
+    ) -> list[tuple[_Place, int]]:
+        """The pages that look like this one in some quarter turn, the nearest first."""
+        if page.thumbnail is None:
+            return []
+        ranked = []
+        for turns in range(4):
+            thumbnail = np.rot90(page.thumbnail, turns)
+            unit = _unit(thumbnail)
+            for index in np.flatnonzero(self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH):
+                place, other = self._pictures[index]
+                if not is_open(place) or _texts_differ(page, place.print):
+                    continue
+                if (similarity := float(unit @ _unit(other))) > _SIMILAR_THUMBNAIL:
+                    ranked.append((-similarity, int(index), turns))
+        nominees = []
+        for _, index, turns in sorted(ranked)[: 10 * _MOST_MISSES]:
+            place, other = self._pictures[index]
+            if not _plainly_differ(np.rot90(page.thumbnail, turns), other):
+                nominees.append((place, turns))
+        return nominees
+
+
+def _match(sought: _Place, found: _Place, how: How) -> Match:
+    pages = (each.number + 1 if len(each.entry.pages) > 1 else None for each in (sought, found))
+    return Match(found.entry.hash, how, *pages)
+
+
+def _is_telling(place: _Place) -> bool:
+    """The first page, or one that adds a labelled number. The rest may be a template's terms."""
+    first = next(page for page in place.entry.pages if not page.is_blank)
+    return place.print is first or any(
+        digits in place.print.digits and digits not in first.digits
+        for digits in place.entry.label_digits
+    )
+
+
+def _text_decides(first: PagePrint, second: PagePrint) -> bool:
+    return first.letters >= _STAMP_LETTERS or first.thumbnail is None or second.thumbnail is None
+
+
+def _texts_differ(first: PagePrint, second: PagePrint) -> bool:
+    """Two text layers with other numbers are two documents, however alike they look."""
+    long_enough = min(first.letters, second.letters) >= _STAMP_LETTERS
+    return long_enough and first.text != second.text
+
+
+def _plainly_differ(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:
+    """One spot differs far more than the rest, even at this size."""
+    error = np.abs(first.astype(np.int16) - second)
+    marked = np.abs(second - np.median(second)) >= np.ptp(second) / 16
+    return bool(error.max() > 12 + 6 * np.quantile(error[marked], 0.75))
+
+
+def _sketch(thumbnail: NDArray[np.uint8]) -> NDArray[np.float32]:
+    cell = THUMBNAIL // _SKETCH
+    return _unit(thumbnail.reshape(_SKETCH, cell, _SKETCH, cell).mean(axis=(1, 3)))
+
+
+def _unit(levels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    flat = levels.astype(np.float32).ravel()
+    flat -= flat.mean()
+    flat /= np.linalg.norm(flat) or 1
+    return flat

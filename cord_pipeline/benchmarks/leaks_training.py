@@ -1,0 +1,223 @@
+"""The documents of a training set: loose files, and those that other files name or hold.
+
+Training formats vary, so no layout is assumed: any text that names an image, a PDF or an XML
+file is followed, and any bytes are a document.
+"""
+
+import base64
+import binascii
+import csv
+import os
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.pages import IMAGE_SUFFIXES
+from cord_pipeline.formats.records import LABEL_TREE_KEYS
+from cord_pipeline.formats.registry import FORMATS
+from cord_pipeline.formats.text import open_text, read_text
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.store.blobs import MAX_FILE_BYTES
+
+DOCUMENT_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf", ".xml")
+
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
+_DATA_ADDRESS = re.compile(r"data:(?:image/[\w.+-]+|application/pdf);base64,")
+_BASE64_STARTS = ("/9j/", "iVBORw0KGgo", "JVBERi0")  # JPEG, PNG, PDF
+_BATCH_ROWS = 32
+
+
+class Candidate(NamedTuple):
+    path: Path  # the file itself, or the one that holds it
+    part: str = ""  # where in that file: `row 3`
+    content: bytes | str | None = None  # of such a part; a record's words are text
+
+
+class Unread(NamedTuple):
+    name: str
+    reason: str
+
+
+def name_candidate(path: Path, part: str) -> str:
+    return f"{path}, {part}" if part else str(path)
+
+
+def training_files(path: Path) -> list[Path]:
+    """Links to folders are followed, because training sets are often put together from them."""
+    if not path.is_dir():
+        path.stat()
+        return [path]
+    files, folders, seen = [], [path], set()
+    while folders:
+        folder = folders.pop(0)
+        if folder.resolve() not in seen:
+            seen.add(folder.resolve())
+            files += document_files(folder)
+            for parent, names, _ in os.walk(folder):
+                names[:] = sorted(name for name in names if not name.startswith("."))
+                folders += filter(Path.is_symlink, (Path(parent, name) for name in names))
+    return files
+
+
+def training_candidates(files: Sequence[Path]) -> Iterator[Candidate | Unread]:
+    """Each document once, however many labels name it."""
+    seen: set[str] = set()
+    loose = {file.name for file in files}
+    for file in files:
+        try:
+            for found in _candidates_in(file, loose):
+                if isinstance(found, Unread) or found.part:
+                    yield found
+                elif (real := os.path.realpath(found.path)) not in seen:
+                    seen.add(real)
+                    yield found
+        except (InputError, OSError) as error:
+            yield Unread(str(file), str(error))
+
+
+def _candidates_in(file: Path, loose: set[str]) -> Iterator[Candidate | Unread]:
+    if not file.is_file():
+        yield Unread(str(file), "It is a broken link, or no regular file.")
+    elif file.name.lower().endswith(_ARCHIVES):
+        yield from _members(file)
+    elif (records := _records(file)) is None:
+        yield Candidate(file)
+    else:
+        for part, record in records:
+            yield from _in_record(file, part, record, loose)
+
+
+def _records(file: Path) -> Iterator[tuple[str, object]] | None:
+    """None where the file is no list of documents, and so may be one."""
+    suffix = file.suffix.lower()
+    if suffix in (".parquet", ".arrow"):
+        return ((f"row {number}", row) for number, row in enumerate(_arrow_rows(file)))
+    if suffix in (".csv", ".tsv"):
+        return _csv_rows(file)
+    if reader := FORMATS.get(".jsonl" if suffix == ".ndjson" else suffix):
+        entries = reader(file, "labels", None)
+        return (
+            (e.place.removeprefix(str(file)).lstrip(", ") or f"key {e.id}", [e.id, e.content])
+            for e in entries
+        )
+    if suffix == ".txt":
+        lines = [line.strip() for line in read_text(file).splitlines()]
+        if any(lines) and all(_is_file_name(line) for line in lines if line):
+            return ((f"line {number}", line) for number, line in enumerate(lines, 1))
+    return None
+
+
+def _in_record(
+    file: Path, part: str, record: object, loose: set[str]
+) -> Iterator[Candidate | Unread]:
+    leaves = list(_leaves(record, "", in_labels=False))
+    held = [content for _, leaf, _ in leaves if (content := _embedded(leaf))]
+    yield from (Candidate(file, part, content) for content in held)
+    has_file = bool(held)
+    for key, leaf, in_labels in leaves:
+        if held or not isinstance(leaf, str) or not leaf.strip():
+            continue
+        if key == "file_name" or _is_file_name(leaf):
+            name = leaf.strip().replace("\\", "/").removeprefix("file://")
+            places = (file.parent / name, file.parent / "images" / name)
+            if found := next(filter(os.path.isfile, places), None):
+                has_file = True
+                yield Candidate(found)
+            elif not in_labels and PurePosixPath(name).name not in loose:
+                yield Unread(name_candidate(file, part), f"It names {leaf}, which is not there.")
+    words = [str(leaf) for key, leaf, _ in leaves if key in ("words", "tokens")]
+    if words and not has_file:
+        yield Candidate(file, part, " ".join(words))
+
+
+def _leaves(held: object, key: str, *, in_labels: bool) -> Iterator[tuple[str, object, bool]]:
+    if isinstance(held, Mapping):
+        for name, inner in held.items():
+            own = str(name).strip().lower()
+            yield from _leaves(inner, own, in_labels=in_labels or own in LABEL_TREE_KEYS)
+    elif isinstance(held, list | tuple):
+        for inner in held:
+            yield from _leaves(inner, key, in_labels=in_labels)
+    elif isinstance(held, str | bytes):
+        yield key, held, in_labels
+
+
+def _is_file_name(text: str) -> bool:
+    return len(text) < 1000 and text.strip().lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def _embedded(leaf: object) -> bytes | None:
+    if not isinstance(leaf, str):
+        return leaf if isinstance(leaf, bytes) else None
+    address = _DATA_ADDRESS.match(leaf)
+    if not address and not (leaf.startswith(_BASE64_STARTS) and len(leaf) > 100):
+        return None
+    try:
+        return base64.b64decode(leaf[address.end() if address else 0 :])
+    except (binascii.Error, ValueError):
+        return leaf.encode(errors="replace")  # so that it is reported as unreadable
+
+
+def _csv_rows(file: Path) -> Iterator[tuple[str, object]]:
+    with open_text(file) as stream:
+        head = stream.read(4096)
+        stream.seek(0)
+        rows = csv.reader(stream, delimiter=max(",;\t|", key=head.count))
+        try:
+            for row in rows:
+                yield f"line {rows.line_num}", row
+        except csv.Error as error:
+            raise InputError(f"Line {rows.line_num} is no row of a table: {error}.") from error
+
+
+def _arrow_rows(file: Path) -> Iterator[object]:
+    import pyarrow
+    from pyarrow import ipc, parquet
+
+    try:
+        with file.open("rb") as stream:
+            if file.suffix.lower() == ".parquet":
+                batches = parquet.ParquetFile(stream).iter_batches(_BATCH_ROWS)
+            else:
+                batches = ipc.open_stream(stream)
+            for batch in batches:
+                yield from batch.to_pylist()
+    except (pyarrow.ArrowException, ValueError, OverflowError) as error:
+        raise InputError("It is damaged. Download or write it again.") from error
+
+
+def _members(file: Path) -> Iterator[Candidate | Unread]:
+    try:
+        for name, content in _archived(file):
+            if content is None:
+                reason = "It is too large, or holds further files. Unpack the archive."
+                yield Unread(name_candidate(file, name), reason)
+            else:
+                yield Candidate(file, name, content)
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError("The archive is damaged or encrypted. Unpack it.") from error
+
+
+def _archived(file: Path) -> Iterator[tuple[str, bytes | None]]:
+    def is_listed(name: str) -> bool:
+        suffixes = (*DOCUMENT_SUFFIXES, *_ARCHIVES, ".parquet", ".arrow")
+        return name.lower().endswith(suffixes) and not PurePosixPath(name).name.startswith(".")
+
+    def is_read(name: str, size: int) -> bool:
+        return _is_file_name(name) and size <= MAX_FILE_BYTES
+
+    if file.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as zipped:
+            for info in zipped.infolist():
+                if is_listed(name := info.filename):
+                    yield name, zipped.read(info) if is_read(name, info.file_size) else None
+        return
+    with tarfile.open(file) as tarred:
+        for member in tarred:
+            if member.isfile() and is_listed(member.name) and (inner := tarred.extractfile(member)):
+                yield member.name, inner.read() if is_read(member.name, member.size) else None

@@ -1,0 +1,34 @@
+"""`cord-pipeline check-leaks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.benchmarks.leaks_check import check_training_set
+from cord_pipeline.cli.options import HomeOption, JsonOption
+from cord_pipeline.cli.output import console, print_json, progress_bars
+from cord_pipeline.reports.leak_table import leaks_json, print_leaks
+from cord_pipeline.store.home import Home
+
+
+def command(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH",
+            help="A training folder, one document, or a file that names or holds documents.",
+        ),
+    ],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Find the documents of any benchmark version in a training set. Exits 1 on a find."""
+    with progress_bars() as progress:
+        found = check_training_set(Home.find(home), path, progress)
+    if as_json:
+        print_json(leaks_json(found))
+    else:
+        print_leaks(console, found)
+    if found.leaks:
+        raise typer.Exit(1)
