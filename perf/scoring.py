@@ -75,23 +75,18 @@ class Bench:
     def child(self, module: str, *arguments: object, **variables: str) -> Run:
         """One run of `python -m MODULE`, with cached bytecode as after `pip install`."""
         cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(self.scratch / "pyc")}
-        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            start = time.perf_counter()
-            process = subprocess.Popen(
-                [sys.executable, "-m", module, *map(str, arguments)],
-                stdout=output,
-                stderr=errors,
-                cwd=REPOSITORY,
-                env=os.environ | cached | variables,
-            )
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            seconds = usage.ru_utime + usage.ru_stime if self.cpu else time.perf_counter() - start
-            output.seek(0)
-            errors.seek(0)
-            if process.returncode:
-                sys.exit(f"{module} failed:\n{errors.read().decode()}")
-            unit = 1 if sys.platform == "darwin" else 1024
-            return Run(seconds, json.loads(output.read() or "null"), usage.ru_maxrss * unit)
+        done = subprocess.run(
+            [sys.executable, "-m", "perf.scoring_timer", module, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            cwd=REPOSITORY,
+            env=os.environ | cached | variables,
+        )
+        if done.returncode:
+            sys.exit(f"{module} failed:\n{done.stderr}")
+        timed = json.loads(done.stdout)
+        answer = json.loads(timed["output"]) if "--json" in arguments else None
+        return Run(timed["cpu" if self.cpu else "wall"], answer, timed["peak_bytes"])
 
     def ours(self, protocol: str) -> Run:
         count, config = find_protocol(protocol).count, ScoringConfig()
@@ -161,8 +156,7 @@ def evaluate(bench: Bench) -> Iterator[Line]:
     home, instance = bench.scratch / "home", bench.scratch / "dagster"
     instance.mkdir()
     (instance / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
-    freeze = ["-m", "cord_pipeline", "freeze", "cord", bench.files[0], "--home", home]
-    subprocess.run([sys.executable, *freeze], check=True, capture_output=True)
+    bench.child("cord_pipeline", "freeze", "cord", bench.files[0], "--home", home)
     options = ("--predictions", bench.files[1], "--home", home, "--json")
     ours, peer = [], []
     for number in range(4):

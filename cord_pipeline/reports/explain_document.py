@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from rich.console import Console
 from rich.text import Text
 
-from cord_pipeline.model.breakdown import MATCH
+from cord_pipeline.model.breakdown import MATCH, OUT_OF_SCOPE, CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
@@ -20,9 +20,7 @@ from cord_pipeline.scoring.causes import KEY_CONFUSIONS
 from cord_pipeline.scoring.kinds import comparable
 from cord_pipeline.scoring.score_text import points
 
-_LEGEND = (
-    "≠ wrong   − only in the labels   + only in the prediction   ≈ matches as written otherwise"
-)
+_LEGEND = "≠ differs   − only in the labels   + only in the prediction   ≈ same meaning"
 
 Line = tuple[Judgement | None, Judgement | None]
 
@@ -58,7 +56,7 @@ def _print_heading(
     console.print(Text(str(summary.signature(evidence.total)), "dim"), soft_wrap=True)
     if prediction.status != "answered":
         reason = f": {prediction.err}" if prediction.err else "."
-        console.print(shown(f"The answer is {prediction.status}{reason}", "yellow", 1000))
+        console.print(shown(f"{prediction.status.capitalize()} answer{reason}", "yellow", 1000))
     if prediction.repairs:
         console.print(shown(f"Repairs: {', '.join(dict.fromkeys(prediction.repairs))}"))
     if document.note:
@@ -83,18 +81,26 @@ def _print_rows(
     def first(line: Line) -> int:
         return min(order[judgement] for judgement in line if judgement)
 
-    groups = [(sorted(_lines(*pair, at), key=first), pair) for pair in pairs]
+    groups = [
+        ([row[0].value.row for row in pair if row], sorted(_lines(*pair, at), key=first))
+        for pair in pairs
+    ]
+    groups.sort(key=lambda group: first(group[1][0]))
+    tops = list(dict.fromkeys(_top_key(places[0]) for places, _ in groups))
     table = new_table(("key", "label", "=", "prediction", "cause"))
-    for lines, pair in sorted(groups, key=lambda group: first(group[0][0])):
-        places = list(dict.fromkeys(row[0].value.row for row in pair if row))
+    for places, lines in sorted(groups, key=lambda group: tops.index(_top_key(group[0][0]))):
         if places[0]:
-            table.add_row(shown(" → ".join(places), "bold"))
+            table.add_row(shown(" → ".join(dict.fromkeys(places)), "bold"))
         for line in lines:
             table.add_row(*_cells(*line, places[0]))
     console.print()
     console.print(Text(f"Labels beside the prediction, under {protocol}", "bold cyan"))
     console.print(table)
     console.print(Text(_LEGEND, "dim"))
+
+
+def _top_key(row: str) -> str:
+    return row.rpartition("[")[0]
 
 
 def _lines(labels: Row, predicted: Row, at: Mapping[tuple[str, str], Judgement]) -> Iterator[Line]:
@@ -117,7 +123,7 @@ def _cells(label: Judgement | None, predicted: Judgement | None, row: str) -> Se
     present = [judgement for judgement in (label, predicted) if judgement]
     wrong = [judgement for judgement in present if not judgement.matched]
     key = present[0].key
-    name = shown("  " + key[len(row.rpartition("[")[0]) + 1 :] if row else key)
+    name = shown("  " + key[len(_top_key(row)) + 1 :] if row else key)
     style = "" if wrong else "dim"
     if label and predicted and label.text != predicted.text:
         texts = differences(label.text, predicted.text)
@@ -142,30 +148,28 @@ def _cause(judgement: Judgement) -> str:
 
 def _print_containment(console: Console, evidence: Evidence, *, only_losses: bool) -> None:
     labels = [j for j in evidence.judgements[containment.ID] if j.side == "label"]
-    missed = Text("missed", "bold red")
-    print_section(
-        console,
-        "Missed label values under containment" if only_losses else "Label values",
-        ("place", "label", "found in"),
-        (
-            (shown(j.path), shown(j.text), shown(j.other_text) if j.matched else missed)
+    if only_losses:
+        missed = ((shown(j.path), shown(j.text)) for j in labels if not j.matched)
+        print_section(console, "Missed label values under containment", ("place", "label"), missed)
+    else:
+        nowhere = Text("missed", "bold red")
+        found = (
+            (shown(j.path), shown(j.text), shown(j.other_text) if j.matched else nowhere)
             for j in labels
-            if not (only_losses and j.matched)
-        ),
-    )
+        )
+        print_section(console, "Label values", ("place", "label", "found in"), found)
     print_section(
         console,
         "Unsupported values under containment" if only_losses else "Predicted values",
         ("value", "=category", "nearest label"),
-        (
-            [
-                shown(text, "dim" if value.category == MATCH else "")
-                for text in (value.value, value.category, value.nearest_gt)
-            ]
-            for value in evidence.breakdown
-            if not (only_losses and value.category == MATCH)
-        ),
+        (_categorised(v) for v in evidence.breakdown if not (only_losses and v.category == MATCH)),
     )
+
+
+def _categorised(value: CategorisedValue) -> Sequence[Cell]:
+    nearest = None if value.category in OUT_OF_SCOPE else value.nearest_gt
+    style = "dim" if value.category == MATCH else ""
+    return [shown(text, style) for text in (value.value, value.category, nearest)]
 
 
 def _print_entities(console: Console, document: Document, prediction: Prediction) -> None:

@@ -7,10 +7,11 @@ from rich.console import Console
 from rich.text import Text
 
 from cord_pipeline.model.breakdown import MATCH, CategorisedValue
+from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.scores import Total, ratio
 from cord_pipeline.reports.explain_evidence import Evidence
 from cord_pipeline.reports.explain_style import Cell, differences, print_section, shown
-from cord_pipeline.scoring import containment, fields, normalized
+from cord_pipeline.scoring import containment, fields, normalized, rows
 from cord_pipeline.scoring.breakdown_totals import (
     HYPOTHETICAL_WARNING,
     count_categories,
@@ -80,14 +81,14 @@ def _print_missed(console: Console, evidence: Evidence, limit: int) -> None:
     if lost := sum(judgement.id in unanswered for judgement in missed):
         title += f", of which {lost:,} in documents without an answer"
     missed.sort(key=lambda judgement: judgement.id in unanswered)
-    rows = ((shown(j.id), shown(j.path), shown(j.text)) for j in missed)
-    print_section(console, title, ("document", "place", "label"), rows, limit)
+    lines = ((shown(j.id), shown(j.path), shown(j.text)) for j in missed)
+    print_section(console, title, ("document", "place", "label"), lines, limit)
 
 
 def _print_causes(console: Console, losses: Mapping[str, Losses]) -> None:
     columns = [{cause.cause: cause for cause in each.causes} for each in losses.values()]
     first = {name: cause for column in reversed(columns) for name, cause in column.items()}
-    rows: list[Sequence[Cell]] = [
+    lines: list[Sequence[Cell]] = [
         (
             name,
             *(f"{column[name].points:.2f}" if name in column else "" for column in columns),
@@ -95,17 +96,17 @@ def _print_causes(console: Console, losses: Mapping[str, Losses]) -> None:
         )
         for name in sorted(first, key=lambda name: (-first[name].points, name))
     ]
-    if rows:
+    if lines:
         sums = (sum(cause.points for cause in column.values()) for column in columns)
-        rows.append((Text("100 − F1", "bold"), *(Text(f"{lost:.2f}", "bold") for lost in sums)))
+        lines.append((Text("100 − F1", "bold"), *(Text(f"{lost:.2f}", "bold") for lost in sums)))
     headers = (f">{name.partition('/')[0]}" for name in losses)
-    print_section(console, "Points lost, by cause", ("=cause", *headers, "example"), rows)
+    print_section(console, "Points lost, by cause", ("=cause", *headers, "example"), lines)
 
 
 def _example(cause: Cause) -> Text:
-    """The shortest, as `document: label → prediction`."""
+    """The first that is neither trivial nor long, as `document: label → prediction`."""
     judgement = min(
-        cause.examples, key=lambda j: (len(j.text) < 3, len(j.text + (j.other_text or "")))
+        cause.examples, key=lambda j: (len(j.text) < 4, max(len(j.text + (j.other_text or "")), 24))
     )
     place = shown(f"{judgement.id}: ", "dim", _EXAMPLE_LENGTH)
     if judgement.other_text is None or cause.cause in KEY_CONFUSIONS:
@@ -119,14 +120,14 @@ def _example(cause: Cause) -> Text:
 
 
 def _print_keys(console: Console, losses: Mapping[str, Losses]) -> None:
-    titles = {fields.ID: "exact", normalized.ID: "normalized"}
-    titles |= {name: name.partition("/")[0] for name in losses if name not in titles}
-    columns = [losses[name].keys for name in titles if name in losses]
-    by_key = sorted(zip(*columns, strict=True), key=lambda own: -_unmatched(own[1 % len(own)]))
+    titles = {fields.ID: "exact", rows.ID: "rows", normalized.ID: "normalized"}
+    titles = {name: title for name, title in titles.items() if name in losses}
+    columns = [losses[name].keys for name in titles]
+    by_key = sorted(zip(*columns, strict=True), key=lambda own: -_unmatched(own[-1]))
     print_section(
         console,
         "F1 by key, the costliest first (exact is fields/1)",
-        ("key", ">labels", ">predicted", *(f">{titles[n]}" for n in titles if n in losses)),
+        ("key", ">labels", ">predicted", *(f">{title}" for title in titles.values())),
         (
             (
                 shown(own[0].key),
@@ -156,7 +157,7 @@ def _print_recall(console: Console, keys: Sequence[KeyScore]) -> None:
 
 
 def _print_confusions(console: Console, losses: Losses, limit: int) -> None:
-    rows = (
+    lines = (
         (
             shown(each.label_key),
             shown(each.predicted_key),
@@ -166,7 +167,7 @@ def _print_confusions(console: Console, losses: Losses, limit: int) -> None:
         for each in losses.confusions
     )
     columns = ("labelled as", "predicted as", ">times", "first in")
-    print_section(console, "Confused keys", columns, rows, limit)
+    print_section(console, "Confused keys", columns, lines, limit)
 
 
 def _print_worst(console: Console, evidence: Evidence, limit: int) -> None:
@@ -180,13 +181,18 @@ def _worst(evidence: Evidence) -> Iterator[Sequence[Cell]]:
     for document, reason in _reasons(evidence):
         reasons[document][reason] += 1
     imperfect = [s for s in evidence.scores if s.score is not None and s.score < 1]
-    for score in sorted(imperfect, key=lambda score: score.score or 0):
-        prediction = predictions[score.id]
-        if prediction.status == "answered":
-            why = ", ".join(f"{name} {n}" for name, n in reasons[score.id].most_common(3))
-        else:
+    imperfect.sort(key=lambda score: score.score or 0)
+    unanswered = defaultdict(list)  # one line for each reason, so that they crowd out nothing
+    for score in imperfect:
+        if (prediction := predictions[score.id]).status != "answered":
             why = prediction.status + (f": {prediction.err}" if prediction.err else "")
-        yield shown(score.id), points(score.score), shown(why)
+            unanswered[why].append(score.id)
+    for why, ids in unanswered.items():
+        yield shown(some_of(ids, 7)), points(0), shown(why)
+    for score in imperfect:
+        if predictions[score.id].status == "answered":
+            why = ", ".join(f"{name} {n}" for name, n in reasons[score.id].most_common(3))
+            yield shown(score.id), points(score.score), shown(why)
 
 
 def _reasons(evidence: Evidence) -> Iterator[tuple[str, str]]:

@@ -21,17 +21,19 @@ def print_summary(
     unanswered = summary.statuses["failed"] or summary.statuses["missing"]
     console.print(Text(describe_documents(summary), "yellow" if unanswered else ""))
     if summary.totals:
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for index, name in enumerate(COLUMNS):
             table.add_column(name, justify="left" if index < 2 else "right", overflow="fold")
         for total in summary.totals:
             for row in total_rows(summary, total):
                 table.add_row(*row, style="bold cyan" if row[0].endswith("*") else "")
+        console.print()
         console.print(table)
+    console.print()
     notes = summary_notes(summary, asked)
     width = max(len(subject) for subject, _ in notes)
     for subject, note in notes:
         # Unwrapped, so that a signature can be copied whole.
-        console.print(Text.assemble((f" {subject:{width}}  ", "dim"), note), soft_wrap=True)
+        console.print(Text.assemble((f"{subject:{width}}  ", "dim"), note), soft_wrap=True)
     for warning in summary.warnings:
         console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)

@@ -1,6 +1,7 @@
 """anls/1: ANLS*, the mean similarity of texts, with lists paired as well as they can be."""
 
 import math
+from array import array
 from typing import TypeAlias
 
 from rapidfuzz.distance import Levenshtein
@@ -75,19 +76,17 @@ def _compare_lists(labels: list[Node], predicted: list[Node]) -> tuple[float, in
         return _compare(labels[0], predicted[0])
     if labels == predicted:
         return _size(labels), _size(labels)
-    # Only the weights are kept, as a long list has very many pairs. A full match wins a tie.
-    weights = [
-        [
-            round(_SCALE * gain / size) + (gain == size)
-            for gain, size in (_compare(label, other) for other in predicted)
-        ]
-        for label in labels
-    ]
+    gains, sizes, weights = [], [], []
+    for label in labels:
+        compared = [_compare(label, other) for other in predicted]
+        # Arrays, as a long list has very many pairs. A full match wins a tie.
+        gains.append(array("d", [gain for gain, _ in compared]))
+        sizes.append(array("q", [size for _, size in compared]))
+        weights.append(array("q", [round(_SCALE * g / size) + (g == size) for g, size in compared]))
     earned, possible = 0.0, _size(labels) + _size(predicted)
     for row, column in best_pairs(weights):
-        gain, size = _compare(labels[row], predicted[column])
-        earned += gain
-        possible += size - _size(labels[row]) - _size(predicted[column])
+        earned += gains[row][column]
+        possible += sizes[row][column] - _size(labels[row]) - _size(predicted[column])
     return earned, possible
 
 

@@ -34,12 +34,14 @@ def complete_config(documents: Sequence[Document], config: ScoringConfig) -> Sco
 
 def _kind_of(texts: Counter[str], config: ScoringConfig) -> ValueKind:
     half = texts.total() / 2
-    amounts = {text for text in texts if read_amount(text, config.decimal_separator) is not None}
-    # `20180305` reads both ways. `03/04/2018` is a date even while its day is unknown.
-    dates = (text for text in texts if text not in amounts or text.isdecimal())
-    if sum(texts[text] for text in dates if possible_days(text)) > half:
+    # `03/04/2018` is a date even while its day is unknown.
+    if sum(times for text, times in texts.items() if possible_days(text)) > half:
         return "date"
-    return "amount" if sum(texts[text] for text in amounts) > half else "text"
+    separator = config.decimal_separator
+    amounts = sum(
+        times for text, times in texts.items() if read_amount(text, separator) is not None
+    )
+    return "amount" if amounts > half else "text"
 
 
 def _headline(documents: Sequence[Document], keys: Collection[str]) -> str:

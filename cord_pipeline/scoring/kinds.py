@@ -16,7 +16,7 @@ Comparable = Decimal | date | str
 
 _LONGEST = 80  # characters; no amount or date is longer
 _NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’ ]*\d)?)(\D*)")
-_GROUPED = re.compile(r"\d*|\d+[.,]\d+|\d{1,3}(?:[.,]\d{2,3})+[.,]\d{3}")
+_GROUPED = re.compile(r"\d*|\d+[.,]\d{3,}|\d{1,3}(?:[.,]\d{2,3})+[.,]\d{3}")
 _SPACED_GROUP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _CODE = re.compile(r"0\d{2,}")
 _MINUS = str.maketrans("−–—‐△▲", "------")
@@ -25,7 +25,8 @@ _TIME = re.compile(
     r" ?(?:[ap]\.?m\.?|uhr)? ?(?:z|utc|gmt|[+-]\d\d:?\d\d$)?"
 )
 _DATE_PART = re.compile(r"\d+|[^\W\d_]+|[^\s.,/()'°-]")
-_YEAR_FIRST = re.compile("[년年]")
+_UNITS: dict[str, DayOrder] = {"년": "ymd", "年": "ymd", "tháng": "dmy"}  # these fix the order
+_ORDERS: tuple[DayOrder, ...] = ("dmy", "mdy", "ymd")
 
 
 def comparable(text: str, key: str, config: ScoringConfig) -> Comparable:
@@ -49,7 +50,7 @@ def read_amount(text: str, decimal_separator: str | None = None) -> Decimal | No
     if len(text) > _LONGEST:
         return None
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_MINUS).split())
-    if _CODE.fullmatch(plain) or not (parts := _NUMBER.fullmatch(plain)):
+    if not (parts := _NUMBER.fullmatch(plain)) or _CODE.fullmatch(parts[2]):
         return None
     before, written, after = parts.groups()
     if written[0] in ".," and before[-1:].isalpha():  # the full stop of `Rp.500`
@@ -103,8 +104,7 @@ def possible_days(text: str) -> dict[DayOrder, date]:
         return {}
     months = _calendar()[0]
     days: dict[DayOrder, date] = {}
-    orders: tuple[DayOrder, ...] = ("ymd",) if _YEAR_FIRST.search(text) else ("dmy", "mdy", "ymd")
-    for order in orders:
+    for order in [order for unit, order in _UNITS.items() if unit in text.lower()] or _ORDERS:
         year, month, day = (parts[order.index(letter)] for letter in "ymd")
         if len(year) in (2, 4) and len(day) <= 2 and (len(month) <= 2 or month in months):
             with suppress(ValueError):

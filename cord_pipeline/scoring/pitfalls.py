@@ -52,14 +52,16 @@ def _ambiguous_dates(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> Iterator[str]:
     keys = {key for key, kind in config.kinds.items() if kind == "date"}
-    if not keys or config.day_order:
+    if not keys:
         return
     ambiguous = [
         value.text
         for document, prediction in zip(documents, predictions, strict=True)
         if prediction.tree
         for value in tree_values(document.labels) + tree_values(prediction.tree)
-        if value.key in keys and possible_days(value.text) and not read_date(value.text)
+        if value.key in keys
+        and possible_days(value.text)
+        and not read_date(value.text, config.day_order)
     ]
     if ambiguous:
         yield (

@@ -60,7 +60,8 @@ class Result:
         if not chosen.judge or not self.summary.total(chosen.id):
             judged = [name for name in self.totals if find_protocol(name).matches_values]
             raise InputError(
-                f"This result has no judgements under {chosen.id}. {suggest('', judged)}"
+                f"This result has no judgements under {chosen.id}. "
+                f"It has them under: {', '.join(judged) or 'no protocol'}."
             )
         return chosen.judge(self._labels[place], self._predictions[place], self._config)[1]
 

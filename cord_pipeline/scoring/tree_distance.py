@@ -162,7 +162,8 @@ def _lay_out(forest: _Forest, rise: int) -> tuple[Integers, Integers, Integers, 
     of the forest of that node's children.
     """
     starts, count = forest.starts, len(forest.starts)
-    ends = {start: index for index, start in enumerate(starts) if start < index} | {0: count}
+    ends = {0: count}  # the whole forest comes first, where the line is not raised
+    ends |= {start: index for index, start in enumerate(starts) if 0 < start < index}
     floors: list[int] = []
     nodes: list[int] = []
     before: list[int] = []
