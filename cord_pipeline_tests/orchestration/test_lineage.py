@@ -1,0 +1,207 @@
+import csv
+import json
+import subprocess
+
+import dagster as dg
+import pytest
+
+from cord_pipeline.evaluation import rows
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.orchestration.assets import LINEAGE
+from cord_pipeline.orchestration.factory import build_definitions
+from cord_pipeline.orchestration.instance import open_instance
+from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, register_partitions
+from cord_pipeline.store import consistency
+from cord_pipeline.store.database import reading, writing
+from cord_pipeline_tests.conftest import COMMAND, write_jsonl
+from cord_pipeline_tests.evaluation.conftest import configure_reader, text_documents
+from cord_pipeline_tests.homes import evaluated, frozen
+
+SIX = ["sample_list", "raw_predictions", "flattened_gt", "doc_scores", "value_breakdown", "summary"]
+ANSWERS = [
+    {"id": "tea", "prediction": {"t": "tea", "extra": "junk"}, "sec": 0.6},
+    {"id": "pie", "err": "out of memory"},
+]
+
+
+@pytest.fixture
+def version(home, tmp_path):
+    return frozen(home, "b", text_documents(tmp_path, ["tea", "pie", "jam"]))
+
+
+def query(home, sql):
+    with reading(home) as db:
+        return [tuple(row.values()) for row in db.rows(sql)]
+
+
+def materialise(home, names, key="b-v1/s"):
+    """As the UI does for a selection of assets."""
+    with dg.DagsterInstance.ephemeral() as instance:
+        instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
+        job = build_definitions(home).resolve_job_def("evaluate")
+        selection = [dg.AssetKey(name) for name in names]
+        return job.execute_in_process(None, instance, key, asset_selection=selection)
+
+
+def test_the_six_assets_form_one_chain_with_descriptions_and_schemas():
+    specs = [asset.get_asset_spec() for asset in LINEAGE]
+    assert [spec.key.to_user_string() for spec in specs] == SIX
+    for before, spec in zip(SIX, specs[1:], strict=False):
+        assert dg.AssetKey(before) in {dep.asset_key for dep in spec.deps}
+    for spec in specs:
+        assert spec.description
+        assert spec.metadata["dagster/column_schema"].columns[0].name == "version"
+
+
+def test_evaluate_fills_each_table_and_records_its_run(home, version, cli, tmp_path):
+    answers = write_jsonl(tmp_path / "out.jsonl", ANSWERS)
+    printed = json.loads(cli("evaluate", "b-v1", "s", "--predictions", answers, "--json").stdout)
+    # One document of three has recall 1 and precision 1/2; the other two have no precision.
+    assert printed["documents"] == 3
+    assert printed["scores"]["containment"]["f1_macro"] == pytest.approx(2 / 3 / 3, abs=1e-6)
+    assert query(home, "SELECT status, sec FROM raw_predictions ORDER BY attempt") == [
+        ("answered", 0.6),
+        ("failed", None),
+        ("missing", None),
+    ]
+    assert query(
+        home, "SELECT recall, precision FROM doc_scores WHERE protocol ^@ 'cont' ORDER BY idx"
+    ) == [(0, None), (0, None), (1, 0.5)]
+    assert query(
+        home, "SELECT key, gt_n, our_n, hit FROM key_scores WHERE protocol ^@ 'fields' ORDER BY 1"
+    ) == [("extra", 0, 1, 0), ("t", 3, 1, 1)]
+    for table in SIX:
+        assert query(home, f"SELECT DISTINCT version FROM {table}") == [("b-v1",)]
+    written = json.loads((home.summaries / "b-v1" / "s@1.json").read_text())
+    assert written["scores"] == printed["scores"]
+    with open_instance(home) as instance:
+        (run,) = instance.get_runs()
+        assert (run.is_success, run.tags["dagster/partition"]) == (True, "b-v1/s")
+        for name in SIX:
+            event = instance.get_latest_materialization_event(dg.AssetKey(name))
+            assert event.asset_materialization.metadata["preview"].records
+
+
+def test_the_later_assets_alone_score_again_without_new_answers(home, version, tmp_path):
+    evaluated(home, version, "s", file := write_jsonl(tmp_path / "out.jsonl", ANSWERS))
+    before = query(home, "FROM summary ORDER BY position")
+    file.unlink()
+    with writing(home) as db:
+        db.execute("DELETE FROM doc_scores")
+    with pytest.raises(InputError, match="Materialise doc_scores"):
+        materialise(home, ["summary"])
+    assert materialise(home, SIX[2:]).success
+    assert query(home, "FROM summary ORDER BY position") == before
+
+
+def test_bad_input_leaves_no_partition_behind(home, version, cli, tmp_path):
+    (broken := tmp_path / "broken.jsonl").write_text('{"id": "tea", "prediction": {}}\n{"id": ')
+    said = cli("evaluate", "b-v1", "s", "--predictions", broken, exits=2).stderr
+    assert "broken.jsonl" in said and "Traceback" not in said
+    with open_instance(home) as instance:
+        assert instance.get_dynamic_partitions(PARTITIONS_NAME) == []
+
+
+def test_a_fresh_instance_gets_its_partitions_from_the_store_and_config(home, version, tmp_path):
+    evaluated(home, version, "s", ANSWERS)
+    configure_reader(home, tmp_path)
+    with dg.DagsterInstance.ephemeral() as instance:
+        assert register_partitions(instance, home) == ["b-v1/s", "b-v1/mine"]
+
+
+def test_a_changed_file_fails_the_fingerprint_check_and_blocks_the_rest(
+    home, version, cli, tmp_path
+):
+    (stored,) = [f for f in home.documents.rglob("*.txt") if f.read_text() == "pie"]
+    stored.write_text("cake")
+    answers = write_jsonl(tmp_path / "out.jsonl", ANSWERS)
+    said = cli("evaluate", "b-v1", "s", "--predictions", answers, exits=2).stderr
+    assert "the file of document pie was changed" in said
+    assert query(home, "FROM evaluations") == []
+    with open_instance(home) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey("sample_list"), "fingerprint_holds")
+        assert instance.get_latest_asset_check_evaluation_record(key).status.value == "FAILED"
+
+
+def test_a_breakdown_that_loses_a_value_blocks_the_summary(home, version, monkeypatch):
+    evaluated(home, version, "s", ANSWERS)
+    whole = rows.break_down
+    monkeypatch.setattr(rows, "break_down", lambda *given: whole(*given)[:-1])
+    with pytest.raises(InputError, match=r"breakdown_sums_to_the_scores failed: document tea"):
+        materialise(home, SIX[3:])
+
+
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        ("DELETE FROM attempts WHERE idx = 'jam'", "jam has 0 rows in raw_predictions"),
+        ("DELETE FROM doc_scores WHERE idx = 'jam' AND protocol = 'tree/1'", "jam has 0 rows"),
+        ("INSERT INTO doc_scores FROM doc_scores WHERE idx = 'jam'", "jam has 2 rows"),
+        ("UPDATE value_breakdown SET category = 'match'", "tea has 2 matches of 2"),
+        ("UPDATE value_breakdown SET category = 'x' WHERE value = 'junk'", "1 matches of 1"),
+        ("UPDATE doc_scores SET signature = 'b-v2#0|'", "in doc_scores is not from b-v1"),
+        ("UPDATE attempts SET idx = 'x' WHERE idx = 'jam'", "x in raw_predictions is not from"),
+    ],
+)
+def test_each_check_finds_its_fault(home, version, damage, fault):
+    evaluation = evaluated(home, version, "s", ANSWERS)
+
+    def faults(db):
+        return [
+            *consistency.documents_without_rows(db, evaluation, "raw_predictions"),
+            *consistency.documents_without_rows(db, evaluation, "doc_scores"),
+            *consistency.breakdown_mismatches(db, evaluation),
+            *consistency.foreign_rows(db, version, evaluation),
+        ]
+
+    with writing(home) as db:
+        assert faults(db) == []
+        db.execute(damage)
+        assert fault in "; ".join(faults(db))
+
+
+def test_a_drop_against_the_previous_evaluation_fails_a_check(home, cli, tmp_path):
+    texts = list("abcdefgh")
+    version = frozen(home, "b", text_documents(tmp_path, texts))
+    evaluated(home, version, "s", [{"id": t, "prediction": {"t": t}} for t in texts])
+    worse = write_jsonl(tmp_path / "o.jsonl", [{"id": t, "prediction": {"t": "?"}} for t in texts])
+    assert "A drop since s@1" in cli("evaluate", "b-v1", "s", "--predictions", worse).stderr
+    assert query(home, "SELECT evaluation, baseline, verdict, gate_passed FROM comparison") == [
+        (2, "s@1", "worse", False)
+    ]
+    with open_instance(home) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey("comparison"), "no_drop")
+        assert instance.get_latest_asset_check_evaluation_record(key).status.value == "FAILED"
+
+
+def test_evaluations_at_once_all_complete(home, version, tmp_path):
+    answers = write_jsonl(tmp_path / "out.jsonl", ANSWERS)
+    runs = [
+        subprocess.Popen([*COMMAND, "evaluate", "b-v1", system, "--predictions", answers])
+        for system in ("one", "two", "two")
+    ]
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert query(home, "SELECT system, evaluation, complete FROM evaluations ORDER BY 1") == [
+        ("one", 1, True),
+        ("two", 1, True),
+    ]
+
+
+def test_evaluate_gives_the_reference_scores_on_cord(home, cli, cord):
+    cli("freeze", "cord100", cord / "labels.jsonl")
+    for system, expected in json.loads((cord / "expected.json").read_text()).items():
+        answers = cord / "predictions" / f"{system}.jsonl"
+        done = cli("evaluate", "cord100-v1", system, "--predictions", answers, "--json")
+        printed = json.loads(done.stdout)
+        assert printed["documents"] == expected["documents"]
+        for protocol, figures in expected["scores"].items():
+            got = {name: printed["scores"][protocol][name] for name in figures}
+            assert got == pytest.approx(figures, abs=1e-6)
+    columns = ["gt_n", "our_n", "hit", "supported", "recall", "precision", "f1"]
+    sql = f"SELECT system, idx, {', '.join(columns)} FROM doc_scores WHERE protocol ^@ 'cont'"
+    stored = {row[:2]: row[2:] for row in query(home, sql)}
+    with (cord / "expected-per-document.csv").open() as file:
+        for row in csv.DictReader(file):
+            expected = [float(row[name]) if row[name] else None for name in columns]
+            assert stored.pop((row["system"], row["idx"])) == pytest.approx(expected, abs=1e-6)
+    assert stored == {}
