@@ -65,6 +65,11 @@ def additions(
             continue
         *outer, name = _names_of(key, fields)
         parents = _parents(placed, outer, near, new_line_item=new_line_item and not changes)
+        if len(parents) > 1 and any(
+            f.text and (f.parents, f.name) == (parents, name) for f in placed
+        ):
+            # A second name for a sub-item means a second sub-item.
+            parents = (*parents[:-1], (outer[-1], _free_index(placed, parents[:-1], outer[-1])))
         after = _predecessor(placed, parents, near)
         near = Field(first_number + len(changes), parents, name, text)
         placed.insert(placed.index(after) + 1 if after else len(placed), near)
@@ -92,16 +97,20 @@ def _parents(
     """At each level: the object that `near` is in, else the last of that name, else a new one."""
     parents: Parents = ()
     for depth, name in enumerate(names):
-        indexes = [
-            field.parents[depth][1]
-            for field in [*fields, *filter(None, [near])]
-            if field.parents[:depth] == parents
-            and len(field.parents) > depth
-            and field.parents[depth][0] == name
-        ]
+        indexes = _indexes([*fields, near] if near else fields, parents, name)
         is_new = not indexes or (new_line_item and depth == 0)
-        parents += ((name, max(indexes, default=-1) + 1 if is_new else indexes[-1]),)
+        parents += ((name, _free_index(fields, parents, name) if is_new else indexes[-1]),)
     return parents
+
+
+def _indexes(fields: Iterable[Field], parents: Parents, name: str) -> list[int]:
+    """Of the objects of this name right below `parents`, once for each field in them."""
+    steps = (f.parents[len(parents) :] for f in fields if f.parents[: len(parents)] == parents)
+    return [below[0][1] for below in steps if below and below[0][0] == name]
+
+
+def _free_index(fields: Iterable[Field], parents: Parents, name: str) -> int:
+    return max(_indexes(fields, parents, name), default=-1) + 1
 
 
 def _predecessor(fields: Sequence[Field], parents: Parents, near: Field | None) -> Field | None:

@@ -29,7 +29,9 @@ def document_view(review: Review, own_rules: Rules) -> Json:
     regions = _regions(review.document.prediction)
     groups: dict[Parents, list[Json]] = {}
     for field in fields:
-        row = _row(field, scores.get(field.number), regions.get(field.path or ""))
+        row = _row(field, regions.get(field.path or ""))
+        if field.number in scores:
+            row |= _scored(scores[field.number], rules)
         groups.setdefault(field.line_item, []).append(row)
     for violation in violations:
         if violation.kind == "required":
@@ -71,8 +73,8 @@ def _regions(prediction: Prediction) -> Mapping[str, Region]:
     return {**boxed, **prediction.boxes}
 
 
-def _row(field: Field, scored: FieldScore | None, region: Region | None) -> Json:
-    row: Json = {
+def _row(field: Field, region: Region | None) -> Json:
+    return {
         "id": str(field.number),
         "field": field.number,
         "key": field.key,
@@ -84,11 +86,16 @@ def _row(field: Field, scored: FieldScore | None, region: Region | None) -> Json
         "region": region and region._asdict(),
         "broken": [],
     }
-    if scored:
-        row |= {"score": shown_score(scored.score), "badge": scored.badge}
-        row["doubt"] = scored.base.reason
-        row["broken"] = [f"{each.message} (−{each.penalty:g})" for each in scored.violations]
-    return row
+
+
+def _scored(scored: FieldScore, rules: Rules) -> Json:
+    return {
+        "score": shown_score(scored.score),
+        "badge": scored.badge,
+        "doubt": scored.base.reason,
+        "isSlight": badge_of(scored.base.score, rules) == "ok",
+        "broken": [f"{each.message} (−{each.penalty:g})" for each in scored.violations],
+    }
 
 
 def _missing_row(violation: Violation, fields: Sequence[Field], rules: Rules) -> Json:

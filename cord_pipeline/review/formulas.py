@@ -15,6 +15,8 @@ MAX_OPTIONAL_TERMS = 6
 
 FieldsByKey = Mapping[str, Sequence[Field]]
 ReadAmount = Callable[[Field], Decimal | None]
+Readings = dict[Decimal, tuple[Field, ...]]
+"""What a formula can come to on one document, each with the fields that go into it."""
 
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _NOT_IN_A_KEY = re.compile(r"[*+?()=]|(^|\s)[-/]|[-/](\s|$)")
@@ -25,15 +27,6 @@ class Term:
     keys: tuple[str, ...]  # multiplied
     factor: Decimal  # with the term's sign
     optional: bool  # it may be absent, or be included already
-
-
-@dataclass(frozen=True)
-class Worked:
-    """A formula on one document."""
-
-    amounts: set[Decimal]  # every way to read it
-    plain: Decimal  # with every term that is there
-    operands: list[Field]
 
 
 @cache
@@ -52,33 +45,37 @@ def parse_formula(text: str) -> tuple[Term, ...]:
         terms.append(Term(keys, prod(numbers, start=Decimal(f"{sign}1")), written.endswith("?")))
     if sum(term.optional for term in terms) > MAX_OPTIONAL_TERMS:
         raise InputError(f"'{text}' has over {MAX_OPTIONAL_TERMS} terms with a ?. Split it.")
+    if all(term.optional for term in terms):
+        raise InputError(f"Every term of '{text}' may be left out. Remove the ? from one.")
     return tuple(terms)
 
 
-def work_out(formula: str, fields: FieldsByKey, read: ReadAmount) -> Worked | None:
-    """None where an operand is missing or is no amount."""
-    amounts, plain = {Decimal(0)}, Decimal(0)
-    operands: list[Field] = []
+def work_out(formula: str, fields: FieldsByKey, read: ReadAmount) -> Readings:
+    """Empty where an operand is missing or is no amount."""
+    readings: Readings = {Decimal(0): ()}
     for term in parse_formula(formula):
-        if not all(key in fields for key in term.keys):
-            if term.optional:
-                continue
-            return None
-        own = [field for key in term.keys for field in fields[key]]
-        values = {field.number: amount for field in own if (amount := read(field)) is not None}
-        if any(field.number not in values for field in own):
-            return None
-        if term.optional and term.factor < 0:  # discounts are printed with either sign
-            values = {number: abs(amount) for number, amount in values.items()}
-        # A value that stands twice in one object is either two amounts or one printed twice.
-        readings = [_product(term, own, values, repeats=repeats) for repeats in (False, True)]
-        if readings[0] is None:
-            return None
-        plain += readings[0]
-        choices = {*filter(None, readings), Decimal(0) if term.optional else readings[0]}
-        amounts = {so_far + choice for so_far in amounts for choice in choices}
-        operands += own
-    return Worked(amounts, plain, operands) if operands else None
+        if term.optional and not all(key in fields for key in term.keys):
+            continue
+        choices = _choices(term, fields, read)
+        readings = {
+            so_far + amount: (*used, *own)
+            for so_far, used in readings.items()
+            for amount, own in choices.items()
+        }
+    return readings
+
+
+def _choices(term: Term, fields: FieldsByKey, read: ReadAmount) -> Readings:
+    own = tuple(field for key in term.keys for field in fields.get(key, ()))
+    values = {field.number: amount for field in own if (amount := read(field)) is not None}
+    if any(key not in fields for key in term.keys) or any(f.number not in values for f in own):
+        return {}
+    if term.optional and term.factor < 0:  # discounts are printed with either sign
+        values = {number: abs(amount) for number, amount in values.items()}
+    # A value that stands twice in one object is either two amounts or one printed twice.
+    amounts = (_product(term, own, values, repeats=repeats) for repeats in (False, True))
+    choices: Readings = {amount: own for amount in amounts if amount is not None}
+    return {**choices, Decimal(0): ()} if choices and term.optional else choices
 
 
 def _product(

@@ -52,7 +52,5 @@ def weekly_chart(rates: Sequence[CorrectionRate]) -> Chart:
                 parts.append((outcome, round(top, 1), round(height, 1)))
         x = round(LEFT + (place + 0.5) * (WIDTH - LEFT) / count, 1)
         columns.append(Column(monday, x, rate, parts, round(top, 1)))
-    ticks = [
-        (f"{100 * step * n:g}%", round(floor - scale * step * n, 1)) for n in range(_TICKS + 1)
-    ]
-    return Chart(columns, ticks)
+    levels = (step * n for n in range(_TICKS + 1))
+    return Chart(columns, [(f"{100 * at:g}%", round(floor - scale * at, 1)) for at in levels])

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from itertools import product
+from typing import Literal, get_args
 
 from cord_pipeline.model.config import DayOrder
 from cord_pipeline.model.tree import Tree
@@ -73,7 +74,7 @@ def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
     # An amount in brackets is well formed, though its sign is too unsure for a sum.
     if kind == "amount" and _amount(text.strip("()[]"), rules) is None:
         problems.append("Not an amount")
-    if kind == "date" and not _is_date(text, rules.day_order):
+    if kind == "date" and not _is_date(text):
         problems.append("Not a date")
     if (pattern := rules.patterns.get(field.key)) and not re.fullmatch(pattern, text):
         problems.append(f"Does not match {pattern}")
@@ -81,10 +82,9 @@ def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
         yield Violation("format", field.key, problem, (field,), rules.format_penalty)
 
 
-def _is_date(text: str, day_order: DayOrder | None) -> bool:
+def _is_date(text: str) -> bool:
     """03/04/2018 is a date in either order; which day it is does not matter here."""
-    orders: list[DayOrder] = [day_order] if day_order else ["dmy", "mdy", "ymd"]
-    return any(read_date(text, order) for order in orders)
+    return any(read_date(text, order) for order in get_args(DayOrder))
 
 
 def _amount(text: str, rules: Rules) -> Decimal | None:
@@ -96,26 +96,28 @@ def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Viola
         work_out(formula, scope, lambda field: _amount(field.text or "", rules))
         for formula in (rule.key, *rule.formulas)
     )
-    worked = [each for each in others if each]
-    if stated is None or not worked:
+    worked = [readings for readings in others if readings]
+    pairs = (pair for readings in worked for pair in product(readings, stated))
+    if not (stated and worked) or any(_agree(*pair, rule) for pair in pairs):
         return
-    slack = max(Decimal(str(rule.tolerance)), abs(stated.plain) * _share(rule))
-    if any(abs(a - b) <= slack for each in worked for a in each.amounts for b in stated.amounts):
-        return
-    first = worked[0]
+    # The nearest reading of the first formula is the likeliest to be what the page means.
+    expected, found = min(product(worked[0], stated), key=lambda pair: abs(pair[0] - pair[1]))
     yield Violation(
         "sum",
         rule.key,
-        f"{rule.name}: comes to {_plain(first.plain)}, not {_plain(stated.plain)}",
-        tuple(dict.fromkeys([*stated.operands, *first.operands])),
+        f"{rule.name}: comes to {_plain(expected)}, not {_plain(found)}",
+        tuple(dict.fromkeys([*stated[found], *worked[0][expected]])),
         rules.inconsistency_penalty if rule.penalty is None else rule.penalty,
-        expected=first.plain,
+        expected=expected,
     )
 
 
-def _share(rule: Sum) -> Decimal:
-    return Decimal(str(rule.relative_tolerance))
+def _agree(expected: Decimal, found: Decimal, rule: Sum) -> bool:
+    relative = abs(found) * Decimal(str(rule.relative_tolerance))
+    return abs(expected - found) <= max(Decimal(str(rule.tolerance)), relative)
 
 
 def _plain(amount: Decimal) -> str:
-    return f"{amount:,.0f}" if amount == amount.to_integral_value() else f"{amount:,f}"
+    """With cents where it has any, and no further zeros."""
+    whole, _, fraction = f"{amount:,f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0'):0<2}" if fraction.strip("0") else whole

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from cord_pipeline.formats.config import Config, read_config
-from cord_pipeline.model.config import DayOrder, ValueKind
+from cord_pipeline.model.config import ValueKind
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.formulas import parse_formula
 
@@ -51,7 +51,6 @@ class Rules:
     warning: float = 70
     format_penalty: float = 35
     inconsistency_penalty: float = 20
-    day_order: DayOrder | None = None
     decimal_separator: Literal[".", ","] | None = None
     required: tuple[str, ...] | None = None  # `a | b` is met by either key
     formats: Mapping[str, ValueKind] = field(default_factory=dict)
@@ -89,9 +88,9 @@ def load_rules(config: Config, keys: Iterable[str] = ()) -> Rules:
 
 
 def configured_rules(config: Config) -> Rules:
-    """Only the user's own. By default, amounts and dates are read as `[scoring]` says."""
+    """Only the user's own. By default, amounts are read as `[scoring]` says."""
     scoring = config.tables.get("scoring", {})
-    shared = {name: scoring[name] for name in ("day_order", "decimal_separator") if name in scoring}
+    shared = {"decimal_separator": scoring.get("decimal_separator")}
     tables = {"review": {**shared, **config.tables.get("review", {})}}
     return replace(config, tables=tables).section("review", Rules)
 

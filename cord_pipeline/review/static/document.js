@@ -110,9 +110,11 @@ function select(row) {
 
 const move = (step) => select(rows()[rows().indexOf(current()) + step]);
 
+// From the lowest score up, and round again.
 function nextDoubtful() {
-  const after = rows().indexOf(current()) + 1;
-  return [...rows().slice(after), ...rows().slice(0, after)].find(isDoubtful);
+  const ranked = rows().filter((row) => row.badge).sort((a, b) => a.score - b.score);
+  const after = ranked.indexOf(current()) + 1;
+  return [...ranked.slice(after), ...ranked.slice(0, after)].find(isDoubtful);
 }
 
 const advance = () => (nextDoubtful() ? select(nextDoubtful()) : move(1));
@@ -258,6 +260,6 @@ addEventListener("beforeunload", (event) => {
   if (isTyping || saver.waiting.length || unsaved.length) event.preventDefault();
 });
 
-cursor = (rows().find(isDoubtful) ?? rows()[0])?.id;
+cursor = (nextDoubtful() ?? rows()[0])?.id;
 draw();
 watchVisits(`${address}/visits`, part("#others"));

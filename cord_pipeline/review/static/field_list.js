@@ -25,8 +25,8 @@ function drawRow(row) {
     element("span", "mark", row.checked && MARKS[row.outcome]),
     element("span", row.badge && `badge ${row.badge}`, row.badge, row.badge && element("b", "", row.score)),
     row.outcome === "edited" && element("span", "detail", "was ", element("s", "", row.predicted)),
-    row.doubt && element("span", "detail reason settled", row.doubt),
-    ...row.broken.map((rule) => element("span", "detail reason", rule)),
+    row.doubt && element("span", row.isSlight || row.checked ? "detail slight" : "detail", row.doubt),
+    ...row.broken.map((rule) => element("span", "detail rule", rule)),
   );
   Object.assign(drawn.dataset, { id: row.id, key: row.key });
   return drawn;

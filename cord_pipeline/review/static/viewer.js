@@ -14,6 +14,7 @@ export function createViewer(root, onPick = () => {}) {
   let scale = 1;
   let regions = [];
   let chosen = null;
+  let isEnhanced = false;
 
   function fitting(width, height) {
     const across = (scroll.offsetWidth - 2 * MARGIN - 16) / width;
@@ -32,6 +33,17 @@ export function createViewer(root, onPick = () => {}) {
       rotate: `${turns * 90}deg`,
     });
     part("[data-show=zoom]").textContent = `${Math.round(scale * 100)}%`;
+  }
+
+  // Moves the paper's own grey to the middle, and stretches what is around it.
+  function enhance() {
+    image.style.filter = "";
+    if (!isEnhanced || !image.naturalWidth) return;
+    const { naturalWidth: width, naturalHeight: height } = image;
+    const sample = new OffscreenCanvas(16, 16).getContext("2d");
+    sample.drawImage(image, width / 4, height / 4, width / 2, height / 2, 0, 0, 16, 16);
+    const greens = sample.getImageData(0, 0, 16, 16).data.filter((_, index) => index % 4 === 1).sort();
+    image.style.filter = `grayscale(1) brightness(${155 / Math.max(16, greens[128])}) contrast(3)`;
   }
 
   function drawBox(region) {
@@ -91,6 +103,10 @@ export function createViewer(root, onPick = () => {}) {
       sessionStorage.setItem("fit", zoom);
       layOut();
     },
+    contrast() {
+      isEnhanced = !isEnhanced;
+      enhance();
+    },
     rotate() {
       turns = (turns + 1) % 4;
       layOut();
@@ -100,6 +116,7 @@ export function createViewer(root, onPick = () => {}) {
   function showImage(isThere) {
     sheet.hidden = !isThere;
     part(".viewer-empty").hidden = isThere;
+    enhance();
     layOut();
     drawBoxes();
   }
@@ -139,6 +156,7 @@ export function createViewer(root, onPick = () => {}) {
       "-": actions.out,
       0: actions.fit,
       r: actions.rotate,
+      c: actions.contrast,
       "Shift+ArrowUp": () => scroll.scrollBy(0, -120),
       "Shift+ArrowDown": () => scroll.scrollBy(0, 120),
       "Shift+ArrowLeft": () => scroll.scrollBy(-120, 0),

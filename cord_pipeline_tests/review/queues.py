@@ -1,0 +1,66 @@
+"""Filling a review queue, and serving it."""
+
+import socket
+import threading
+from contextlib import contextmanager
+
+import uvicorn
+from PIL import Image
+
+from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.model.documents import Document
+from cord_pipeline.review.app import create_app
+from cord_pipeline.review.editing import Wish, apply_wish, load_review
+from cord_pipeline.review.queueing import queue_answers
+from cord_pipeline.store.database import reading
+
+RECEIPT = {
+    "menu": [{"nm": "Tea", "price": "1,000"}, {"nm": "Pie", "price": "2,000"}],
+    "total": {"total_price": "3,000"},
+}
+
+
+def page_file(path, pages=1):
+    """An image whose bytes depend on its name."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first, *rest = (Image.new("L", (400, 600), 255 - page) for page in range(pages))
+    first.putdata(list(path.name.encode()))
+    first.save(path, **({"save_all": True, "append_images": rest} if rest else {}))
+    return path
+
+
+def queued(home, answers, system="mine", slices=None, pages=1):
+    """`answers` are lines of a predictions file. They take the next numbers, from 1."""
+    predictions = read_predictions(answers)
+    documents = []
+    for prediction in predictions:
+        name = prediction.id.encode().hex() + (".png" if pages == 1 else ".tiff")
+        file = page_file(home.root.parent / "pages" / name, pages)
+        documents.append(
+            Document(prediction.id, {}, slices=slices or {}, file_name=name, source=file)
+        )
+    return queue_answers(home, system, documents, predictions)
+
+
+def review_of(home, number):
+    with reading(home) as db:
+        return load_review(db, number)
+
+
+def act(home, number, action, *fields, reviewer="Ann", **more):
+    revision = review_of(home, number).revision
+    return apply_wish(home, number, Wish(action, reviewer, revision, fields, **more))
+
+
+@contextmanager
+def serving(home):
+    """Yield the app's address. It listens before the thread starts, so no wait is needed."""
+    server = uvicorn.Server(uvicorn.Config(create_app(home), log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join(60)
