@@ -75,7 +75,7 @@ def _print_rows(
     protocol = judgements[0].protocol
     compare = rows.as_written if protocol == rows.ID else partial(comparable, config=config)
     pairs = align(document.labels, prediction.tree or {}, compare).pairs
-    at = {(judgement.side, judgement.path): judgement for judgement in judgements}
+    at: dict[tuple[str, str], Judgement] = {(j.side, j.path): j for j in judgements}
     order = {judgement: index for index, judgement in enumerate(judgements)}
 
     def first(line: Line) -> int:

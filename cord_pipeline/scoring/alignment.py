@@ -157,7 +157,17 @@ def _judgement(
     document: Document, protocol: str, side: Literal["label", "prediction"], entry: Entry
 ) -> Judgement:
     text, key, path, _, _ = entry.value
-    other = (entry.other.value.path, entry.other.value.text) if entry.other else (None, None)
+    other = entry.other.value if entry.other else None
+    other_path, other_text = (other.path, other.text) if other else (None, None)
     return Judgement(
-        document.id, protocol, side, path, key, text, entry.matched, *other, entry.cause
+        document.id,
+        protocol,
+        side,
+        path,
+        key,
+        text,
+        entry.matched,
+        other_path,
+        other_text,
+        entry.cause,
     )

@@ -1,5 +1,7 @@
 """The saving of `tree_distance` as plain loops, compiled by numba: the `fast` extra."""
 
+from collections.abc import Callable
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -49,4 +51,4 @@ def _saving(
     return int(table[count, other_count])
 
 
-saving = numba.njit(_saving)
+saving: Callable[..., int] = numba.njit(_saving)
