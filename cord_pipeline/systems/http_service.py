@@ -4,6 +4,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -55,8 +56,10 @@ class HttpReader:
     async def read(self, task: Task) -> object:
         url = fill_in(self._settings.url, task, escape=quote)
         timeout = httpx.Timeout(None, connect=services.connect_seconds(task))
+        request = self._client.build_request("POST", url, timeout=timeout, **self._body(task))
+        request.read()  # joins the form's parts, which would each be a write of their own
         try:
-            async with self._client.stream("POST", url, timeout=timeout, **self._body(task)) as got:
+            async with aclosing(await self._client.send(request, stream=True)) as got:
                 body = await services.read_body(got.aiter_bytes())
         except httpx.TransportError as error:
             raise services.transport_fault(error, url) from error

@@ -9,7 +9,7 @@ from cord_pipeline.model.versions import Evaluation, Prices, Speed
 
 def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> Speed:
     """Failed documents count too: their time and their tokens were spent."""
-    attempted = [prediction for prediction in predictions if not prediction.missing]
+    attempted = [prediction for prediction in predictions if _was_attempted(prediction)]
     seconds = sorted(prediction.sec for prediction in attempted if prediction.sec is not None)
     per_hour = None
     if evaluation.run_seconds and evaluation.run_documents:
@@ -20,6 +20,12 @@ def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> 
         documents_per_hour=per_hour,
         cost_per_1000=_cost_per_1000(evaluation.prices, per_hour, attempted),
     )
+
+
+def _was_attempted(prediction: Prediction) -> bool:
+    """A document without a file fails before any system sees it."""
+    spent = (prediction.sec, prediction.input_tokens, prediction.output_tokens)
+    return not prediction.missing and (prediction.err is None or spent != (None, None, None))
 
 
 def _quantile(ordered: Sequence[float], share: float) -> float | None:
