@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.scoring.alignment import Alignment, Entry, Row
-from cord_pipeline.scoring.kinds import Comparable, fold_text, read_amount, read_date
+from cord_pipeline.scoring.kinds import Comparable, fold_text, possible_days, read_amount, read_date
 
 CAUSES = {
     "no_answer": "the document failed or is missing",
@@ -22,6 +22,7 @@ CAUSES = {
     "wrong_key": "the right value under another key",
     "merged_or_split": "one value on one side, several on the other",
     "different_number": "another amount under the right key",
+    "ambiguous_date": "perhaps the same day; the config needs a day order",
     "different_date": "another day under the right key",
     "near_miss": "a text with at least half of its characters right",
     "different_text": "another text under the right key",
@@ -54,6 +55,10 @@ def find_causes(
             return "wrong_line_item" if sees_rows else rewritten(label, other)
 
         def changed(label: Entry, other: Entry) -> str:
+            days, other_days = (possible_days(e.value.text).values() for e in (label, other))
+            undecided = isinstance(gists[label], str) or isinstance(gists[other], str)
+            if undecided and set(days) & set(other_days):
+                return "ambiguous_date"
             return _change(gists[label], gists[other])
 
         # From the surest explanation to the vaguest.

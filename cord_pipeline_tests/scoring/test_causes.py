@@ -28,6 +28,7 @@ DAMAGE = [
     ("merged_or_split", 3, with_menu({}, {"nm": ["Apple", "Pie"]})),
     ("different_number", 2, with_menu({"price": "120.00"})),
     ("different_number", 2, with_menu({"price": "-12,000"})),
+    ("ambiguous_date", 2, LABELS | {"day": "05.03.2018"}),
     ("different_date", 2, LABELS | {"day": "2018-05-03"}),
     ("near_miss", 2, with_menu({"nm": "Iced Tee"})),
     ("different_text", 2, with_menu({"nm": "Coffee"})),
