@@ -35,7 +35,7 @@ def open_hub_split(
 ) -> HubSplit:
     from huggingface_hub import HfApi, constants
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # which would make a request of its own
     name = source.removeprefix(HUB_PREFIX).removeprefix("//datasets/")
     api = HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
     with _explaining_faults(name):
@@ -80,7 +80,7 @@ def _read_shard(file: str, place: str) -> Iterator[Mapping[str, Any]]:
 @contextmanager
 def _explaining_faults(name: str) -> Iterator[None]:
     from huggingface_hub import errors
-    from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars
 
     try:
         with nullcontext() if are_progress_bars_disabled() else disable_progress_bars():

@@ -20,7 +20,8 @@ from cord_pipeline.model.tree import Tree
 
 Part = TypeVar("Part")
 
-_NO_ERROR = ("", "0", "false", "none", "null")
+_UNKNOWN = ("", "-", "n/a", "na", "nan", "none", "null")
+_NO_ERROR = (*_UNKNOWN, "0", "false")
 
 
 def read_answer(id: str, input_path: str, answer: object) -> Prediction:
@@ -69,7 +70,7 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     try:
         raw, tree, repairs = _read_prediction(record.get("prediction"))
     except InputError as error:
-        return Prediction(**known | {"err": _reason(error)})
+        return replace(Prediction(**known), err=_reason(error))
     known["repairs"] += tuple(repairs)
     prediction = Prediction(
         tree=tree,
@@ -139,7 +140,9 @@ def _read_confidences(raw: object) -> tuple[float, ...]:
 
 
 def _read_seconds(raw: object) -> float | None:
-    seconds = parts.read_number(raw.replace(",", ".") if isinstance(raw, str) else raw, "sec")
+    if isinstance(raw, str):
+        raw = None if raw.lower() in _UNKNOWN else raw.replace(",", ".")
+    seconds = parts.read_number(raw, "sec")
     if seconds is not None and seconds < 0:
         raise InputError(f"'sec' is {seconds:g}, but cannot be negative. Correct or remove it.")
     return seconds

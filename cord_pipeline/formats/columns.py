@@ -15,6 +15,7 @@ from cord_pipeline.formats.records import (
     Columns,
     Role,
     fold_header,
+    misspelling_of,
 )
 from cord_pipeline.formats.trees import leaf_text, plain_object
 from cord_pipeline.model.errors import InputError
@@ -82,6 +83,10 @@ class Layout:
             record["slices"] = {name: cells[column] for column, name in self._slices.items()}
         if self._has_tree_column:  # the other columns are as a record's other keys
             return {self._headers[column]: cells[column] for column in self._fields} | record
+        for ((key, _), *_), cell in fields:
+            is_tree = isinstance(cell, dict) or str(cell).startswith(("<s_", "```"))
+            if is_tree and (meant := misspelling_of(key.lower(), _TREE_COLUMNS)):
+                raise InputError(f"unknown column '{key}'. Did you mean '{meant}'? Rename it.")
         if fields:
             record[self._tree_key] = Columns(_nest(fields))
         return record

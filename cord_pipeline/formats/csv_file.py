@@ -22,32 +22,37 @@ def read_csv_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entr
     with open_text(path, encoding) as stream:
         head = list(islice(stream, HEADER_ROWS))
         place = f"{path}, line"
-        rows = _rows(chain(head, stream), _separator(head), place)
+        title_lines, separator = _find_start(head)
+        rows = _rows(chain(head[title_lines:], stream), separator, place, title_lines)
         header = find_header(rows)
         if header is None:
             raise no_header(path, re.split(f"[{_SEPARATORS}]", "".join(head[:1])))
         yield from read_rows(place, header, rows, role, path.parent)
 
 
-def _separator(head: list[str]) -> str:
-    """The one that gives the earliest header, and then the widest."""
-    headers = {}
-    for separator in _SEPARATORS:
-        with suppress(InputError):
-            if header := find_header(_rows(head, separator, "")):
-                headers[separator] = (header[0], -len(header[1]))
-    return min(headers, key=headers.__getitem__, default=",")
+def _find_start(head: list[str]) -> tuple[int, str]:
+    """How many lines stand above the header, and the separator that makes it widest."""
+    for index, line in enumerate(head):
+        widths = {}
+        for separator in _SEPARATORS:
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                if find_header(iter([(index, cells)])):
+                    widths[separator] = len(cells)
+        if widths:
+            return index, max(widths, key=widths.__getitem__)
+    return 0, ","
 
 
-def _rows(lines: Iterable[str], separator: str, place: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, place: str, skipped: int) -> Iterator[Row]:
     # Strict, because a quote that is never closed would swallow the rows below it.
     cleaned = (line.lstrip("\ufeff").rstrip("\x1a") for line in lines)
     reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True, strict=True)
-    number = 1
+    number = skipped + 1
     try:
         for cells in reader:
             yield number, [_unwrapped(cell) if cell[:1] == "=" else cell for cell in cells]
-            number = reader.line_num + 1
+            number = skipped + reader.line_num + 1
     except csv.Error as error:
         if "limit" in str(error):
             problem = f"a cell is over the limit of {MAX_ANSWER_CHARACTERS:,} characters. Split it."

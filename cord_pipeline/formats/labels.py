@@ -77,7 +77,8 @@ def read_label_tree(record: Mapping[str, Any]) -> tuple[Tree, object]:
         )
     raw, meta = _parsed(held[0] if held else None), record.get("meta")
     if isinstance(raw, Mapping) and "gt_parse" in raw:
-        raw, meta = _parsed(raw["gt_parse"]), raw.get("meta")
+        meta = raw.get("meta")
+        raw = _parsed(raw["gt_parse"])
     tree = read_tree(raw)
     return Columns(tree) if isinstance(raw, Columns) else tree, meta
 

@@ -77,7 +77,8 @@ def _labels_as_answers(entries: Iterable[Entry]) -> Iterator[Entry]:
 
     A system's file may carry the labels beside its answers. They must never stand in for one.
     """
-    entries, labels = iter(entries), []
+    entries = iter(entries)
+    labels: list[Entry] = []
     for entry in entries:
         if not _is_only_labels(entry.content):
             yield from chain(labels, [entry], entries)

@@ -70,7 +70,7 @@ def read_record(content: object, known: frozenset[str]) -> Mapping[str, Any]:
     if len(record) < len(content):
         raise InputError("two keys differ only in case. Keep one.")
     for key, held in record.items():
-        meant = _misspelling_of(key, known)
+        meant = misspelling_of(key, known)
         if meant is None or meant in record or held is None:
             continue
         if meant not in _CONTAINER_KEYS or isinstance(held, list | tuple | Mapping):
@@ -79,7 +79,7 @@ def read_record(content: object, known: frozenset[str]) -> Mapping[str, Any]:
 
 
 @lru_cache(maxsize=1024)
-def _misspelling_of(key: str, known: frozenset[str]) -> str | None:
+def misspelling_of(key: str, known: frozenset[str]) -> str | None:
     if key in RECORD_KEYS or len(key) > 20:
         return None
     meant = _USUAL_SLIPS.get(key) or next(

@@ -124,6 +124,8 @@ class _TreeReader:
             items.append(self._counted(text))
 
     def _read_object(self, raw: Mapping[Any, Any], parent: str, depth: int) -> Tree:
+        if depth >= 2 * MAX_NESTING:  # an object and the list that it stands in are one level
+            raise InputError(TOO_DEEP)
         tree: Tree = {}
         for written, held in raw.items():
             key, path = read_key(written, parent)
