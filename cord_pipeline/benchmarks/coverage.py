@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cord_pipeline.benchmarks.leaks import find_duplicates
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
+from cord_pipeline.store.home import Home
 
 SMALLEST_JUDGED_SLICE = 3
 """A verdict only warns about a smaller one."""
@@ -35,7 +38,9 @@ def coverage_of(documents: Sequence[Document], input_path: str) -> Coverage:
     return Coverage(input_path, len(own), values, keys, slices)
 
 
-def cautions(documents: Sequence[Document], coverages: Sequence[Coverage]) -> list[str]:
+def cautions(
+    home: Home, documents: Sequence[Document], coverages: Sequence[Coverage], progress: Progress
+) -> list[str]:
     found = []
     fileless = [name_document(each.key) for each in documents if each.source is None]
     if len(fileless) == len(documents):
@@ -47,6 +52,8 @@ def cautions(documents: Sequence[Document], coverages: Sequence[Coverage]) -> li
         )
     if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
+    if twins := [f"{a.id} = {b.id}" for a, b in find_duplicates(documents, home.cache, progress)]:
+        found.append(f"Duplicates, which count twice: {some_of(dict.fromkeys(twins), 10)}.")
     for coverage in coverages:
         where = "" if coverage.input_path == DEFAULT_PATH else f" on {coverage.input_path}"
         if small := sorted(

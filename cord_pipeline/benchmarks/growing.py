@@ -1,7 +1,6 @@
 """Splitting a new domain's documents between the next version and training."""
 
 import json
-import math
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from cord_pipeline.benchmarks.coverage import SMALLEST_JUDGED_SLICE
 from cord_pipeline.benchmarks.holdout import draw
+from cord_pipeline.benchmarks.leaks import find_duplicates, find_leaks
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document
 from cord_pipeline.model.errors import InputError, suggest
@@ -21,7 +21,7 @@ from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.home import Home
 
 HELD_OUT_SHARE = 0.2
-TRAINING_MARKER = "training-list.txt"
+TRAINING_MARKER = ".cord-pipeline-training"
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,8 @@ def split_domain(
 ) -> Split:
     """A document's input paths stay together, and no copy of a frozen one goes to training."""
     left_out, frozen_elsewhere = _already_frozen(home, base, frozen, new, progress)
-    twins = [(a.id, b.id) for a, b in find_duplicates(new)]
-    original: dict[str, str] = {}
-    for first, second in twins:
-        original.setdefault(second, original.get(first, first))
-    left_out |= {
-        twin: f"a copy of {first}" for twin, first in original.items() if twin not in left_out
-    }
+    for first, copy in find_duplicates(new, home.cache, progress):
+        left_out.setdefault(copy.id, f"a copy of {first.id}")
     fresh = [document for document in new if document.id not in left_out]
     strata = _strata(fresh, by)
     held = draw(strata, _how_many(count, len(strata), base), seed)
@@ -112,8 +107,7 @@ def write_training(documents: Sequence[Document], out: Path) -> None:
             said = {name: part for name, part in record.items() if part is not None}
             lines.append(json.dumps(said, ensure_ascii=False) + "\n")
         (draft / "labels.jsonl").write_text("".join(lines), encoding="utf-8")
-        ids = dict.fromkeys(f"{document.id}\n" for document in documents)
-        (draft / TRAINING_MARKER).write_text("".join(ids), encoding="utf-8")
+        (draft / TRAINING_MARKER).touch()
 
 
 def _already_frozen(
@@ -159,7 +153,7 @@ def _how_many(asked: int | None, available: int, base: Version) -> int:
     if not available:
         raise InputError(f"{base.name} already holds all of these documents. Give it new ones.")
     if asked is None:
-        enough = min(SMALLEST_JUDGED_SLICE, math.ceil(available / 2))
+        enough = min(SMALLEST_JUDGED_SLICE, max(1, available - 1))
         return max(enough, round(HELD_OUT_SHARE * available))
     if asked > available:
         raise InputError(f"There are only {available} new documents. Lower --hold-out.")

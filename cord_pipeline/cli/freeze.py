@@ -72,12 +72,14 @@ def command(
         documents = with_notes(documents, dict(pairs("--note", note)))
         provenance = replace(provenance, licence=licence or provenance.licence)
         frozen = freeze(place, name, documents, provenance, scoring, run, progress)
-    report(frozen)
+    report(place, frozen)
     print(frozen.version.name)
 
 
-def report(frozen: Frozen) -> None:
+def report(home: Home, frozen: Frozen) -> None:
     coverages = [coverage_of(frozen.documents, path) for path in frozen.version.input_paths]
     print_version(console, frozen.version, coverages, is_new=frozen.is_new)
-    for caution in cautions(frozen.documents, coverages):
+    with progress_bars() as progress:
+        found = cautions(home, frozen.documents, coverages, progress)
+    for caution in found:
         warn(caution)

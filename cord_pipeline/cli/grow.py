@@ -83,5 +83,5 @@ def command(
             base.run,
         )
     console.print()
-    report(grown)
+    report(place, grown)
     print(grown.version.name)

@@ -26,7 +26,12 @@ def build_definitions(home: Home, progress: Progress = no_progress) -> dg.Defini
         config.section("mlflow", MlflowSettings)
         evaluation.append(later_assets.mlflow_runs)
     return dg.Definitions(
-        assets=[*evaluation, later_assets.disclosure, later_assets.site],
+        assets=[
+            *evaluation,
+            later_assets.disclosure,
+            later_assets.site,
+            later_assets.correction_rate,
+        ],
         jobs=[
             dg.define_asset_job(EVALUATE_JOB, evaluation, description="Answers to verdict."),
             dg.define_asset_job(PUBLISH_JOB, [later_assets.disclosure]),

@@ -7,6 +7,7 @@ from cord_pipeline.evaluation.baselines import compare_with_baselines, compariso
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.assets import Events, stored, table_asset
+from cord_pipeline.orchestration.metadata import preview, table_metadata
 from cord_pipeline.orchestration.partitions import PARTITIONS
 from cord_pipeline.orchestration.resources import Partition
 from cord_pipeline.store.home import Home
@@ -106,3 +107,22 @@ def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
         figures_only=config.figures_only,
     )
     return dg.Output(None, metadata={"page": dg.MetadataValue.path(page)})
+
+
+@dg.asset(metadata=table_metadata("correction_rate"), group_name="review", kinds={"duckdb"})
+def correction_rate(home: dg.ResourceParam[Home]) -> dg.Output[None]:
+    """How much reviewers corrected in production, by system, key, slice, week and badge."""
+    from cord_pipeline.review.correction_rate import store_correction_rates
+
+    rates = store_correction_rates(home)
+    first = [
+        {
+            "of": each.system,
+            "by": each.dimension,
+            "name": each.name,
+            "fields": each.fields,
+            "rate": each.rate,
+        }
+        for each in rates[:10]
+    ]
+    return dg.Output(None, metadata={"dagster/row_count": len(rates), "preview": preview(first)})

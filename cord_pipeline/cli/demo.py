@@ -1,0 +1,91 @@
+"""`cord-pipeline demo`"""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from rich.text import Text
+
+from cord_pipeline.benchmarks.freezing import Frozen, freeze
+from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.cli import compare, verify
+from cord_pipeline.cli.evaluate import evaluate
+from cord_pipeline.cli.freeze import report
+from cord_pipeline.cli.options import HomeOption
+from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.demo.answers import write_answers
+from cord_pipeline.demo.receipts import write_receipts
+from cord_pipeline.demo.rounds import ROUNDS, generate_answers, read_receipts
+from cord_pipeline.evaluation.request import Request
+from cord_pipeline.extras import install_command, is_installed
+from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+
+RECEIPTS = 12
+
+
+def command(home: HomeOption = None) -> None:
+    """Run the whole job on generated receipts: freeze, two rounds, a verdict and the evidence."""
+    place = Home.find(home)
+    with reading(place):
+        folder = place.root / "demo"  # only in a home that this release can read
+    has_ocr = is_installed("rapidocr") and is_installed("onnxruntime")
+    if not has_ocr:
+        warn(
+            "The 'ocr' extra is not installed, so both rounds' answers are generated from the "
+            f"labels. For a real reader: {install_command('ocr')}"
+        )
+
+    console.rule("1. Freeze generated receipts", align="left")
+    labels = write_receipts(folder, RECEIPTS, seed=0)
+    write_answers(labels, folder / "answers.jsonl", damage=0.12, seed=1)  # to try the docs on
+    frozen = _freeze(place, labels)
+    version = frozen.version.name
+
+    titles = ("the ocr reader", "the same reader on degraded images")
+    for step, (name, parent, title) in enumerate(
+        zip(ROUNDS, (None, ROUNDS[0]), titles, strict=True), 2
+    ):
+        console.rule(
+            f"{step}. Evaluate {name}: {title if has_ocr else 'generated answers'}", align="left"
+        )
+        if has_ocr:
+            with progress_bars() as progress:
+                answers = read_receipts(folder, frozen.documents, name, progress)
+        else:
+            answers = generate_answers(labels, name)
+        evaluate(place, version, name, Request(predictions=str(answers), parent=parent))
+
+    console.rule("4. Should round-2 ship?", align="left")
+    compare.command(version, *ROUNDS, home=place.root)
+
+    console.rule("5. Publish round-1, and verify it as a stranger would", align="left")
+    launch_disclosure(place, version, ROUNDS[0], folder / "disclosure")
+    verify.command(folder / "disclosure", labels=str(labels))
+    page = launch_site(place, folder / "site", versions=[version])
+    _print_next(version, folder, page, ["--home", str(home)] if home else [])
+
+
+def _freeze(home: Home, labels: Path) -> Frozen:
+    documents, found = load_source(str(labels))
+    provenance = replace(found, source="generated receipts", licence="MIT")
+    frozen = freeze(home, "demo", documents, provenance)
+    report(home, frozen)
+    return frozen
+
+
+def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:
+    def line(*words: str | Path) -> str:
+        return shlex.join(["cord-pipeline", *map(str, words), *home_option])
+
+    console.rule("Next", align="left")
+    queue = ("review", "add", folder / "images", "keyed", "--predictions", folder / "answers.jsonl")
+    for purpose, how in {
+        "The evidence": str(folder / "disclosure"),
+        "The benchmark page": page.as_uri(),
+        "Where the points went": line("explain", version, ROUNDS[1]),
+        "The lineage": line("ui"),
+        "The review screen": f"{line(*queue)} && {line('review')}",
+    }.items():
+        console.print(Text.assemble((f" {purpose:22} ", "dim"), how), soft_wrap=True)
