@@ -13,7 +13,12 @@ from typing import NamedTuple, TypeVar
 
 from cord_pipeline.benchmarks.leaks_index import Entry, How, Index, Match
 from cord_pipeline.benchmarks.leaks_prints import read_prints
-from cord_pipeline.benchmarks.leaks_training import Candidate, Unread, name_candidate
+from cord_pipeline.benchmarks.leaks_training import (
+    DOCUMENT_SUFFIXES,
+    Candidate,
+    Unread,
+    name_candidate,
+)
 from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress, no_progress
@@ -169,7 +174,10 @@ def _read(path: Path, cache: Path | None) -> _Read:
     try:
         return _Read(Entry(content_hash, path, read_prints(path, content_hash, cache)))
     except InputError as error:
-        return _Read(Entry(content_hash, path, ()), str(error).replace(path.name, "It", 1))
+        fault = str(error).removeprefix(str(path)).removeprefix(path.name).strip(" :")
+        if not path.name.lower().endswith((*DOCUMENT_SUFFIXES, ".txt")):
+            fault = "is no readable image, PDF or text."
+        return _Read(Entry(content_hash, path, ()), f"It {fault}")
 
 
 def _look_up(

@@ -27,7 +27,8 @@ class Comparison:
     smallest_detectable: float | None
     earlier: Earlier
     protocols: Mapping[str, Contrast | None]  # None where not applicable to one of the two
-    values: ValueChanges | None  # under the protocol that judges the critical fields too
+    field_protocol: str | None  # the one that judged the critical fields
+    values: ValueChanges | None
     notes: tuple[str, ...] = ()
 
     @property

@@ -50,16 +50,16 @@ def compare_evaluations(
             for each in earlier.rounds
             if (scores := load_scores(db, each, input_path, chosen))
         }
+        shared = [each for each in old if each in new]
         values, critical = None, {}
-        if judge := _value_protocol(chosen, [each for each in old if each in new]):
-            values = load_value_changes(db, *pair, input_path, judge, LISTED_VALUES)
+        if value_protocol := _judging_protocol(chosen, shared):
+            values = load_value_changes(db, *pair, input_path, value_protocol, LISTED_VALUES)
+        # Containment would find a wrong total's digits in the subtotal.
+        keyless = find_protocol(chosen).needs == "values"
+        if field_protocol := _judging_protocol(None if keyless else chosen, shared):
             keys = version.scoring.critical
-            before, after = (
-                _counts_by_key(
-                    documents, keys, load_key_counts(db, e, input_path, judge, keys), judge
-                )
-                for e in pair
-            )
+            found = (load_key_counts(db, each, input_path, field_protocol, keys) for each in pair)
+            before, after = (_counts_by_key(documents, keys, own, field_protocol) for own in found)
             critical = {key: (before[key], after[key]) for key in keys}
 
     gate = run_gate(
@@ -81,6 +81,7 @@ def compare_evaluations(
             name: contrast(old[name], new[name]) if name in old and name in new else None
             for name in old | new
         },
+        field_protocol=field_protocol,
         values=values,
         notes=tuple(dict.fromkeys(_notes(summaries, earlier, chosen if not protocol else None))),
     )
@@ -102,8 +103,8 @@ def _counts_by_protocol(
     }
 
 
-def _value_protocol(chosen: str, shared: Sequence[str]) -> str | None:
-    """The chosen protocol if it judges single values; tree and anls do not."""
+def _judging_protocol(chosen: str | None, shared: Sequence[str]) -> str | None:
+    """The chosen one if it judges single values, which tree and anls do not; else the next best."""
     judging = [each.id for each in PROTOCOLS if each.matches_values and each.id in shared]
     preferred = (chosen, find_protocol("normalized").id, *judging)
     return next((each for each in preferred if each in judging), None)

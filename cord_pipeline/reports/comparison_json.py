@@ -27,6 +27,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         "smallest_detectable_change": comparison.smallest_detectable,
         "slices": [_finding(each) for each in gate.of("slice")],
         "critical_fields": [_finding(each) for each in gate.of("field")],
+        "critical_fields_protocol": comparison.field_protocol,
         "forgetting": [_finding(each) for each in gate.forgotten],
         "earlier_rounds": [each.name for each in comparison.earlier.rounds],
         "best_earlier": [_finding(each) for each in gate.of("earlier")],

@@ -92,17 +92,17 @@ def _all_sections(comparison: Comparison) -> Iterator[Section]:
         "Slices that were better in an earlier round", columns, rows, range(2, 7), rest, True
     )
 
-    if values := comparison.values:
-        figure = "recall" if find_protocol(values.protocol).needs == "values" else "F1"
+    if protocol := comparison.field_protocol:
+        figure = "recall" if find_protocol(protocol).needs == "values" else "F1"
         rows, rest = _finding_rows(gate.of("field"))
-        title = f"Critical fields, {figure} under {values.protocol}"
+        title = f"Critical fields, {figure} under {protocol}"
         yield Section(title, ("field", "docs", *names, *tested), rows, range(1, 6), rest, True)
 
     rows = [(name, *_protocol_cells(each)) for name, each in comparison.protocols.items()]
     columns = ("protocol", *names, "change", "p", "verdict")
     yield Section("Protocols", columns, rows, range(1, 5), has_verdicts=True)
-    if values:
-        yield from _value_sections(values, names)
+    if comparison.values:
+        yield from _value_sections(comparison.values, names)
 
 
 def _finding_rows(
@@ -170,7 +170,14 @@ def _value_sections(values: ValueChanges, names: tuple[str, str]) -> Iterator[Se
         yield Section(word, ("document", "value", "label", *names), rows, note=note)
 
 
+def _answer(value: ChangedValue, text: str | None, path: str | None) -> str:
+    """With its place, where the same text in another place is all that differs."""
+    moved = value.baseline == value.candidate and path not in (None, value.path)
+    return f"{text} at {path}" if moved else text or "–"
+
+
 def _value_row(value: ChangedValue) -> tuple[str, ...]:
-    texts = (text or "–" for text in (value.label, value.baseline, value.candidate))
+    answers = ((value.baseline, value.baseline_path), (value.candidate, value.candidate_path))
+    texts = [value.label, *(_answer(value, *each) for each in answers)]
     short = (t if len(t) <= LONGEST_VALUE else t[: LONGEST_VALUE - 1] + "…" for t in texts)
     return (value.id, value.path, *short)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from typing import Any
 
 from rich import box
@@ -31,7 +32,7 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
         title = f"{signature.version}{path}: {signature.protocol}, {figure_name(history.figure)}"
         console.print(Text(title, "bold"), soft_wrap=True)
         if history.rounds:
-            console.print(_table([_cells(each) for each in history.rounds]), crop=False)
+            console.print(_table(_rows(history.rounds)), crop=False)
         else:
             console.print(f"No rounds yet. Run `{evaluate_command(signature.version, 'SYSTEM')}`.")
         console.print(Text(f"signature {signature}\n", "dim"), soft_wrap=True)
@@ -69,6 +70,14 @@ def _table(rows: Sequence[dict[str, str]]) -> Table:
         styles = {"Verdict": VERDICT_STYLES.get(row["Verdict"], "")}
         table.add_row(*(Text(row[title], styles.get(title, "")) for title in titles))
     return table
+
+
+def _rows(rounds: Sequence[Round]) -> list[dict[str, str]]:
+    """`Since` is left out where every change is from the row above."""
+    rows = [_cells(each) for each in rounds]
+    if all(row["Since"] in ("", above["Round"]) for above, row in pairwise(rows)):
+        return [{**row, "Since": ""} for row in rows]
+    return rows
 
 
 def _cells(own: Round) -> dict[str, str]:

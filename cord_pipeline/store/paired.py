@@ -38,6 +38,8 @@ class ChangedValue(NamedTuple):
     label: str
     baseline: str | None
     candidate: str | None
+    baseline_path: str | None
+    candidate_path: str | None
 
 
 class ValueChanges(NamedTuple):
@@ -82,7 +84,8 @@ def load_value_changes(
 
     def values(*, fixed: bool) -> list[ChangedValue]:
         rows = db.stream(
-            "SELECT idx, path, old.value, old.other_value AS was, new.other_value AS now "
+            "SELECT idx, path, old.value, old.other_value AS was, new.other_value AS now, "
+            "old.other_path AS was_at, new.other_path AS now_at "
             f"FROM {_CHANGED} AND new.matched = ? ORDER BY old.position LIMIT ?",
             [*old, *new, fixed, limit],
         )
