@@ -9,8 +9,8 @@ from cord_pipeline.model.predictions import Prediction, answer_record
 
 # An error's text may quote a command, a URL or a prompt, so only its class is published.
 _ERROR_CLASSES = {
-    "timeout": re.compile(r"timeout|timed out|no answer (with)?in", re.IGNORECASE),
-    "no source file": re.compile(r"no source file|has no file", re.IGNORECASE),
+    "timeout": re.compile(r"timeout|timed out", re.IGNORECASE),
+    "no source file": re.compile(r"no source file|has no file for", re.IGNORECASE),
     "unreadable answer": re.compile(r"^the answer\b|\bJSON\b", re.IGNORECASE),
 }
 _OTHER_ERROR = "error"

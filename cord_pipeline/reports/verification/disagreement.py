@@ -5,7 +5,6 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from os.path import commonprefix
 
 from cord_pipeline.reports.disclosure.spreadsheet import BYTE_ORDER_MARK
 
@@ -78,7 +77,9 @@ def _line_differences(published: str, derived: str) -> Differences:
     pairs = zip_longest(published.split("\n"), derived.split("\n"))
     for number, (said, right) in enumerate(pairs, 1):
         if said != right:
-            start = max(0, len(commonprefix([said or "", right or ""])) - _SHOWN // 2)
+            letters = enumerate(zip_longest(said or "", right or ""))
+            first = next((at for at, (one, other) in letters if one != other), 0)
+            start = max(0, first - _SHOWN // 2)
             yield f"line {number}", _excerpt(said, start), _excerpt(right, start)
 
 

@@ -58,10 +58,16 @@ def match_labels(disclosure: Disclosure, source: Sequence[Document]) -> Matched:
         known.append(document)
         if input_path == path:
             sample.append(document)
+    unsampled = {d.id: d for d in source if d.input_path == path}
+    for document in sample:
+        del unsampled[document.id]
+    frozen = {each.sha256 for each in disclosure.label_hashes}
+    if hidden := next((id for id, d in unsampled.items() if labels_hash(d) in frozen), None):
+        raise Disagreement(f"The document {quoted(hidden)} is in the version, but was left out.")
     keys, schema = schema_of(known), set(disclosure.config.kinds)
     if not keys <= schema or (len(known) == len(disclosure.label_hashes) and keys != schema):
         raise Disagreement("The labels' keys are not those that the README says they cover.")
-    return Matched(sample, sum(key[0] == path for key in by_key) - len(sample))
+    return Matched(sample, len(unsampled))
 
 
 def check_scores(disclosure: Disclosure, documents: Sequence[Document]) -> None:

@@ -1,0 +1,53 @@
+"""`cord-pipeline publish`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cord_pipeline.cli.options import HomeOption, InputPathOption, SystemArgument, VersionArgument
+from cord_pipeline.cli.output import console, warn
+from cord_pipeline.formats.files import document_files
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.orchestration.launching import launch_disclosure
+from cord_pipeline.reports.disclosure.contents import Language
+from cord_pipeline.store.home import Home
+
+
+def command(
+    version: VersionArgument,
+    system: SystemArgument,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="A new folder, or one that `publish` wrote.")
+    ],
+    lang: Annotated[Language, typer.Option(help="Of the README and the categories.")] = "en",
+    conditions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="How the system was run. May be repeated."),
+    ] = None,
+    licence: Annotated[
+        str | None,
+        typer.Option(
+            "--licence", "--license", metavar="TEXT", help="The data's licence, if not as frozen."
+        ),
+    ] = None,
+    input_path: InputPathOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Write the disclosure folder of an evaluation. It holds predicted and label values."""
+    files = launch_disclosure(
+        Home.find(home),
+        version,
+        system,
+        out,
+        input_path=input_path,
+        lang=lang,
+        conditions="\n".join(conditions) if conditions else None,
+        licence=licence,
+    )
+    console.print(f"Published in {out}: {', '.join(file.name for file in files)}", soft_wrap=True)
+    again = shlex.join(["cord-pipeline", "verify", str(out)])
+    console.print(f"Anyone can check it with: {again}", soft_wrap=True)
+    if others := [str(file.relative_to(out)) for file in document_files(out) if file not in files]:
+        warn(f"{out} also holds {some_of(others)}, which `verify` will refuse. Move them out.")

@@ -1,0 +1,84 @@
+"""The page's HTML: one file, with its style and its script inside it."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from cord_pipeline.model.breakdown import CATEGORIES, MISREAD
+from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.reports.disclosure import wording
+from cord_pipeline.reports.disclosure.contents import CONTAINMENT, Language, this_release
+from cord_pipeline.reports.disclosure.readme import points, share
+from cord_pipeline.reports.site import charts
+from cord_pipeline.reports.site.content import Section
+from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+
+_COLOURS = 8  # as many as page.css defines
+
+
+def page_html(
+    sections: Sequence[Section], title: str | None, language: Language, *, figures_only: bool
+) -> str:
+    words = wording.load_words(__package__, language)
+    systems = dict.fromkeys(entry.system for section in sections for entry in section.entries)
+    script = _asset("page.js")
+    template = _environment().get_template("page.html.jinja")
+    return template.render(
+        lang=language,
+        words=words,
+        shared=wording.disclosure_words(language),
+        title=title or words["title"],
+        sections=sections,
+        figures_only=figures_only,
+        colours={system: f"s{index % _COLOURS}" for index, system in enumerate(systems)},
+        figure=partial(wording.describe_figure, language=language),
+        rule=partial(wording.describe_protocol, language=language),
+        selection=partial(wording.describe_selection, language=language),
+        release=this_release(),
+        style=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def entrance_html(page: str, language: Language) -> str:
+    """For the top of the site, from where it leads to `page`."""
+    title = wording.load_words(__package__, language)["title"]
+    template = _environment().get_template("entrance.html.jinja")
+    return template.render(lang=language, title=title, page=page)
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text("utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "points": points,
+        "share": share,
+        "number": "{:,}".format,
+        "percent": "{:.2f}%".format,
+    }
+    environment.globals |= {
+        "charts": charts,
+        "find_protocol": find_protocol,
+        "PROTOCOLS": PROTOCOLS,
+        "CATEGORIES": CATEGORIES,
+        "CONTAINMENT": CONTAINMENT,
+        "DEFAULT_PATH": DEFAULT_PATH,
+        "MISREAD": MISREAD,
+    }
+    return environment
