@@ -131,20 +131,21 @@ def _match(sought: _Place, found: _Place, how: How) -> Match:
 def _is_telling(place: _Place) -> bool:
     """The first page, or one that adds a labelled number. The rest may be a template's terms."""
     first = next(page for page in place.entry.pages if not page.is_blank)
-    return place.print is first or any(
-        digits in place.print.digits and digits not in first.digits
-        for digits in place.entry.label_digits
-    )
+    if place.print is first:
+        return True
+    here, there = place.print.digits, first.digits
+    return any(each in here and each not in there for each in place.entry.label_digits)
 
 
 def _text_decides(first: PagePrint, second: PagePrint) -> bool:
-    return first.letters >= _STAMP_LETTERS or first.thumbnail is None or second.thumbnail is None
+    has_pictures = first.thumbnail is not None and second.thumbnail is not None
+    return first.reads_like(second) and (first.letters >= _STAMP_LETTERS or not has_pictures)
 
 
 def _texts_differ(first: PagePrint, second: PagePrint) -> bool:
     """Two text layers with other numbers are two documents, however alike they look."""
     long_enough = min(first.letters, second.letters) >= _STAMP_LETTERS
-    return long_enough and first.text != second.text
+    return long_enough and bool(first.text) and not first.reads_like(second)
 
 
 def _plainly_differ(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:

@@ -18,6 +18,7 @@ _LONGEST_SIDE = 1800
 _BLUR = 0.8  # pixels; takes the edge off JPEG's noise
 _STANDS_OUT = 3.0  # times the usual error; copies reach about 2
 _VISIBLE = 0.2  # of the ink's contrast
+_JPEG_LEVELS = 8  # grey levels of noise, which faint print has as much as dark
 _NOISY = 0.17  # a usual error above this could hide a digit
 _QUIET = 0.1
 _PATCH, _REACH, _MOST_PATCHES = 5, 2, 1000
@@ -28,10 +29,11 @@ class Residue(NamedTuple):
 
     largest: float
     usual: float
+    visible: float  # the least that a changed digit would leave
 
     @property
     def is_even(self) -> bool:
-        return self.largest < max(_VISIBLE, _STANDS_OUT * self.usual)
+        return self.largest < max(self.visible, _STANDS_OUT * self.usual)
 
     @property
     def confirms(self) -> bool:
@@ -53,7 +55,8 @@ def residue(first: Image.Image, second: Image.Image) -> Residue:
     # A logo's hard edge rings more than faint print does.
     local /= np.maximum(ink, ndimage.maximum_filter(contrast, 5) / 1.5)
     usual = np.quantile(local[contrast >= min(ink / 2, contrast.max())], 0.9)
-    return Residue(float(local.max()), float(usual))
+    visible = np.clip(_JPEG_LEVELS / ink, _VISIBLE, 3 * _VISIBLE)
+    return Residue(float(local.max()), float(usual), float(visible))
 
 
 def shape_distance(first: Image.Image, second: Image.Image) -> float:

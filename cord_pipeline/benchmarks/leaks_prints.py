@@ -5,7 +5,8 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -20,7 +21,7 @@ from cord_pipeline.formats.pages import is_pdf, load_pages
 from cord_pipeline.formats.pdftohtml import is_xml
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.formats.text_layer import NoTextLayer, read_text_pages
-from cord_pipeline.model.predictions import Word
+from cord_pipeline.scoring.containment import digits_of
 
 THUMBNAIL = 128
 
@@ -33,12 +34,28 @@ _FAINTEST_MARK = 8  # grey levels; a page with less is blank
 class PagePrint(NamedTuple):
     text: str  # the digest; empty where the text is too little to tell documents apart
     letters: int
-    digits: str  # in the file's order
+    numbers: str  # in the file's order, with spaces between them
     thumbnail: NDArray[np.uint8] | None  # None where the page is blank or only text
 
     @property
     def is_blank(self) -> bool:
         return not self.text and self.thumbnail is None
+
+    @property
+    def digits(self) -> str:
+        return digits_of(self.numbers)
+
+    def reads_like(self, other: "PagePrint") -> bool:
+        """The same characters, in the same numbers. An exporter may break a number in pieces."""
+        if not self.text or self.text != other.text:
+            return False
+        own, others = Counter(self.numbers.split()), Counter(other.numbers.split())
+        whole, pieces = sorted((own - others, others - own), key=Counter.total)
+        streams = (self.digits, other.digits)
+        return not pieces or (
+            whole.total() < pieces.total()
+            and all(digits_of(number) in stream for number in whole for stream in streams)
+        )
 
 
 def read_prints(path: Path, content_hash: str, cache: Path | None) -> list[PagePrint]:
@@ -60,33 +77,23 @@ def _make_prints(path: Path) -> list[PagePrint]:
     only_text, texts = is_xml(path), []
     if only_text or is_pdf(path):
         with suppress(NoTextLayer):
-            texts = ["".join(_spaced(page.words)) for page in read_text_pages(path)]
+            texts = [" ".join(word.text for word in page.words) for page in read_text_pages(path)]
     images = () if only_text else load_pages(path)
     return [_page_print(text or "", image) for text, image in zip_longest(texts, images)]
 
 
-def _spaced(words: Sequence[Word]) -> Iterator[str]:
-    """Exporters break a word where its font changes; pieces that touch are joined again."""
-    for before, word in zip([None, *words], words, strict=False):
-        touches = False
-        if before and before.box and word.box:
-            gap, drop = word.box[0] - before.box[2], word.box[3] - before.box[3]
-            touches = max(abs(gap), abs(drop)) < 0.12 * (word.box[3] - word.box[1])
-        yield word.text if touches else f" {word.text}"
-
-
 def _page_print(text: str, image: Image.Image | None) -> PagePrint:
-    """Exporters differ in order and spacing, but give the same letters and the same numbers."""
+    """Exporters differ in order and spacing, so the digest is of the sorted characters."""
     plain = unicodedata.normalize("NFKC", text).casefold()
-    letters, numbers = sorted(filter(str.isalpha, plain)), _NUMBER.findall(plain)
+    letters, numbers = sum(map(str.isalpha, plain)), _NUMBER.findall(plain)
     digest = ""
-    if numbers and len(letters) >= _FEWEST_LETTERS:
-        digest = hashlib.sha256(" ".join(["".join(letters), *sorted(numbers)]).encode()).hexdigest()
+    if numbers and letters >= _FEWEST_LETTERS:
+        digest = hashlib.sha256("".join(sorted(filter(str.isalnum, plain))).encode()).hexdigest()
     thumbnail = None
     if image is not None:
         small = image.convert("L").resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BILINEAR)
         thumbnail = np.asarray(small) if np.ptp(np.asarray(small)) >= _FAINTEST_MARK else None
-    return PagePrint(digest, len(letters), "".join(filter(str.isdigit, plain)), thumbnail)
+    return PagePrint(digest, letters, " ".join(numbers), thumbnail)
 
 
 def _pack(prints: Sequence[PagePrint]) -> bytes:
@@ -96,7 +103,7 @@ def _pack(prints: Sequence[PagePrint]) -> bytes:
         packed,
         text=[each.text for each in prints],
         letters=[each.letters for each in prints],
-        digits=[each.digits for each in prints],
+        numbers=[each.numbers for each in prints],
         thumbnail=[blank if each.thumbnail is None else each.thumbnail for each in prints],
     )
     return packed.getvalue()
@@ -105,8 +112,8 @@ def _pack(prints: Sequence[PagePrint]) -> bytes:
 def _unpack(content: bytes) -> list[PagePrint]:
     with np.load(io.BytesIO(content)) as packed:
         return [
-            PagePrint(str(text), int(letters), str(digits), thumbnail if thumbnail.any() else None)
-            for text, letters, digits, thumbnail in zip(
+            PagePrint(str(text), int(letters), str(numbers), thumbnail if thumbnail.any() else None)
+            for text, letters, numbers, thumbnail in zip(
                 *(packed[name] for name in PagePrint._fields), strict=True
             )
         ]

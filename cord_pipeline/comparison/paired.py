@@ -4,6 +4,7 @@ Counts are an array with a row for each document: its numerator and its denomina
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ DRAWS = 10_000
 SEED = 0
 ROUNDING = 1e-12  # sums taken in another order differ by less than this
 
-_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
+_BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)
 _BOOTSTRAP_PICKS = 100_000_000  # past 10,000 documents, fewer resamples
 _CHUNK_PICKS = 1_000_000
 
@@ -42,7 +43,9 @@ def permutation_p(baseline: Counts, candidate: Counts) -> float | None:
     if before is None or after is None:
         return None
     moved = _swapped_sums(candidate - baseline)
-    changes = _changes(baseline.sum(axis=0) + moved, candidate.sum(axis=0) - moved)
+    changes = _changes(
+        baseline.sum(axis=0)[:, None] + moved, candidate.sum(axis=0)[:, None] - moved
+    )
     # A tie counts against the change, and so does a draw whose figure is undefined.
     smaller = int(np.count_nonzero(np.abs(changes) < abs(after - before) - ROUNDING))
     return (DRAWS - smaller + 1) / (DRAWS + 1)
@@ -51,13 +54,17 @@ def permutation_p(baseline: Counts, candidate: Counts) -> float | None:
 def _swapped_sums(differences: Counts) -> Counts:
     """For each draw, the sum over a random half. One random byte settles eight documents."""
     differing = differences[differences.any(axis=1)]
-    random = np.random.default_rng(SEED)
-    sums = np.zeros((DRAWS, 2))
+    sums = np.zeros((2, DRAWS))
     for start in range(0, len(differing), 8):
         eight = differing[start : start + 8]
-        by_byte = _BITS[:, : len(eight)] @ eight
-        sums += by_byte.take(np.frombuffer(random.bytes(DRAWS), np.uint8), axis=0)
+        for total, by_byte in zip(sums, eight.T @ _BITS[: len(eight)], strict=True):
+            total += by_byte[_random_bytes(start)]
     return sums
+
+
+@lru_cache(maxsize=64)  # every slice asks for the first few again
+def _random_bytes(start: int) -> NDArray[np.int64]:
+    return np.random.default_rng([SEED, start]).integers(256, size=DRAWS)
 
 
 def bootstrap_spread(baseline: Counts, candidate: Counts) -> Spread | None:
@@ -75,8 +82,8 @@ def bootstrap_spread(baseline: Counts, candidate: Counts) -> Spread | None:
         picks = random.integers(size, size=(rows, size)) + np.arange(rows)[:, None] * size
         times = np.bincount(picks.ravel(), minlength=rows * size).reshape(rows, size)
         chunks.append(times @ both)
-    sums = np.vstack(chunks)
-    changes = _changes(sums[:, :2], sums[:, 2:])
+    sums = np.vstack(chunks).T
+    changes = _changes(sums[:2], sums[2:])
     changes = changes[np.isfinite(changes)]
     if len(changes) < 2:
         return None
@@ -85,8 +92,10 @@ def bootstrap_spread(baseline: Counts, candidate: Counts) -> Spread | None:
 
 
 def _changes(before: Counts, after: Counts) -> NDArray[np.float64]:
+    """From a row of numerators and a row of denominators, with a column for each draw."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return after[:, 0] / after[:, 1] - before[:, 0] / before[:, 1]
+        changes: NDArray[np.float64] = after[0] / after[1] - before[0] / before[1]
+    return changes
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,0 +1,193 @@
+import shutil
+import subprocess
+
+import pypdfium2
+import pytest
+from PIL import Image, ImageEnhance
+
+from cord_pipeline.benchmarks.leaks import find_duplicates, find_leaks
+from cord_pipeline.formats.labels import read_labels
+from cord_pipeline.formats.pages import load_page
+from cord_pipeline.model.documents import Document
+from cord_pipeline_tests.benchmarks.templates import (
+    draw,
+    halved,
+    invoice_lines,
+    reencoded,
+    write_pdf,
+)
+from cord_pipeline_tests.homes import frozen
+
+TERMS = [f"Clause {number}: goods stay ours until they are paid in full." for number in range(9)]
+SIBLINGS = [
+    invoice_lines(number="471108"),
+    invoice_lines(total="1,283.60"),
+    invoice_lines(number="471130"),
+    invoice_lines("471104", "2024-03-06", "1,288.50"),
+]
+CHANGES = {
+    "reencoded": reencoded,
+    "halved": halved,
+    "nearest": lambda image: halved(image, Image.Resampling.NEAREST),
+    "reduced": lambda image: reencoded(image.reduce(2)),
+    "turned": lambda image: halved(image).rotate(90, expand=True),
+    "squared": lambda image: image.resize((640, 640)),
+    "darker": lambda image: halved(ImageEnhance.Brightness(image).enhance(0.8)),
+}
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not on the PATH")
+
+
+def hold(home, *files, labels=None):
+    own = labels or {"total": "1283.50"}
+    frozen(home, "held", [{"id": f.stem, "file_name": f.name, "labels": own} for f in files])
+
+
+def found(home, *files):
+    return [(leak.candidate.stem, leak.id, leak.how) for leak in find_leaks(home, files)]
+
+
+def saved(image, path, **options):
+    image.save(path, **options)
+    return path
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_changed_copy_is_found_and_its_templates_other_documents_are_not(home, tmp_path, name):
+    hold(home, saved(draw(invoice_lines()), tmp_path / "own.png"))
+    files = [
+        saved(CHANGES[name](draw(lines)), tmp_path / f"{index}.png")
+        for index, lines in enumerate([invoice_lines(), *SIBLINGS])
+    ]
+    assert found(home, *files) == [("0", "own", "pixels")]
+
+
+def test_a_copy_is_told_from_frozen_documents_that_differ_in_one_digit(home, tmp_path):
+    pages = [draw(invoice_lines(number=f"47110{digit}")) for digit in range(10)]
+    hold(home, *(saved(page, tmp_path / f"{index}.png") for index, page in enumerate(pages)))
+    assert found(home, saved(halved(pages[8]), tmp_path / "x.png")) == [("x", "8", "pixels")]
+
+
+def test_a_renamed_copy_is_found_in_every_version_even_if_it_cannot_be_decoded(home, tmp_path):
+    (tmp_path / "own.docx").write_bytes(b"opaque")
+    (tmp_path / "renamed").write_bytes(b"opaque")
+    hold(home, tmp_path / "own.docx")
+    hold(home, tmp_path / "own.docx", labels={"total": "mended"})
+    leaks = find_leaks(home, [tmp_path / "renamed"])
+    assert [(each.version, each.how) for each in leaks] == [
+        ("held-v1", "bytes"),
+        ("held-v2", "bytes"),
+    ]
+
+
+def test_a_page_inside_a_longer_file_is_found_and_named(home, tmp_path):
+    hold(home, write_pdf(tmp_path / "own.pdf", invoice_lines()))
+    batch = write_pdf(tmp_path / "batch.pdf", SIBLINGS[0], TERMS, invoice_lines())
+    pages = [draw(TERMS), halved(load_page(tmp_path / "own.pdf"))]
+    scan = saved(pages[0], tmp_path / "scan.tiff", save_all=True, append_images=pages[1:])
+    others = write_pdf(tmp_path / "others.pdf", *SIBLINGS)
+    leaks = find_leaks(home, [batch, scan, others])
+    assert [(e.candidate, e.candidate_page, e.how) for e in leaks] == [
+        (batch, 3, "text"),
+        (scan, 2, "pixels"),
+    ]
+
+
+def test_an_image_wrapped_in_a_pdf_is_found(home, tmp_path):
+    hold(home, saved(draw(invoice_lines()), tmp_path / "own.png"))
+    wrapped = saved(draw(invoice_lines()), tmp_path / "wrapped.pdf", resolution=100)
+    other = saved(draw(SIBLINGS[3]), tmp_path / "other.pdf", resolution=100)
+    assert found(home, wrapped, other) == [("wrapped", "own", "pixels")]
+
+
+def test_shared_terms_and_blank_pages_are_no_leak_but_a_page_of_totals_is(home, tmp_path):
+    totals = [*TERMS[:5], "Amount payable 9,876.54"]
+    own = write_pdf(tmp_path / "own.pdf", invoice_lines(), TERMS, [], totals)
+    hold(home, own, labels={"total": "9876.54"})
+    sibling = write_pdf(tmp_path / "sibling.pdf", SIBLINGS[3], TERMS, [])
+    blank = saved(Image.new("RGB", (875, 917), "white"), tmp_path / "blank.png")
+    last = write_pdf(tmp_path / "last.pdf", SIBLINGS[3], totals)
+    assert found(home, sibling, blank, last) == [("last", "own", "text")]
+
+
+def test_a_pdf_rendered_at_another_resolution_is_told_from_its_sibling(home, tmp_path):
+    hold(home, write_pdf(tmp_path / "own.pdf", invoice_lines()))
+    write_pdf(tmp_path / "other.pdf", SIBLINGS[0])
+    for name in ("own", "other"):
+        with pypdfium2.PdfDocument(tmp_path / f"{name}.pdf") as pdf:
+            pdf[0].render(scale=100 / 72).to_pil().save(tmp_path / f"{name}.jpg")
+    assert found(home, tmp_path / "own.jpg", tmp_path / "other.jpg") == [("own", "own", "pixels")]
+
+
+@needs("pdftoppm")
+def test_a_page_from_another_renderer_is_found(home, tmp_path, monkeypatch):
+    hold(home, write_pdf(tmp_path / "own.pdf", invoice_lines()))
+    write_pdf(tmp_path / "other.pdf", SIBLINGS[0])
+    for name in ("own", "other"):
+        command = ["pdftoppm", "-r", "110", "-jpeg", "-singlefile", f"{name}.pdf", name]
+        subprocess.run(command, cwd=tmp_path, check=True)
+    assert found(home, tmp_path / "own.jpg", tmp_path / "other.jpg") == [("own", "own", "pixels")]
+    monkeypatch.setenv("PATH", "")
+    assert found(home, tmp_path / "own.jpg") == [("own", "own", "likeness")]
+
+
+@needs("pdftohtml")
+def test_the_xml_export_of_each_real_invoice_is_found(home, tmp_path, invoices):
+    frozen(home, "invoices", invoices / "labels.jsonl")
+    pdfs = sorted((invoices / "pdf").iterdir())
+    for pdf in pdfs:
+        subprocess.run(["pdftohtml", "-xml", "-i", "-q", pdf, tmp_path / pdf.stem], check=True)
+    twins = ("Facture_FR_BASICWL", "Facture_FR_MINIMUM")
+    expected = {(pdf.stem, pdf.stem) for pdf in pdfs} | {twins, twins[::-1]}
+    assert {each[:2] for each in found(home, *tmp_path.glob("*.xml"))} == expected
+
+
+def test_the_only_twins_among_the_real_invoices_are_the_french_pair(invoices):
+    pairs = find_duplicates(read_labels(invoices / "labels.jsonl"))
+    assert [(a.id, b.id) for a, b in pairs] == [("Facture_FR_BASICWL", "Facture_FR_MINIMUM")]
+
+
+def test_cords_first_half_is_found_halved_and_its_second_half_is_not(home, tmp_path, cord):
+    """A sample; `perf.leak_finding` runs all 93."""
+    images = sorted((cord / "images").iterdir(), key=lambda path: int(path.stem))[
+        ::6
+    ]  # with 19, whose print is faint
+    first = [shutil.copy(each, tmp_path / each.name) for each in images if int(each.stem) < 50]
+    hold(home, *first)
+    small = [saved(halved(load_page(each)), tmp_path / f"{each.stem}.bmp") for each in images]
+    assert [each[:2] for each in found(home, *small)] == [(each.stem, each.stem) for each in first]
+
+
+def test_duplicates_follow_their_first_copy_within_one_input_path(tmp_path):
+    own = saved(draw(invoice_lines()), tmp_path / "own.png")
+    documents = [
+        Document("a", {}, "ocr", source=own),
+        Document("a", {}, "xml", source=own),
+        Document("sibling", {}, "ocr", source=saved(draw(SIBLINGS[0]), tmp_path / "sibling.png")),
+        Document("small", {}, "ocr", source=saved(halved(load_page(own)), tmp_path / "small.png")),
+        Document("again", {}, "ocr", source=own),
+        Document("absent", {}, "ocr", source=tmp_path / "absent.png"),
+        Document("bare", {}, "ocr"),
+    ]
+    assert [(a.id, b.id) for a, b in find_duplicates(documents)] == [("a", "small"), ("a", "again")]
+
+
+def test_a_damaged_cache_is_made_again(home, tmp_path):
+    hold(home, saved(draw(invoice_lines()), tmp_path / "own.png"))
+    copy = saved(halved(draw(invoice_lines())), tmp_path / "copy.png")
+    assert found(home, copy) == found(home, copy) == [("copy", "own", "pixels")]
+    for kept in home.cache.rglob("*.npz"):
+        kept.write_bytes(kept.read_bytes()[:100])
+    assert found(home, copy) == [("copy", "own", "pixels")]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 1), (3, 400), (12, 12)])
+def test_tiny_images_do_no_harm(tmp_path, size):
+    tiny = Image.linear_gradient("L").rotate(45).resize(size)
+    documents = [
+        Document(suffix, {}, source=saved(tiny, tmp_path / f"tiny.{suffix}"))
+        for suffix in ("png", "bmp")
+    ]
+    assert len(find_duplicates(documents)) == (size != (1, 1))  # one pixel is a blank page
