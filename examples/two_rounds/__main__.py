@@ -18,6 +18,9 @@ BENCHMARK_PER_ISSUER = 3
 TRAINING_PER_ISSUER = 16
 
 CONFIG = """\
+[scoring]
+day_order = "dmy"
+
 [systems.round-1]
 kind = "token-classifier"
 checkpoint = "../checkpoints/round-1"
