@@ -59,7 +59,8 @@ def additions(
     new_line_item: bool,
 ) -> list[Change]:
     """Place new values, given by dotted key, in the line item of `near` or in a new one."""
-    placed, changes = list(fields), []
+    placed = list(fields)
+    changes: list[Change] = []
     for key, typed in values.items():
         if not (text := typed_text(typed)):
             continue

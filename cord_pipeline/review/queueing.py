@@ -1,6 +1,6 @@
 """Puts documents and a system's answers into the queue, scored as they are now."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
@@ -35,6 +35,8 @@ from cord_pipeline.systems.runner import run_system
 from cord_pipeline.systems.tasks import make_tasks
 
 _BATCH = 1000
+
+_KnownByName = dict[tuple[str, str, str], Known]
 
 
 @dataclass
@@ -183,19 +185,26 @@ def _keys_in(predictions: Iterable[Prediction]) -> set[str]:
     return {value.key for prediction in predictions for value in prediction.values()}
 
 
-def _known(db: Database, system: str, stored: Sequence[_Stored]) -> dict[str, list[Known]]:
-    by_hash = defaultdict(list)
-    for each in known_documents(db, system, [each.document.source_hash or "" for each in stored]):
-        by_hash[each.source_hash].append(each)
-    return by_hash
+def _known(db: Database, system: str, stored: Sequence[_Stored]) -> _KnownByName:
+    hashes = {each.document.source_hash or "" for each in stored}
+    return {
+        name: each
+        for each in known_documents(db, system, sorted(hashes))
+        for name in _names(each.source_hash, each.id, each.file_name)
+    }
 
 
-def _same(document: Document, known: dict[str, list[Known]]) -> Known | None:
-    """The same bytes under the same id, or else under the same file name."""
-    twins = known.get(document.source_hash or "", [])
-    name = PureWindowsPath(document.file_name or "").name
-    by_name = (each for each in twins if PureWindowsPath(each.file_name).name == name)
-    return next((each for each in twins if each.id == document.id), next(by_name, None))
+def _same(document: Document, known: _KnownByName) -> Known | None:
+    names = _names(document.source_hash or "", document.id, document.file_name or "")
+    return next((known[name] for name in names if name in known), None)
+
+
+def _names(source_hash: str, document_id: str, file_name: str) -> list[tuple[str, str, str]]:
+    """A document is the same as another with its bytes and its id, or else its file's name."""
+    return [
+        (source_hash, "id", document_id),
+        (source_hash, "file", PureWindowsPath(file_name).name),
+    ]
 
 
 def _tasks(db: Database, system: str, documents: Sequence[Document]) -> list[Task]:

@@ -101,14 +101,19 @@ def past_accuracy(db: Database, system: str) -> dict[str, tuple[int, int]]:
 
 
 def benchmark_scores(db: Database, system: str) -> list[Row]:
-    """The leading figure of the system's latest evaluation on each benchmark and input path."""
-    return list(
-        db.stream(
-            "SELECT version, evaluation, protocol, figure, value, low, high, signature, documents "
-            f"FROM summary JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation) "
-            "WHERE main QUALIFY row_number() OVER "
-            "(PARTITION BY version, input_path ORDER BY headline DESC, position) = 1 "
-            "ORDER BY version, input_path",
-            [system],
+    """Of the latest evaluation on each benchmark: the leading figure, and that of `normalized`."""
+    rows = db.stream(
+        f"""
+        SELECT * FROM (
+            SELECT *, max(value) FILTER (figure = 'f1_chance')
+                OVER (PARTITION BY version, input_path, protocol) AS chance
+            FROM summary JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation)
         )
+        WHERE main
+        QUALIFY protocol = 'normalized/1' OR 1 =
+            row_number() OVER (PARTITION BY version, input_path ORDER BY headline DESC, position)
+        ORDER BY version, input_path, headline DESC, position
+        """,
+        [system],
     )
+    return list(rows)

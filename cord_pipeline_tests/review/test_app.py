@@ -3,6 +3,8 @@ import io
 import re
 import socket
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
@@ -113,8 +115,8 @@ def test_the_screen_says_what_stands_in_for_confidences(home, client):
     answer = {"prediction": {"a": "x"}}
     queued(home, [{"id": "before", **answer}])
     version = frozen(home, "b", [{"id": n, "labels": {"a": a}} for n, a in enumerate("xxy")])
-    for _ in range(2):
-        evaluated(home, version, "mine", [{"id": n, **answer, "sec": _} for n in range(3)])
+    for text in "yx":  # only the later evaluation counts
+        evaluated(home, version, "mine", [{"id": n, "prediction": {"a": text}} for n in range(3)])
     act(home, 1, "finish")
     queued(home, [{"id": "after", **answer}])
     assert "no confidences and had no past accuracy" in client.get("/documents/1").text
@@ -123,6 +125,38 @@ def test_the_screen_says_what_stands_in_for_confidences(home, client):
     rate_page = html.unescape(client.get("/correction-rate").text)
     assert str(version.signature("normalized/1", "default", "pooled")) in rate_page
     assert "0.667" in rate_page
+
+
+WAITING_READER = """
+import time
+from pathlib import Path
+
+def read(path):
+    Path(__file__).with_name("begun").touch()
+    while not Path(__file__).with_name("released").exists():
+        time.sleep(0.05)
+    return {"a": "x"}
+"""
+
+
+def test_a_correction_is_saved_while_an_evaluation_runs(home, client, tmp_path):
+    queued(home, [{"id": "r", "prediction": RECEIPT}])
+    (home.root / "waiting.py").write_text(WAITING_READER)
+    (home.root / "config.toml").write_text(
+        '[systems.s]\nkind = "python"\nfunction = "waiting:read"'
+    )
+    file = page_file(tmp_path / "1.png")
+    version = frozen(home, "b", [{"id": "1", "file_name": file.name, "labels": {"a": "x"}}])
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(evaluated, home, version, "s")
+        try:
+            while not (home.root / "begun").exists() and not running.done():
+                time.sleep(0.05)
+            assert client.post("/documents/1/corrections", json=EDIT).status_code == 200
+            assert not running.done()
+        finally:
+            (home.root / "released").touch()
+    assert running.result().complete
 
 
 @contextmanager
