@@ -8,6 +8,7 @@ from cord_pipeline.model.breakdown import MATCH
 from cord_pipeline.model.predictions import Status
 from cord_pipeline.model.scores import DocumentScore, Judgement
 from cord_pipeline.reports.disclosure.contents import CONTAINMENT, Disclosure
+from cord_pipeline.scoring.containment import digits_of, text_form
 
 MAX_DOCUMENTS = 1000
 """Past this, a page is too heavy for a phone; the lowest-scoring ones are listed."""
@@ -18,7 +19,7 @@ class JudgedValue(NamedTuple):
     label: str | None
     predicted: str | None
     matched: bool
-    finding: str  # a category, a cause, `not_found` or `unmatched`
+    finding: str  # a category, a cause, `partial`, `not_found` or `unmatched`
 
 
 class DocumentRow(NamedTuple):
@@ -64,11 +65,19 @@ def _judged_values(
     labels = [each for each in judgements if each.side == "label"]
     shown = {(each.other_path, each.matched) for each in labels}
     for each in labels:
-        finding = MATCH if each.matched else each.cause or "not_found"
+        finding = _kind_of_match(each) if each.matched else each.cause or "not_found"
         yield JudgedValue(each.path, each.text, each.other_text, each.matched, finding)
     for each in judgements:
         if each.side == "prediction" and (each.path, each.matched) not in shown:
             category = each.protocol == CONTAINMENT and categories.get((each.id, each.path))
-            finding = MATCH if each.matched else each.cause or category or "unmatched"
+            finding = (
+                _kind_of_match(each) if each.matched else each.cause or category or "unmatched"
+            )
             key = each.path if each.key else ""
             yield JudgedValue(key, each.other_text, each.text, each.matched, finding)
+
+
+def _kind_of_match(judgement: Judgement) -> str:
+    """Containment finds `1` in `100.000`, which should not look like an equality."""
+    forms = {digits_of(t) or text_form(t) for t in (judgement.text, judgement.other_text or "")}
+    return "partial" if judgement.protocol == CONTAINMENT and len(forms) > 1 else MATCH

@@ -1,0 +1,30 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cord_pipeline.model.breakdown import CATEGORIES
+from cord_pipeline.reports.disclosure.wording import load_words
+from cord_pipeline.reports.site.charts import round_ticks
+from cord_pipeline.scoring.causes import CAUSES
+
+
+@pytest.mark.parametrize("package", ["site", "disclosure"])
+def test_korean_has_every_sentence_that_english_has(package):
+    english, korean = (load_words(f"cord_pipeline.reports.{package}", n) for n in ("en", "ko"))
+    assert english.keys() == korean.keys()
+    for name, table in english.items():
+        if isinstance(table, dict):
+            assert table.keys() <= korean[name].keys()
+
+
+def test_every_category_and_cause_has_a_name_on_the_page():
+    assert {*CATEGORIES, *CAUSES} <= load_words("cord_pipeline.reports.site", "en")[
+        "findings"
+    ].keys()
+
+
+@given(st.floats(0, 100), st.floats(1e-3, 1e6))
+def test_an_axis_has_a_few_ticks_that_cover_its_range(low, span):
+    ticks = round_ticks(low, low + span)
+    assert 2 <= len(ticks) <= 6
+    assert ticks[0] <= low + span * 1e-6 and ticks[-1] >= low + span * (1 - 1e-6)
