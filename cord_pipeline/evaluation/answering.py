@@ -12,7 +12,7 @@ from cord_pipeline.model.versions import SAVED, Evaluation, Version, check_name
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.systems.config import configured_systems, find_system
+from cord_pipeline.systems.config import find_system
 
 
 def collect_answers(
@@ -34,7 +34,7 @@ def collect_answers(
         evaluations = list_evaluations(db)
     own = [each for each in evaluations if each.system == name]
     config = home.config()
-    configured = configured_systems(config)
+    configured = config.tables.get("systems", {})
     # Saved outputs may bear a built-in reader's name; only the user's config overrides them.
     if name not in configured and own and own[-1].kind == SAVED:
         return save_answers(home, version, documents, name, request)

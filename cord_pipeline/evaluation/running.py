@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cord_pipeline.evaluation.carry_over import append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
+from cord_pipeline.formats.column_case import column_speller
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
@@ -61,21 +62,27 @@ def run_answers(
     }
     # Tasks are made from all the documents, so that a resumed run sees the same keys.
     tasks = [t for t in make_tasks(documents, version.run) if (t.input_path, t.id) not in finished]
+    spell = column_speller(documents)
     try:
         with journal(home, evaluation) as save:
 
             def on_answer(answer: Prediction) -> None:
-                save(answer)
+                save(spell(answer))
                 finished.add(answer.key)
                 progress(f"Running {system.name}", len(finished), len(documents))
 
             if tasks:
                 progress(f"Running {system.name}", len(finished), len(documents))
                 run_system(system, tasks, on_answer, scheduler=request.scheduler)
-    except InputError:
+    except InputError as error:
         with writing(home) as db:
             discard_if_unstarted(db, evaluation)
-        raise
+        if not finished:
+            raise
+        raise InputError(
+            f"{error}\n{len(finished):,} of {len(documents):,} documents are saved. With the same "
+            "settings, the same command goes on from there."
+        ) from error
     with writing(home) as db:
         mark_answered(db, evaluation)
         return reload_evaluation(db, evaluation)

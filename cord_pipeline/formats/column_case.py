@@ -1,6 +1,6 @@
 """A table's header `Total` is the other side's key `total`. Between JSON keys, case counts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from cord_pipeline.formats.records import Columns, fold_header
@@ -12,21 +12,19 @@ Spellings = dict[tuple[str, str], set[str]]
 """The ways that the labels spell a key, by its parent's path and its own name, both folded."""
 
 
-def match_column_case(
-    documents: Sequence[Document], predictions: list[Prediction]
-) -> list[Prediction]:
-    """Spell the answers' keys as the labels do, where either came from a table's headers."""
+def column_speller(documents: Sequence[Document]) -> Callable[[Prediction], Prediction]:
+    """Spells an answer's keys as the labels do, where either came from a table's headers."""
     labels_are_columns = any(isinstance(document.labels, Columns) for document in documents)
-    if not labels_are_columns and not any(isinstance(each.tree, Columns) for each in predictions):
-        return predictions
     spellings: Spellings = {}
-    _collect((document.labels for document in documents), "", spellings)
-    return [
-        _respelled(each, each.tree, spellings)
-        if each.tree and (labels_are_columns or isinstance(each.tree, Columns))
-        else each
-        for each in predictions
-    ]
+
+    def spell(answer: Prediction) -> Prediction:
+        if not answer.tree or not (labels_are_columns or isinstance(answer.tree, Columns)):
+            return answer
+        if not spellings:
+            _collect((document.labels for document in documents), "", spellings)
+        return _respelled(answer, answer.tree, spellings)
+
+    return spell
 
 
 def _collect(items: "Iterable[str | Tree]", parent: str, spellings: Spellings) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cord_pipeline.formats.column_case import match_column_case
+from cord_pipeline.formats.column_case import column_speller
 from cord_pipeline.model.documents import (
     DEFAULT_PATH,
     Document,
@@ -57,7 +57,7 @@ def join(
             "Correct the ids, or remove those answers."
         )
     joined = [_under_key(found.get(document.key), document) for document in documents]
-    return match_column_case(documents, joined)
+    return list(map(column_speller(documents), joined))
 
 
 def answered_paths(

@@ -27,6 +27,9 @@ from cord_pipeline.store import consistency
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.replacement import Replacement
 
+# One group, because the UI opens with each of several folded into a box.
+GROUP = "evaluation"
+
 Events = Iterator[dg.Output[Any] | dg.AssetCheckResult]
 
 
@@ -46,7 +49,7 @@ class AnswersConfig(dg.Config):
 
 
 def table_asset(
-    *deps: str, check_specs: Sequence[dg.AssetCheckSpec] = (), group: str = "evaluation"
+    *deps: str, check_specs: Sequence[dg.AssetCheckSpec] = ()
 ) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
     """An asset that is the table of its own name."""
 
@@ -56,7 +59,7 @@ def table_asset(
             partitions_def=PARTITIONS,
             check_specs=check_specs,
             metadata=table_metadata(function.__name__),
-            group_name=group,
+            group_name=GROUP,
             kinds={"duckdb"},
         )(function)
 

@@ -6,7 +6,7 @@ from pydantic import Field
 from cord_pipeline.evaluation.baselines import compare_with_baselines, comparison_rows
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.orchestration import checks
-from cord_pipeline.orchestration.assets import Events, stored, table_asset
+from cord_pipeline.orchestration.assets import GROUP, Events, stored, table_asset
 from cord_pipeline.orchestration.metadata import preview, table_metadata
 from cord_pipeline.orchestration.partitions import PARTITIONS
 from cord_pipeline.orchestration.resources import Partition
@@ -30,7 +30,7 @@ class SiteConfig(dg.Config):
     figures_only: bool = Field(False, description="Publish no label and no answer.")
 
 
-@table_asset("doc_scores", "summary", check_specs=[checks.NO_DROP], group="verdicts")
+@table_asset("doc_scores", "summary", check_specs=[checks.NO_DROP])
 def comparison(partition: dg.ResourceParam[Partition]) -> Events:
     """The verdict against the previous evaluation, and against the parent or the last round."""
     found = compare_with_baselines(partition.home, partition.version, partition.evaluation)
@@ -43,7 +43,7 @@ def comparison(partition: dg.ResourceParam[Partition]) -> Events:
     deps=["doc_scores", "summary"],
     partitions_def=PARTITIONS,
     check_specs=[checks.LOGGED],
-    group_name="verdicts",
+    group_name=GROUP,
     kinds={"mlflow"},
 )
 def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
@@ -63,7 +63,7 @@ def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
 @dg.asset(
     deps=["sample_list", "raw_predictions", "doc_scores", "value_breakdown", "summary"],
     partitions_def=PARTITIONS,
-    group_name="publishing",
+    group_name=GROUP,
 )
 def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition]) -> dg.Output[None]:
     """The folder of evidence that a stranger can verify."""
@@ -93,7 +93,7 @@ def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition])
     )
 
 
-@dg.asset(deps=["summary"], group_name="publishing")
+@dg.asset(deps=["summary"], group_name=GROUP)
 def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
     """The static benchmark page, with the disclosure folders that it links to."""
     from cord_pipeline.reports.site.building import build_site
@@ -109,7 +109,7 @@ def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
     return dg.Output(None, metadata={"page": dg.MetadataValue.path(page)})
 
 
-@dg.asset(metadata=table_metadata("correction_rate"), group_name="review", kinds={"duckdb"})
+@dg.asset(metadata=table_metadata("correction_rate"), group_name=GROUP, kinds={"duckdb"})
 def correction_rate(home: dg.ResourceParam[Home]) -> dg.Output[None]:
     """How much reviewers corrected in production, by system, key, slice, week and badge."""
     from cord_pipeline.review.correction_rate import store_correction_rates

@@ -32,8 +32,7 @@ def become_ui(home: Home, port: int) -> NoReturn:
     environment = {**os.environ, HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(home.dagster)}
     workspace = str(home.dagster / "workspace.yaml")
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
-    os.execve(
-        sys.executable,
-        [sys.executable, "-m", "dagster", "dev", "--workspace", workspace, *options],
-        environment,
-    )
+    # Dagster recommends `dg dev`, which needs a project folder that an installed wheel lacks.
+    python = [sys.executable, "-W", "ignore:Function `dev_command`"]
+    dagster = ["-m", "dagster", "dev", "--workspace", workspace, *options]
+    os.execve(sys.executable, [*python, *dagster], environment)

@@ -71,7 +71,8 @@ def absorb(home: Home, evaluation: Evaluation) -> None:
                 db,
                 evaluation,
                 run_seconds=(so_far.run_seconds or 0.0) + sum(entry["gap"] for entry in new),
-                run_documents=so_far.run_documents + len(new),
+                # A document without a file has no time, and would make the system look faster.
+                run_documents=so_far.run_documents + sum("sec" in e["answer"] for e in new),
             )
     path.unlink()
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cord_pipeline.formats.records import Columns
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest
@@ -47,7 +48,7 @@ def load_documents(db: Database, version: str, input_path: str | None = None) ->
     return [
         Document(
             id=row["idx"],
-            labels=listed_tree(row["labels"]),
+            labels=(Columns if row.get("from_table") else dict)(listed_tree(row["labels"])),
             input_path=row["input_path"],
             tags=None if row["tags"] is None else tuple(row["tags"]),
             slices=row["slices"],
@@ -93,6 +94,7 @@ def add_version(db: Database, version: Version, documents: Sequence[Document]) -
                 "idx": document.id,
                 "position": position,
                 "labels": plain_tree(document.labels),
+                "from_table": isinstance(document.labels, Columns),
                 "tags": document.tags,
                 "slices": document.slices,
                 "note": document.note,

@@ -147,3 +147,20 @@ def test_a_system_that_cannot_start_leaves_no_evaluation(home, abc):
         evaluated(home, abc, "mine")
     with reading(home) as db:
         assert list_evaluations(db) == []
+
+
+def test_a_frozen_table_still_matches_its_headers_in_any_case(home, calls, tmp_path):
+    text_documents(tmp_path, "a")
+    (table := tmp_path / "labels.csv").write_text("id,file_name,T\na,a.txt,a\n")
+    version = frozen(home, "b", table)
+    for system, saved in (("saved", answers("a")), ("mine", None)):
+        evaluated(home, version, system, saved)
+        with reading(home) as db:
+            assert load_evaluated(db, "b-v1", system).summary.total("fields").value == 1
+
+
+def test_a_document_without_a_file_does_not_count_towards_speed(home, calls, tmp_path):
+    documents = text_documents(tmp_path, "abc")
+    (tmp_path / "b.txt").unlink()
+    assert evaluated(home, frozen(home, "b", documents), "mine").run_documents == 2
+    assert statuses(home, "b-v1", "mine") == ["answered", "failed", "answered"]

@@ -26,6 +26,7 @@ CREATE TABLE documents (
     idx VARCHAR NOT NULL, -- The document's id.
     position INTEGER NOT NULL, -- Its place in the version, from 0.
     labels JSON NOT NULL, -- Its ground truth.
+    from_table BOOLEAN NOT NULL, -- Its keys were column headers, so answers may use another case.
     tags VARCHAR[], -- Its word tags, if labelled.
     slices JSON NOT NULL, -- Its attributes, such as issuer.
     note VARCHAR NOT NULL, -- Such as "blurred".
