@@ -1,0 +1,1 @@
+"""Auditing a benchmark: marks on an evaluation's values, and mends of labels."""

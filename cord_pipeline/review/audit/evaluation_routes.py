@@ -1,0 +1,136 @@
+"""An evaluation: its list of documents, each one's judged values, and marking them."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from cord_pipeline.model.breakdown import MISREAD
+from cord_pipeline.model.predictions import Prediction, Region
+from cord_pipeline.model.tree import tree_values
+from cord_pipeline.review.audit.marking import Audit, MarkWish, mark_value, open_audit
+from cord_pipeline.review.audit.pages import Position, find_placed, pages_of, render
+from cord_pipeline.review.field_scores import blocks_by_path
+from cord_pipeline.review.web import HomeParameter, reviewer_name
+from cord_pipeline.store.audit_views import PlacedDocument, answer_to, scored_documents
+from cord_pipeline.store.database import Database, reading, writing
+from cord_pipeline.store.scores import load_breakdown, load_judgements
+
+PAGE_ROWS = 100
+
+router = APIRouter(prefix="/{version}/evaluations/{system}/{input_path}")
+
+
+@router.get("")
+def evaluation_page(
+    home: HomeParameter,
+    version: str,
+    system: str,
+    input_path: str,
+    order: Literal["frozen", "lowest"] = "frozen",
+    start: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
+    with reading(home) as db:
+        audit = open_audit(db, version, system, input_path)
+        total = audit.summary.lead
+        documents = scored_documents(db, audit.evaluation, input_path, total.protocol)
+    if order == "lowest":
+        documents.sort(key=lambda each: (each.score is None, each.score))
+    return render(
+        "evaluation.html",
+        audit=audit,
+        total=total,
+        documents=documents[start : start + PAGE_ROWS],
+        order=order,
+        start=start,
+        step=PAGE_ROWS,
+    )
+
+
+@router.get("/next")
+def next_unmarked(
+    home: HomeParameter, version: str, system: str, input_path: str, after: int = -1
+) -> Response:
+    """The next document with an unmarked value, from the top again if need be."""
+    with reading(home) as db:
+        audit = open_audit(db, version, system, input_path)
+        documents = scored_documents(db, audit.evaluation, input_path, audit.summary.lead.protocol)
+    waiting = [each.position for each in documents if audit.unmarked[each.id]]
+    waiting.sort(key=lambda position: position <= after)
+    return RedirectResponse(f"{audit.address}/documents/{waiting[0]}" if waiting else audit.address)
+
+
+@router.get("/documents/{position}")
+def document_page(
+    home: HomeParameter,
+    version: str,
+    system: str,
+    input_path: str,
+    position: Position,
+    protocol: str | None = None,
+) -> Response:
+    with reading(home) as db:
+        audit = open_audit(db, version, system, input_path)
+        evaluation, total = audit.evaluation, audit.shown_total(protocol)
+        document = _audited_document(db, audit, position)
+        scored = scored_documents(db, evaluation, input_path, total.protocol)
+        judged = load_judgements(db, evaluation, input_path, total.protocol, document.id)
+        breakdown = load_breakdown(db, evaluation, input_path, document.id)
+        answer = answer_to(db, evaluation, document)
+    return render(
+        "judged.html",
+        audit=audit,
+        total=total,
+        protocol=protocol,
+        document=document,
+        pages=pages_of(document),
+        scored=scored,
+        place=[each.position for each in scored].index(position),
+        answer=answer,
+        labels=tree_values(document.labels),
+        judgements={(each.side, each.path): each for each in judged},
+        categories={each.path: each for each in breakdown},
+        misread=[each for each in breakdown if each.category == MISREAD],
+        regions=_regions(answer),
+        marking=_marking(audit, document),
+    )
+
+
+@router.post("/documents/{position}/marks")
+def mark(
+    home: HomeParameter,
+    version: str,
+    system: str,
+    input_path: str,
+    position: Position,
+    wish: MarkWish,
+) -> Response:
+    signed = replace(wish, reviewer=reviewer_name(wish.reviewer))
+    with writing(home) as db:
+        audit = open_audit(db, version, system, input_path)
+        document = _audited_document(db, audit, position)
+        mark_value(db, audit, document, signed)
+        return JSONResponse(_marking(open_audit(db, version, system, input_path), document))
+
+
+def _audited_document(db: Database, audit: Audit, position: int) -> PlacedDocument:
+    document = find_placed(db, audit.evaluation.version, position)
+    if document.input_path != audit.input_path:
+        raise HTTPException(404, f"That document is on the input path '{document.input_path}'.")
+    return document
+
+
+def _marking(audit: Audit, document: PlacedDocument) -> dict[str, Any]:
+    marks = {
+        each.path: {"mark": each.mark, "by": f"{each.reviewer}, {each.marked_at:%Y-%m-%d}"}
+        for each in audit.marks
+        if each.id == document.id
+    }
+    return {"marks": marks, "marked": len(audit.marks), "total": audit.total}
+
+
+def _regions(answer: Prediction) -> dict[str, dict[str, Any]]:
+    blocks = blocks_by_path(answer).items()
+    boxed = {path: Region(block.box, block.page) for path, block in blocks if block.box}
+    return {path: region._asdict() for path, region in {**boxed, **answer.boxes}.items()}

@@ -1,0 +1,125 @@
+"""A version's doubted labels: their list, one document's, decisions, and the next version."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Body, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.tree import Tree, Value, tree_values
+from cord_pipeline.model.versions import Version
+from cord_pipeline.review.audit.mending import MendWish, decide, freeze_mends, plan_mends
+from cord_pipeline.review.audit.pages import Position, address, find_placed, pages_of, render
+from cord_pipeline.review.audit.suspects import Suspicion, broken_sums, outvoted_labels
+from cord_pipeline.review.settings import Rules, configured_rules
+from cord_pipeline.review.web import HomeParameter, reviewer_name
+from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.mends import Mend, load_mends
+from cord_pipeline.store.versions import find_version, load_documents
+
+router = APIRouter(prefix="/{version}/labels")
+
+
+@dataclass(frozen=True)
+class Label:
+    value: Value
+    suspicions: list[Suspicion]  # what systems read comes before what a sum implies
+    mend: Mend | None
+
+    @property
+    def suggestion(self) -> str | None:
+        return next((each.suggestion for each in self.suspicions if each.suggestion), None)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.suspicions) and self.mend is None
+
+
+class Listed(NamedTuple):
+    position: int
+    document: Document
+    label: Label
+
+
+@router.get("")
+def list_page(home: HomeParameter, version: str) -> Response:
+    with reading(home) as db:
+        found = find_version(db, version)
+        plan = plan_mends(db, found)
+    return render("suspects.html", version=found, plan=plan, listed=_listed(home, found))
+
+
+@router.get("/next")
+def next_open(home: HomeParameter, version: str, after: int = -1) -> Response:
+    """The next document with an undecided label, and after the last one the list."""
+    with reading(home) as db:
+        found = find_version(db, version)
+    waiting = [at for at, _, label in _listed(home, found) if label.is_open and at > after]
+    return RedirectResponse(address(found.name, "labels", *waiting[:1]))
+
+
+@router.post("/freeze")
+def freeze_next(
+    home: HomeParameter, version: str, base: Annotated[str, Body(embed=True)]
+) -> Response:
+    frozen = freeze_mends(home, version, base)
+    return JSONResponse({"version": frozen.version.name, "isNew": frozen.is_new})
+
+
+@router.get("/{position}")
+def document_page(home: HomeParameter, version: str, position: Position) -> Response:
+    rules = configured_rules(home.config())
+    with reading(home) as db:
+        found = find_version(db, version)
+        document = find_placed(db, version, position)
+        key = (document.input_path, document.id)
+        outvoted, mends = outvoted_labels(db, found, document), load_mends(db, version)
+    return render(
+        "labels.html",
+        version=found,
+        document=document,
+        pages=pages_of(document),
+        labels=_labels(key, document.labels, rules, outvoted.get(key, ()), _by_label(mends)),
+    )
+
+
+@router.post("/{position}/mends")
+def mend(home: HomeParameter, version: str, position: Position, wish: MendWish) -> Response:
+    signed = replace(wish, reviewer=reviewer_name(wish.reviewer))
+    with writing(home) as db:
+        decide(db, version, find_placed(db, version, position), signed)
+    return JSONResponse({})
+
+
+def _listed(home: Home, version: Version) -> list[Listed]:
+    rules = configured_rules(home.config())
+    with reading(home) as db:
+        documents, outvoted = load_documents(db, version.name), outvoted_labels(db, version)
+        mends = _by_label(load_mends(db, version.name))
+    return [
+        Listed(position, each, label)
+        for position, each in enumerate(documents)
+        for label in _labels(each.key, each.labels, rules, outvoted.get(each.key, ()), mends)
+        if label.suspicions or label.mend
+    ]
+
+
+def _by_label(mends: Iterable[Mend]) -> dict[tuple[str, ...], Mend]:
+    return {(each.input_path, each.idx, each.path): each for each in mends}
+
+
+def _labels(
+    key: DocumentKey,
+    labels: Tree,
+    rules: Rules,
+    outvoted: Sequence[Suspicion],
+    mends: dict[tuple[str, ...], Mend],
+) -> list[Label]:
+    suspicions = [*outvoted, *broken_sums(labels, rules)]
+    return [
+        Label(value, [s for s in suspicions if s.path == value.path], mends.get((*key, value.path)))
+        for value in tree_values(labels)
+    ]

@@ -1,0 +1,95 @@
+"""An evaluation under audit, and a person's marks on its `misread_or_invented` values."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.scores import Summary, Total
+from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.review.audit.pages import address
+from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.store.audit_views import PlacedDocument, misread_counts
+from cord_pipeline.store.audits import AuditMark, add_mark, load_marks
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import find_evaluation
+from cord_pipeline.store.scores import load_breakdown, load_summary
+from cord_pipeline.store.versions import find_version
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One complete evaluation on one input path."""
+
+    evaluation: Evaluation
+    input_path: str
+    summary: Summary
+    misread: dict[str, int]  # by document id
+    marks: list[AuditMark]
+
+    @property
+    def address(self) -> str:
+        own = self.evaluation
+        return address(own.version, "evaluations", own.name, self.input_path)
+
+    @property
+    def total(self) -> int:
+        return sum(self.misread.values())
+
+    @property
+    def mark_counts(self) -> dict[str, int]:
+        """They add up to `total`."""
+        given = Counter(each.mark for each in self.marks)
+        counts = {mark: given[mark] for mark in AUDIT_MARKS}
+        return {**counts, "unreviewed": self.total - len(self.marks)}
+
+    @cached_property
+    def unmarked(self) -> Counter[str]:
+        """By document id."""
+        return Counter(self.misread) - Counter(each.id for each in self.marks)
+
+    @property
+    def judging(self) -> list[Total]:
+        """Of the protocols that judge single values."""
+        return [total for total in self.summary.totals if find_protocol(total.protocol).judge]
+
+    def shown_total(self, protocol: str | None) -> Total:
+        """The asked protocol's, else the headline's, else the first that judges values."""
+        known = {total.name: total for total in self.judging}
+        if protocol and protocol not in known:
+            raise InputError(
+                f"No values were judged under '{protocol}'. {suggest(protocol, known)}"
+            )
+        lead = self.summary.lead
+        return known.get(protocol or lead.name) or next(iter(known.values()), lead)
+
+
+def open_audit(db: Database, version_name: str, system: str, input_path: str) -> Audit:
+    version = find_version(db, version_name)
+    evaluation = find_evaluation(db, version.name, system, version.choose_path(input_path))
+    return Audit(
+        evaluation,
+        input_path,
+        load_summary(db, version, evaluation, input_path),
+        misread_counts(db, evaluation, input_path),
+        load_marks(db, evaluation, input_path),
+    )
+
+
+@dataclass(frozen=True)
+class MarkWish:
+    path: str
+    text: str  # as the reviewer saw it; a retried document may have another answer by now
+    mark: str | None  # None takes the mark back
+    reviewer: str
+
+
+def mark_value(db: Database, audit: Audit, document: PlacedDocument, wish: MarkWish) -> None:
+    if wish.mark is not None and wish.mark not in AUDIT_MARKS:
+        raise InputError(f"There is no mark {wish.mark!a}. {suggest(wish.mark, AUDIT_MARKS)}")
+    for value in load_breakdown(db, audit.evaluation, audit.input_path, document.id):
+        if (value.path, value.value, value.category) == (wish.path, wish.text, MISREAD):
+            add_mark(db, audit.evaluation, audit.input_path, value, wish.mark, wish.reviewer)
+            return
+    raise InputError(f"Document {document.id} has no such {MISREAD} value. Reload the page.")

@@ -1,0 +1,49 @@
+"""What the audit pages share: their templates, addresses and the document that they show."""
+
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import fastapi
+import jinja2
+from fastapi.responses import HTMLResponse
+
+from cord_pipeline.formats.pages import page_count
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.review.web import _templates as app_templates
+from cord_pipeline.scoring.score_text import counted, figure_name, points
+from cord_pipeline.store.audit_views import PlacedDocument, document_at
+from cord_pipeline.store.database import Database
+
+Position = Annotated[int, fastapi.Path(ge=0, lt=2**31)]
+
+
+def address(*parts: object) -> str:
+    return "/".join(["/audit", *(quote(str(part), safe="@") for part in parts)])
+
+
+_FOLDER = Path(__file__).with_name("templates")
+_templates = app_templates.overlay(
+    loader=jinja2.FileSystemLoader([_FOLDER, _FOLDER.parent.with_name("templates")])
+)
+_FUNCTIONS = {"link": address, "counted": counted, "figure_name": figure_name, "points": points}
+
+
+def render(template: str, /, **context: object) -> HTMLResponse:
+    page = _templates.get_template(template)
+    return HTMLResponse(page.render(section="audit", **_FUNCTIONS, **context))
+
+
+def find_placed(db: Database, version: str, position: int) -> PlacedDocument:
+    document = document_at(db, version, position)
+    if document is None:
+        raise fastapi.HTTPException(404, f"{version} has no document at place {position}.")
+    return document
+
+
+def pages_of(document: PlacedDocument) -> int:
+    """None to show where the file is absent, damaged or only text."""
+    try:
+        return page_count(document.file) if document.file else 0
+    except (InputError, OSError):
+        return 0

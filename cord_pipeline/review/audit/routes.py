@@ -1,0 +1,52 @@
+"""The audit section of the app: its first page, its static files and the documents' images."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from cord_pipeline.review.audit import evaluation_routes, label_routes
+from cord_pipeline.review.audit.marking import open_audit
+from cord_pipeline.review.audit.pages import Position, find_placed, render
+from cord_pipeline.review.web import HomeParameter, page_image
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.versions import list_versions
+
+router = APIRouter(prefix="/audit")
+
+_static = StaticFiles(directory=Path(__file__).with_name("static"))
+
+
+@router.get("")
+def choice_page(home: HomeParameter) -> Response:
+    with reading(home) as db:
+        versions = sorted(list_versions(db), key=lambda each: (each.benchmark, -each.number))
+        audits = {
+            version.name: [
+                open_audit(db, version.name, evaluation.name, input_path)
+                for evaluation in list_evaluations(db, version.name)
+                if evaluation.complete
+                for input_path in evaluation.input_paths
+            ]
+            for version in versions
+        }
+    return render("choice.html", versions=versions, audits=audits)
+
+
+@router.get("/static/{name}")
+async def static_file(request: Request, name: str) -> Response:
+    return await _static.get_response(name, request.scope)
+
+
+@router.get("/{version}/images/{position}/{page}")
+def document_image(home: HomeParameter, version: str, position: Position, page: int) -> Response:
+    with reading(home) as db:
+        file = find_placed(db, version, position).file
+    if file is None:
+        raise HTTPException(404, "This document was frozen without a file.")
+    return page_image(home.documents, file, page)
+
+
+router.include_router(evaluation_routes.router)
+router.include_router(label_routes.router)

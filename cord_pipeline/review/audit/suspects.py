@@ -1,0 +1,91 @@
+"""Labels that look wrong: they break a sum, or several systems agree against them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
+
+from cord_pipeline.model.documents import DocumentKey
+from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.review.rules import check_tree
+from cord_pipeline.review.settings import Rules, suggest_rule_set, with_rule_set
+from cord_pipeline.scoring import normalized
+from cord_pipeline.scoring.kinds import comparable, read_amount
+from cord_pipeline.store.audit_views import PlacedDocument, label_readings
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import list_evaluations
+
+FEWEST_AGREEING = 2
+
+_NUMBER = re.compile(r"\d(?:[\d., ]*\d)?")
+_SEPARATORS = ((",", "."), (".", ","), ("", "."), ("", ","), (" ", ","), (" ", "."))
+
+
+class Suspicion(NamedTuple):
+    path: str  # of the label
+    reason: str
+    suggestion: str | None
+    involved: tuple[str, ...] = ()  # the paths of a sum's other labels
+
+
+def broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
+    keys = (value.key for value in tree_values(labels))
+    rules = with_rule_set(own_rules, suggest_rule_set(keys))
+    for broken in check_tree(labels, rules):
+        if broken.kind == "sum" and broken.fields and broken.expected is not None:
+            own, *others = broken.fields
+            is_alone = own.key == broken.key and all(each.key != own.key for each in others)
+            suggestion = written_like(own.text or "", broken.expected, rules) if is_alone else None
+            involved = tuple(each.path or "" for each in others)
+            yield Suspicion(own.path or "", broken.message, suggestion, involved)
+
+
+def written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
+    """The amount with the label's currency and separators, if it reads back as itself."""
+    present, number = read_amount(label, rules.decimal_separator), _NUMBER.search(label)
+    if present is None or number is None:
+        return None
+    for (group, point), places in product(_SEPARATORS, range(4)):
+        marks = str.maketrans({",": group, ".": point})
+        old, new = (f"{abs(each):,.{places}f}".translate(marks) for each in (present, amount))
+        written = label.replace(old, new, 1)
+        if old == number[0] and read_amount(written, rules.decimal_separator) == amount:
+            return written
+    return None
+
+
+def outvoted_labels(
+    db: Database, version: Version, only: PlacedDocument | None = None
+) -> dict[DocumentKey, list[Suspicion]]:
+    """Where more systems agree on one other value than on the label, under `normalized`."""
+    found = defaultdict(list)
+    for input_path in [only.input_path] if only else version.input_paths:
+        # By label, then by what was read, which is None for the label itself; then by system.
+        votes: dict[tuple[str, str], dict[Hashable, dict[str, str]]] = {}
+        for voter in _voters(db, version, input_path):
+            document = only.id if only else None
+            for read in label_readings(db, voter, input_path, normalized.ID, document):
+                form = None if read.matched else comparable(read.text, read.key, version.scoring)
+                sides = votes.setdefault((read.id, read.path), {})
+                sides.setdefault(form, {})[voter.system] = read.text
+        for (document_id, path), sides in votes.items():
+            backing = len(sides.pop(None, ()))
+            against = max(sides.values(), key=len, default={})
+            if len(against) >= FEWEST_AGREEING and len(against) > backing:
+                *others, last = against
+                reason = f"{', '.join(others)} and {last} agree on another value"
+                found[input_path, document_id].append(Suspicion(path, reason, against[last]))
+    return dict(found)
+
+
+def _voters(db: Database, version: Version, input_path: str) -> list[Evaluation]:
+    """Each system's latest evaluation. The same answers or settings under two names vote once."""
+    latest = {
+        each.system: each
+        for each in list_evaluations(db, version.name)
+        if each.complete and input_path in each.input_paths
+    }
+    return list({each.settings_hash: each for each in latest.values()}.values())

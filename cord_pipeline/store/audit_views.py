@@ -1,0 +1,98 @@
+"""What the audit pages read: one document at a time, and counts for all of them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from cord_pipeline.model.breakdown import MISREAD
+from cord_pipeline.model.predictions import Prediction, restore_answer
+from cord_pipeline.model.tree import Tree, listed_tree
+from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import OF_EVALUATION, key_of
+
+_OF_PATH = f"{OF_EVALUATION} AND input_path = ?"
+
+
+class PlacedDocument(NamedTuple):
+    position: int  # in its version, from 0
+    input_path: str
+    id: str
+    labels: Tree
+    slices: Mapping[str, str]
+    note: str
+    file: Path | None
+
+
+class ScoredDocument(NamedTuple):
+    position: int
+    id: str
+    score: float | None
+    missed: int | None  # label values that were not recovered
+    unsupported: int | None  # predicted values that the labels lack
+
+
+class Reading(NamedTuple):
+    """What a system has in a label's place."""
+
+    id: str
+    path: str
+    key: str
+    text: str
+    matched: bool
+
+
+def document_at(db: Database, version: str, position: int) -> PlacedDocument | None:
+    sql = "SELECT * FROM documents WHERE version = ? AND position = ?"
+    for row in db.rows(sql, [version, position]):
+        file = row["stored_as"] and db.home.documents / row["stored_as"]
+        labels = listed_tree(row["labels"])
+        return PlacedDocument(
+            position, row["input_path"], row["idx"], labels, row["slices"], row["note"], file
+        )
+    return None
+
+
+def scored_documents(
+    db: Database, evaluation: Evaluation, input_path: str, protocol: str
+) -> list[ScoredDocument]:
+    rows = db.stream(
+        "SELECT position, idx, score, gt_n - hit, our_n - supported FROM doc_scores "
+        f"JOIN documents USING (version, input_path, idx) WHERE {_OF_PATH} AND protocol = ? "
+        "ORDER BY position",
+        [*key_of(evaluation), input_path, protocol],
+    )
+    return [ScoredDocument(*row.values()) for row in rows]
+
+
+def misread_counts(db: Database, evaluation: Evaluation, input_path: str) -> dict[str, int]:
+    """By id, for the documents that have any."""
+    rows = db.stream(
+        f"SELECT idx, count(*) AS n FROM value_breakdown WHERE {_OF_PATH} AND category = ? "
+        "GROUP BY idx",
+        [*key_of(evaluation), input_path, MISREAD],
+    )
+    return {row["idx"]: row["n"] for row in rows}
+
+
+def answer_to(db: Database, evaluation: Evaluation, document: PlacedDocument) -> Prediction:
+    answer = db.value(
+        f"SELECT answer FROM attempts WHERE {_OF_PATH} AND idx = ? ORDER BY attempt DESC LIMIT 1",
+        [*key_of(evaluation), document.input_path, document.id],
+    )
+    return restore_answer(answer)
+
+
+def label_readings(
+    db: Database, evaluation: Evaluation, input_path: str, protocol: str, document: str | None
+) -> list[Reading]:
+    """Each label that the protocol set against a predicted value of the same key."""
+    rows = db.stream(
+        f"WITH own AS (FROM judgements WHERE {_OF_PATH} AND protocol = ? "
+        "AND idx = coalesce(?, idx)) "
+        "SELECT l.idx, l.path, l.key, p.value, l.matched FROM own l JOIN own p "
+        "ON (l.idx, l.other_path, l.key) = (p.idx, p.path, p.key) "
+        "WHERE l.side = 'label' AND p.side = 'prediction' ORDER BY l.position",
+        [*key_of(evaluation), input_path, protocol, document],
+    )
+    return [Reading(*row.values()) for row in rows]
