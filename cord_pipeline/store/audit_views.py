@@ -27,6 +27,7 @@ class PlacedDocument(NamedTuple):
 class ScoredDocument(NamedTuple):
     position: int
     id: str
+    status: str
     score: float | None
     missed: int | None  # label values that were not recovered
     unsupported: int | None  # predicted values that the labels lack
@@ -57,7 +58,8 @@ def scored_documents(
     db: Database, evaluation: Evaluation, input_path: str, protocol: str
 ) -> list[ScoredDocument]:
     rows = db.stream(
-        "SELECT position, idx, score, gt_n - hit, our_n - supported FROM doc_scores "
+        "SELECT position, idx, status, score, gt_n - hit, our_n - supported FROM doc_scores "
+        "JOIN raw_predictions USING (version, system, evaluation, input_path, idx) "
         f"JOIN documents USING (version, input_path, idx) WHERE {_OF_PATH} AND protocol = ? "
         "ORDER BY position",
         [*key_of(evaluation), input_path, protocol],

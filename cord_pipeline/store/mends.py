@@ -14,9 +14,9 @@ class Mend:
     input_path: str
     idx: str
     path: str
-    label: str  # as frozen
+    label: str  # as frozen; empty where the mend adds it
     decision: Decision | None  # None takes the one before back
-    mended: str | None  # where accepted
+    mended: str | None  # where accepted; empty removes the label
     reviewer: str
     decided_at: datetime
 

@@ -1,6 +1,6 @@
 """A version's doubted labels: their list, one document's, decisions, and the next version."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
@@ -8,11 +8,12 @@ from fastapi import APIRouter, Body, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from cord_pipeline.model.documents import Document, DocumentKey
-from cord_pipeline.model.tree import Tree, Value, tree_values
+from cord_pipeline.model.tree import Tree, Value
 from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.mending import MendWish, decide, freeze_mends, plan_mends
 from cord_pipeline.review.audit.pages import Position, address, find_placed, pages_of, render
-from cord_pipeline.review.audit.suspects import Suspicion, broken_sums, outvoted_labels
+from cord_pipeline.review.audit.places import places
+from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
 from cord_pipeline.review.settings import Rules, configured_rules
 from cord_pipeline.review.web import HomeParameter, reviewer_name
 from cord_pipeline.store.database import reading, writing
@@ -26,7 +27,7 @@ router = APIRouter(prefix="/{version}/labels")
 @dataclass(frozen=True)
 class Label:
     value: Value
-    suspicions: list[Suspicion]  # what systems read comes before what a sum implies
+    suspicions: list[Suspicion]
     mend: Mend | None
 
     @property
@@ -76,13 +77,13 @@ def document_page(home: HomeParameter, version: str, position: Position) -> Resp
         found = find_version(db, version)
         document = find_placed(db, version, position)
         key = (document.input_path, document.id)
-        outvoted, mends = outvoted_labels(db, found, document), load_mends(db, version)
+        votes, mends = load_votes(db, found, document), load_mends(db, version)
     return render(
         "labels.html",
         version=found,
         document=document,
         pages=pages_of(document),
-        labels=_labels(key, document.labels, rules, outvoted.get(key, ()), _by_label(mends)),
+        labels=_labels(found, key, document.labels, rules, votes[key], _by_label(mends)),
     )
 
 
@@ -90,19 +91,20 @@ def document_page(home: HomeParameter, version: str, position: Position) -> Resp
 def mend(home: HomeParameter, version: str, position: Position, wish: MendWish) -> Response:
     signed = replace(wish, reviewer=reviewer_name(wish.reviewer))
     with writing(home) as db:
-        decide(db, version, find_placed(db, version, position), signed)
-    return JSONResponse({})
+        made = decide(db, find_version(db, version), find_placed(db, version, position), signed)
+    by = f"{made.reviewer}, {made.decided_at.date()}"
+    return JSONResponse({"decision": made.decision, "text": made.mended, "by": by})
 
 
 def _listed(home: Home, version: Version) -> list[Listed]:
     rules = configured_rules(home.config())
     with reading(home) as db:
-        documents, outvoted = load_documents(db, version.name), outvoted_labels(db, version)
+        documents, votes = load_documents(db, version.name), load_votes(db, version)
         mends = _by_label(load_mends(db, version.name))
     return [
         Listed(position, each, label)
         for position, each in enumerate(documents)
-        for label in _labels(each.key, each.labels, rules, outvoted.get(each.key, ()), mends)
+        for label in _labels(version, each.key, each.labels, rules, votes[each.key], mends)
         if label.suspicions or label.mend
     ]
 
@@ -112,14 +114,15 @@ def _by_label(mends: Iterable[Mend]) -> dict[tuple[str, ...], Mend]:
 
 
 def _labels(
+    version: Version,
     key: DocumentKey,
     labels: Tree,
     rules: Rules,
-    outvoted: Sequence[Suspicion],
+    votes: Mapping[str, Votes],
     mends: dict[tuple[str, ...], Mend],
 ) -> list[Label]:
-    suspicions = [*outvoted, *broken_sums(labels, rules)]
+    found = list(suspicions(labels, rules, votes))
     return [
-        Label(value, [s for s in suspicions if s.path == value.path], mends.get((*key, value.path)))
-        for value in tree_values(labels)
+        Label(value, [s for s in found if s.path == value.path], mends.get((*key, value.path)))
+        for value in places(labels, version.scoring.kinds)
     ]

@@ -83,11 +83,15 @@ class MarkWish:
     text: str  # as the reviewer saw it; a retried document may have another answer by now
     mark: str | None  # None takes the mark back
     reviewer: str
+    replaces: str | None = None  # the mark that the reviewer saw there
 
 
 def mark_value(db: Database, audit: Audit, document: PlacedDocument, wish: MarkWish) -> None:
     if wish.mark is not None and wish.mark not in AUDIT_MARKS:
         raise InputError(f"There is no mark {wish.mark!a}. {suggest(wish.mark, AUDIT_MARKS)}")
+    held = next((m for m in audit.marks if (m.id, m.path) == (document.id, wish.path)), None)
+    if held and held.mark not in (wish.replaces, wish.mark):
+        raise InputError(f"{held.reviewer} marked this value meanwhile. Reload the page.")
     for value in load_breakdown(db, audit.evaluation, audit.input_path, document.id):
         if (value.path, value.value, value.category) == (wish.path, wish.text, MISREAD):
             add_mark(db, audit.evaluation, audit.input_path, value, wish.mark, wish.reviewer)

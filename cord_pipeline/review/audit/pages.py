@@ -1,5 +1,7 @@
 """What the audit pages share: their templates, addresses and the document that they show."""
 
+import shlex
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -22,11 +24,24 @@ def address(*parts: object) -> str:
     return "/".join(["/audit", *(quote(str(part), safe="@") for part in parts)])
 
 
+def differing(text: str, other: str) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether the other lacks it."""
+    steps = SequenceMatcher(None, text, other).get_opcodes()
+    return [(text[start:end], kind != "equal") for kind, start, end, *_ in steps if start < end]
+
+
 _FOLDER = Path(__file__).with_name("templates")
 _templates = app_templates.overlay(
     loader=jinja2.FileSystemLoader([_FOLDER, _FOLDER.parent.with_name("templates")])
 )
-_FUNCTIONS = {"link": address, "counted": counted, "figure_name": figure_name, "points": points}
+_FUNCTIONS = {
+    "link": address,
+    "quoted": shlex.quote,
+    "counted": counted,
+    "figure_name": figure_name,
+    "points": points,
+    "differing": differing,
+}
 
 
 def render(template: str, /, **context: object) -> HTMLResponse:
@@ -42,7 +57,7 @@ def find_placed(db: Database, version: str, position: int) -> PlacedDocument:
 
 
 def pages_of(document: PlacedDocument) -> int:
-    """None to show where the file is absent, damaged or only text."""
+    """0 where the file is absent, damaged or only text."""
     try:
         return page_count(document.file) if document.file else 0
     except (InputError, OSError):

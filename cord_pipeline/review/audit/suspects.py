@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
@@ -31,19 +31,46 @@ class Suspicion(NamedTuple):
     involved: tuple[str, ...] = ()  # the paths of a sum's other labels
 
 
-def broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
+Votes = dict[Hashable, dict[str, str]]
+"""On one label: by what was read, which is None for the label itself; then by system."""
+
+
+def suspicions(labels: Tree, rules: Rules, votes: Mapping[str, Votes]) -> Iterator[Suspicion]:
+    """What systems read comes before what a sum implies. `votes` is by path."""
+    for path, sides in votes.items():
+        against = max(
+            (each for form, each in sides.items() if form is not None), key=len, default={}
+        )
+        if len(against) >= FEWEST_AGREEING and len(against) > len(sides.get(None, ())):
+            reason = f"{_listed(against)} agree on another value"
+            yield Suspicion(path, reason, [*against.values()][-1])
+    for broken in _broken_sums(labels, rules):
+        # Then the fault is likelier in another label of the sum, in an absent one, or on the page.
+        if backing := votes.get(broken.path, {}).get(None):
+            reason = f"{broken.reason}. But {_listed(backing)} read it as labelled"
+            yield broken._replace(reason=reason, suggestion=None)
+        else:
+            yield broken
+
+
+def _listed(systems: Iterable[str]) -> str:
+    *others, last = systems
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
     keys = (value.key for value in tree_values(labels))
     rules = with_rule_set(own_rules, suggest_rule_set(keys))
     for broken in check_tree(labels, rules):
         if broken.kind == "sum" and broken.fields and broken.expected is not None:
             own, *others = broken.fields
             is_alone = own.key == broken.key and all(each.key != own.key for each in others)
-            suggestion = written_like(own.text or "", broken.expected, rules) if is_alone else None
+            suggestion = _written_like(own.text or "", broken.expected, rules) if is_alone else None
             involved = tuple(each.path or "" for each in others)
             yield Suspicion(own.path or "", broken.message, suggestion, involved)
 
 
-def written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
+def _written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
     """The amount with the label's currency and separators, if it reads back as itself."""
     present, number = read_amount(label, rules.decimal_separator), _NUMBER.search(label)
     if present is None or number is None:
@@ -57,28 +84,19 @@ def written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
     return None
 
 
-def outvoted_labels(
+def load_votes(
     db: Database, version: Version, only: PlacedDocument | None = None
-) -> dict[DocumentKey, list[Suspicion]]:
-    """Where more systems agree on one other value than on the label, under `normalized`."""
-    found = defaultdict(list)
+) -> dict[DocumentKey, dict[str, Votes]]:
+    """What each system has in each label's place, compared as under `normalized`."""
+    votes: dict[DocumentKey, dict[str, Votes]] = defaultdict(dict)
     for input_path in [only.input_path] if only else version.input_paths:
-        # By label, then by what was read, which is None for the label itself; then by system.
-        votes: dict[tuple[str, str], dict[Hashable, dict[str, str]]] = {}
         for voter in _voters(db, version, input_path):
             document = only.id if only else None
             for read in label_readings(db, voter, input_path, normalized.ID, document):
                 form = None if read.matched else comparable(read.text, read.key, version.scoring)
-                sides = votes.setdefault((read.id, read.path), {})
+                sides = votes[input_path, read.id].setdefault(read.path, {})
                 sides.setdefault(form, {})[voter.system] = read.text
-        for (document_id, path), sides in votes.items():
-            backing = len(sides.pop(None, ()))
-            against = max(sides.values(), key=len, default={})
-            if len(against) >= FEWEST_AGREEING and len(against) > backing:
-                *others, last = against
-                reason = f"{', '.join(others)} and {last} agree on another value"
-                found[input_path, document_id].append(Suspicion(path, reason, against[last]))
-    return dict(found)
+    return votes
 
 
 def _voters(db: Database, version: Version, input_path: str) -> list[Evaluation]:

@@ -38,11 +38,11 @@ function draw() {
   part(".meter span").textContent = `${marked} of ${total} marked`;
 }
 
-const send = ({ position, path, text, mark }) => save(`${audit}/documents/${position}/marks`, { path, text, mark });
+const send = ({ position, ...wish }) => save(`${audit}/documents/${position}/marks`, wish);
 
 function unmarked() {
   const row = cursor.following(isUnmarked);
-  if (row) cursor.choose(row);
+  if (row && row !== cursor.chosen()) cursor.choose(row);
   else leaveFor(`${audit}/next?after=${position}`);
 }
 
@@ -50,8 +50,9 @@ async function give(mark) {
   const row = cursor.chosen();
   if (!isMarkable(row)) return;
   const before = { position, path: row.dataset.path, text: JSON.parse(row.dataset.text), mark: markOf(row)?.mark ?? null };
-  marking = await send({ ...before, mark });
-  history.push(before);
+  if (mark === before.mark) return;
+  marking = await send({ ...before, mark, replaces: before.mark });
+  history.push({ ...before, replaces: mark });
   draw();
   if (mark && !before.mark) unmarked();
 }
@@ -59,7 +60,10 @@ async function give(mark) {
 async function undo() {
   const step = history.last();
   if (!step) return;
-  const answer = await send(step);
+  const answer = await send(step).catch((error) => {
+    if (error.cause === 400) history.pop(); // refused for good, so it must not bar the steps before it
+    throw error;
+  });
   history.pop();
   if (step.position !== position) return leaveFor(history.addressOf(step));
   marking = answer;
@@ -76,7 +80,10 @@ const actions = queued({
   previous: follow("#previous"),
   next: follow("#next"),
   list: follow("#list"),
-  mend: follow("#mend"),
+  mend() {
+    const { label, path } = cursor.chosen()?.dataset ?? {};
+    leaveFor(`${part("#mend").href}#${encodeURIComponent(label ?? path ?? "")}`);
+  },
 });
 
 draw();

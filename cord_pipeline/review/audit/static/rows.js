@@ -12,12 +12,14 @@ export function createCursor(onChoose) {
     if (!row) return;
     chosen?.removeAttribute("aria-current");
     chosen = row;
+    row.hidden = false;
     row.setAttribute("aria-current", "true");
     row.scrollIntoView({ block: "nearest" });
     onChoose(row);
   }
 
-  const move = (by) => () => inTurn(() => choose(rows[rows.indexOf(chosen) + by]));
+  const shown = () => rows.filter((row) => !row.hidden);
+  const move = (by) => () => inTurn(() => choose(shown()[shown().indexOf(chosen) + by]));
   for (const row of rows) row.addEventListener("click", () => inTurn(() => choose(row)));
   return {
     rows,
@@ -28,7 +30,7 @@ export function createCursor(onChoose) {
       const next = rows.indexOf(chosen) + 1;
       return [...rows.slice(next), ...rows.slice(0, next)].find(passes);
     },
-    linked: () => rows.find((row) => row.dataset.path === decodeURIComponent(location.hash.slice(1))),
+    linked: () => rows.find((row) => row.dataset.path === new URLSearchParams(`at=${location.hash.slice(1)}`).get("at")),
     shortcuts: { j: move(1), ArrowDown: move(1), k: move(-1), ArrowUp: move(-1) },
   };
 }
@@ -61,7 +63,9 @@ export function complain(message) {
 
 export async function save(address, content) {
   const answer = await post(address, { ...content, reviewer: await reviewer() }).catch(() => null);
-  if (answer?.status !== 200) throw new Error(`Not saved. ${answer?.body.error ?? "The server does not answer."}`);
+  if (answer?.status !== 200) {
+    throw new Error(`Not saved. ${answer?.body.error ?? "The server does not answer."}`, { cause: answer?.status });
+  }
   complain("");
   return answer.body;
 }
@@ -70,7 +74,7 @@ export async function save(address, content) {
 export function queued(actions) {
   const entries = Object.entries(actions).map(([name, work]) => [name, (event) => event.repeat || inTurn(work)]);
   for (const [name, start] of entries) {
-    const button = part(`[data-act=${name}], [data-mark=${name}]`);
+    const button = part(`[data-act=${name}], button[data-mark=${name}]`);
     button?.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
     button?.addEventListener("click", start);
   }

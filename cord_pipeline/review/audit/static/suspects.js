@@ -2,7 +2,8 @@
 
 import { bindKeys } from "/static/keys.js";
 import { post } from "/static/reviewer.js";
-import { complain, leaveFor, part } from "./rows.js";
+import { follow, listKeys } from "./lists.js";
+import { complain, part } from "./rows.js";
 
 const button = part("#freeze");
 
@@ -15,4 +16,4 @@ button?.addEventListener("click", async () => {
   else complain(answer?.body.error ?? "The server does not answer.");
 });
 
-bindKeys({ Enter: () => leaveFor(part("#start")?.href) });
+bindKeys({ ...listKeys, q: follow(".top [aria-current]") });

@@ -1,0 +1,45 @@
+"""The places of a document's labels. An empty text is a label that is absent."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from cord_pipeline.model.tree import Tree, Value, tree_values
+
+
+def places(labels: Tree, keys: Collection[str]) -> list[Value]:
+    """Each label, and an empty one wherever an object lacks one of the version's keys."""
+    return tree_values(_with_blanks(labels, keys))
+
+
+def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> Tree:
+    """The same labels, with other texts at these paths."""
+    blanked = _with_blanks(labels, keys)
+    return _refilled(blanked, (texts.get(each.path, each.text) for each in tree_values(blanked)))
+
+
+def moves_others(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> bool:
+    """Whether a removal gives another label a new path, as that of a whole line item can."""
+    kept = {each.path for each in places(labels, keys) if texts.get(each.path, each.text)}
+    return kept != {each.path for each in tree_values(with_texts(labels, keys, texts))}
+
+
+def _with_blanks(tree: Tree, keys: Collection[str], prefix: str = "") -> Tree:
+    blanked: Tree = {
+        name: [
+            item if isinstance(item, str) else _with_blanks(item, keys, f"{prefix}{name}.")
+            for item in items
+        ]
+        for name, items in tree.items()
+    }
+    for key in keys:
+        if key.startswith(prefix) and "." not in (name := key.removeprefix(prefix)):
+            blanked.setdefault(name, [""])
+    return blanked
+
+
+def _refilled(tree: Tree, texts: Iterator[str]) -> Tree:
+    filled: Tree = {}
+    for name, items in tree.items():
+        new = [next(texts) if isinstance(item, str) else _refilled(item, texts) for item in items]
+        if kept := [item for item in new if item]:
+            filled[name] = kept
+    return filled

@@ -1,0 +1,4 @@
+import { bindKeys } from "/static/keys.js";
+import { listKeys } from "./lists.js";
+
+bindKeys(listKeys);
