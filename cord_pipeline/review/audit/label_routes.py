@@ -1,7 +1,8 @@
 """A version's doubted labels: their list, one document's, decisions, and the next version."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Body, Response
@@ -50,7 +51,7 @@ def list_page(home: HomeParameter, version: str) -> Response:
     with reading(home) as db:
         found = find_version(db, version)
         plan = plan_mends(db, found)
-    return render("suspects.html", version=found, plan=plan, listed=_listed(home, found))
+    return render("suspects.html", version=found, plan=plan, listed=[*_listed(home, found)])
 
 
 @router.get("/next")
@@ -58,8 +59,8 @@ def next_open(home: HomeParameter, version: str, after: int = -1) -> Response:
     """The next document with an undecided label, and after the last one the list."""
     with reading(home) as db:
         found = find_version(db, version)
-    waiting = [at for at, _, label in _listed(home, found) if label.is_open and at > after]
-    return RedirectResponse(address(found.name, "labels", *waiting[:1]))
+    waiting = (at for at, _, label in _listed(home, found, after) if label.is_open)
+    return RedirectResponse(address(found.name, "labels", *islice(waiting, 1)))
 
 
 @router.post("/freeze")
@@ -96,17 +97,18 @@ def mend(home: HomeParameter, version: str, position: Position, wish: MendWish) 
     return JSONResponse({"decision": made.decision, "text": made.mended, "by": by})
 
 
-def _listed(home: Home, version: Version) -> list[Listed]:
+def _listed(home: Home, version: Version, after: int = -1) -> Iterator[Listed]:
     rules = configured_rules(home.config())
     with reading(home) as db:
         documents, votes = load_documents(db, version.name), load_votes(db, version)
         mends = _by_label(load_mends(db, version.name))
-    return [
+    return (
         Listed(position, each, label)
         for position, each in enumerate(documents)
+        if position > after
         for label in _labels(version, each.key, each.labels, rules, votes[each.key], mends)
         if label.suspicions or label.mend
-    ]
+    )
 
 
 def _by_label(mends: Iterable[Mend]) -> dict[tuple[str, ...], Mend]:
