@@ -108,7 +108,7 @@ def search(
             found.unread.append(Unread(name_candidate(candidate.path, candidate.part), read.fault))
         elif read.entry and index.can_compare(read.entry):
             found.checked += 1
-        else:
+        elif not candidate.is_list:
             found.incomparable += 1
         found.leaks += (
             Leak(candidate.path, version, *document.key, how, candidate.part, page, frozen_page)
@@ -164,7 +164,7 @@ def _read_documents(
         yield result
 
 
-def _read(path: Path, cache: Path | None) -> _Read:
+def _read(path: Path, cache: Path | None, *, only_bytes: bool = False) -> _Read:
     try:
         content_hash = hash_file(path)
     except OSError as error:
@@ -172,7 +172,8 @@ def _read(path: Path, cache: Path | None) -> _Read:
     if content_hash is None:
         return _Read(None, "The file is not there.")
     try:
-        return _Read(Entry(content_hash, path, read_prints(path, content_hash, cache)))
+        pages = [] if only_bytes else read_prints(path, content_hash, cache)
+        return _Read(Entry(content_hash, path, pages))
     except InputError as error:
         fault = str(error).removeprefix(str(path)).removeprefix(path.name).strip(" :")
         if not path.name.lower().endswith((*DOCUMENT_SUFFIXES, ".txt")):
@@ -186,7 +187,7 @@ def _look_up(
     if isinstance(candidate, Unread):
         return candidate, _Read(None), []
     with _on_disk(candidate) as path:
-        read = _read(path, cache)
+        read = _read(path, cache, only_bytes=candidate.is_list)
         matches = index.matches(read.entry) if read.entry else []
     return candidate._replace(content=None), read, matches
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from cord_pipeline.benchmarks.leaks_confirm import Page, confirm
 from cord_pipeline.benchmarks.leaks_prints import THUMBNAIL, PagePrint
@@ -17,6 +18,7 @@ How = Literal["bytes", "text", "pixels", "likeness"]
 _SKETCH = 16  # pixels a side, of the image hash
 _SIMILAR_SKETCH, _SIMILAR_THUMBNAIL = 0.85, 0.8  # correlations
 _MOST_MISSES = 3  # a copy is nearer than its template's other documents, so stop early
+_UNSEEN = 3  # grey levels between two thumbnails of one picture
 _STAMP_LETTERS = 200  # less text than this may be a scanner's stamp on any picture
 
 
@@ -88,8 +90,10 @@ class Index:
 
     def _by_picture(self, sought: _Place, is_open: Callable[[_Place], bool]) -> Iterator[Match]:
         misses = 0
-        for place, turns in self._nominees(sought.print, is_open):
-            if not is_open(place):
+        for place, turns, differs in self._nominees(sought.print, is_open):
+            # Coarse resizing can leave such a spot too, so a resized page gets one closer look.
+            resized = sought.print.pixels != place.print.pixels
+            if not is_open(place) or (differs and (misses or not resized)):
                 continue
             turned = Page(sought.entry.path, sought.number, turns)
             if how := confirm(turned, Page(place.entry.path, place.number)):
@@ -101,26 +105,30 @@ class Index:
 
     def _nominees(
         self, page: PagePrint, is_open: Callable[[_Place], bool]
-    ) -> list[tuple[_Place, int]]:
-        """The pages that look like this one in some quarter turn, the nearest first."""
+    ) -> Iterator[tuple[_Place, int, bool]]:
+        """The pages that look like this one in some quarter turn, the nearest first.
+
+        Each comes with that turn, and with whether even its thumbnail differs in one spot.
+        """
         if page.thumbnail is None:
-            return []
+            return
         ranked = []
         for turns in range(4):
             thumbnail = np.rot90(page.thumbnail, turns)
             unit = _unit(thumbnail)
-            for index in np.flatnonzero(self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH):
+            similar = self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH
+            for index in np.flatnonzero(similar).tolist():
                 place, other = self._pictures[index]
-                if not is_open(place) or _texts_differ(page, place.print):
+                if not is_open(place):
+                    continue
+                # One scan can carry two OCR layers; otherwise other text is another document.
+                if _texts_differ(page, place.print) and _error(thumbnail, other).max() > _UNSEEN:
                     continue
                 if (similarity := float(unit @ _unit(other))) > _SIMILAR_THUMBNAIL:
-                    ranked.append((-similarity, int(index), turns))
-        nominees = []
+                    ranked.append((-similarity, index, turns))
         for _, index, turns in sorted(ranked)[: 10 * _MOST_MISSES]:
             place, other = self._pictures[index]
-            if not _plainly_differ(np.rot90(page.thumbnail, turns), other):
-                nominees.append((place, turns))
-        return nominees
+            yield place, turns, _plainly_differ(np.rot90(page.thumbnail, turns), other)
 
 
 def _match(sought: _Place, found: _Place, how: How) -> Match:
@@ -143,16 +151,22 @@ def _text_decides(first: PagePrint, second: PagePrint) -> bool:
 
 
 def _texts_differ(first: PagePrint, second: PagePrint) -> bool:
-    """Two text layers with other numbers are two documents, however alike they look."""
     long_enough = min(first.letters, second.letters) >= _STAMP_LETTERS
     return long_enough and bool(first.text) and not first.reads_like(second)
 
 
 def _plainly_differ(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:
     """One spot differs far more than the rest, even at this size."""
-    error = np.abs(first.astype(np.int16) - second)
+    error = _error(first, second)
     marked = np.abs(second - np.median(second)) >= np.ptp(second) / 16
-    return bool(error.max() > 12 + 6 * np.quantile(error[marked], 0.75))
+    # Resizing may shift the picture by part of a pixel, which shows along hard edges.
+    edges = 0.25 * ndimage.morphological_gradient(second, 3)
+    return bool((error - edges).max() > 12 + 6 * np.quantile(error[marked], 0.75))
+
+
+def _error(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> NDArray[np.int16]:
+    error: NDArray[np.int16] = np.abs(first.astype(np.int16) - second)
+    return error
 
 
 def _sketch(thumbnail: NDArray[np.uint8]) -> NDArray[np.float32]:

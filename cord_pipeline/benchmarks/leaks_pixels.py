@@ -65,7 +65,7 @@ def shape_distance(first: Image.Image, second: Image.Image) -> float:
     Renderers place and shade letters differently. This sees past that, but not one digit.
     """
     source, target = (_blurred(each) for each in _at_one_size(first, second, 1200))
-    ink = _ink_contrast(_contrast(source))
+    ink = max(_ink_contrast(_contrast(source)), 2 * _JPEG_LEVELS)
     error = ndimage.gaussian_filter((source - target) ** 2, 1.5)
     rows, columns = np.nonzero((error == ndimage.maximum_filter(error, 5)) & (error > ink**2 / 25))
     worst = np.argsort(-error[rows, columns], kind="stable")[:_MOST_PATCHES]

@@ -35,6 +35,7 @@ class PagePrint(NamedTuple):
     text: str  # the digest; empty where the text is too little to tell documents apart
     letters: int
     numbers: str  # in the file's order, with spaces between them
+    pixels: int  # of the whole page
     thumbnail: NDArray[np.uint8] | None  # None where the page is blank or only text
 
     @property
@@ -89,11 +90,11 @@ def _page_print(text: str, image: Image.Image | None) -> PagePrint:
     digest = ""
     if numbers and letters >= _FEWEST_LETTERS:
         digest = hashlib.sha256("".join(sorted(filter(str.isalnum, plain))).encode()).hexdigest()
-    thumbnail = None
+    thumbnail, pixels = None, image.width * image.height if image else 0
     if image is not None:
         small = image.convert("L").resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BILINEAR)
         thumbnail = np.asarray(small) if np.ptp(np.asarray(small)) >= _FAINTEST_MARK else None
-    return PagePrint(digest, letters, " ".join(numbers), thumbnail)
+    return PagePrint(digest, letters, " ".join(numbers), pixels, thumbnail)
 
 
 def _pack(prints: Sequence[PagePrint]) -> bytes:
@@ -104,6 +105,7 @@ def _pack(prints: Sequence[PagePrint]) -> bytes:
         text=[each.text for each in prints],
         letters=[each.letters for each in prints],
         numbers=[each.numbers for each in prints],
+        pixels=[each.pixels for each in prints],
         thumbnail=[blank if each.thumbnail is None else each.thumbnail for each in prints],
     )
     return packed.getvalue()
@@ -111,9 +113,9 @@ def _pack(prints: Sequence[PagePrint]) -> bytes:
 
 def _unpack(content: bytes) -> list[PagePrint]:
     with np.load(io.BytesIO(content)) as packed:
-        return [
-            PagePrint(str(text), int(letters), str(numbers), thumbnail if thumbnail.any() else None)
-            for text, letters, numbers, thumbnail in zip(
-                *(packed[name] for name in PagePrint._fields), strict=True
-            )
-        ]
+        *columns, thumbnails = (packed[name] for name in PagePrint._fields)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [
+        PagePrint._make([*row, thumbnail if thumbnail.any() else None])
+        for row, thumbnail in zip(rows, thumbnails, strict=True)
+    ]

@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     path: Path  # the file itself, or the one that holds it
     part: str = ""  # where in that file: `row 3`
     content: bytes | str | None = None  # of such a part; a record's words are text
+    is_list: bool = False  # of other documents; a spreadsheet may still be a frozen file itself
 
 
 class Unread(NamedTuple):
@@ -88,6 +89,7 @@ def _candidates_in(file: Path, loose: set[str]) -> Iterator[Candidate | Unread]:
     elif (records := _records(file)) is None:
         yield Candidate(file)
     else:
+        yield Candidate(file, is_list=True)
         for part, record in records:
             yield from _in_record(file, part, record, loose)
 

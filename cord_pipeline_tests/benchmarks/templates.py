@@ -41,8 +41,8 @@ def reencoded(image, quality=70):
     return Image.open(encoded)
 
 
-def write_pdf(path, *pages):
-    """A PDF with a text layer, from the lines of each page."""
+def write_pdf(path, *pages, hidden=""):
+    """A PDF with a text layer, from the lines of each page. `hidden` is unseen, like OCR's."""
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -50,7 +50,8 @@ def write_pdf(path, *pages):
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ]
     for index, lines in enumerate(pages):
-        text = "BT/F1 11 Tf 28 TL 40 400 Td " + " ".join(f"({line})'" for line in lines) + " ET"
+        shown = " ".join(f"({line})'" for line in lines)
+        text = f"BT/F1 11 Tf 28 TL 40 400 Td {shown} 3 Tr ({hidden})' ET"
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 420 440]"
             f"/Resources<</Font<</F1 3 0 R>>>>/Contents {5 + 2 * index} 0 R>>",

@@ -95,6 +95,12 @@ def test_a_page_inside_a_longer_file_is_found_and_named(home, tmp_path):
     ]
 
 
+def test_one_picture_under_two_text_layers_is_found(home, tmp_path):
+    hold(home, write_pdf(tmp_path / "own.pdf", invoice_lines(), hidden="T0tal"))
+    again = write_pdf(tmp_path / "again.pdf", invoice_lines(), hidden="Tota1")
+    assert found(home, again) == [("again", "own", "pixels")]
+
+
 def test_an_image_wrapped_in_a_pdf_is_found(home, tmp_path):
     hold(home, saved(draw(invoice_lines()), tmp_path / "own.png"))
     wrapped = saved(draw(invoice_lines()), tmp_path / "wrapped.pdf", resolution=100)
@@ -156,8 +162,9 @@ def test_cords_first_half_is_found_halved_and_its_second_half_is_not(home, tmp_p
     ]  # with 19, whose print is faint
     first = [shutil.copy(each, tmp_path / each.name) for each in images if int(each.stem) < 50]
     hold(home, *first)
-    small = [saved(halved(load_page(each)), tmp_path / f"{each.stem}.bmp") for each in images]
-    assert [each[:2] for each in found(home, *small)] == [(each.stem, each.stem) for each in first]
+    for resample in (Image.Resampling.LANCZOS, Image.Resampling.NEAREST):
+        small = [saved(halved(load_page(e), resample), tmp_path / f"{e.stem}.bmp") for e in images]
+        assert [each[:2] for each in found(home, *small)] == [(e.stem, e.stem) for e in first]
 
 
 def test_duplicates_follow_their_first_copy_within_one_input_path(tmp_path):

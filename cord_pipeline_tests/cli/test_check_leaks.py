@@ -82,6 +82,12 @@ def test_the_words_of_a_token_classifiers_record_are_found(cli, home, tmp_path):
     assert (leak["part"], leak["how"]) == ("line 2", "text")
 
 
+def test_a_frozen_table_is_found_though_tables_usually_list_documents(cli, home, train):
+    (train / "invoice.csv").write_text("item,price\ntea,2\n")
+    frozen(home, "table", [{"id": "t", "file_name": f"{train.name}/invoice.csv", "labels": LABELS}])
+    assert [each["how"] for each in leaks(cli, train)] == ["bytes"]
+
+
 def test_linked_folders_are_entered_once(cli, train, tmp_path):
     (tmp_path / "linked").mkdir()
     shutil.copy(tmp_path / "copy.jpg", tmp_path / "linked")
