@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
+from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.versions import Evaluation
@@ -50,6 +51,8 @@ def build_site(
     with reading(home) as db:
         choices = choose(db, versions, systems)
         settings = read_settings(home.config(), list_versions(db), list_evaluations(db))
+    for version in {choice.version.name: choice.version for choice in choices}.values():
+        intact_documents(home, version)  # nothing is published from one that was tampered with
     settings = replace(settings, figures_only=settings.figures_only or figures_only)
     out = out.resolve()
     with replacing_folder(out, marker=PAGE) as draft:

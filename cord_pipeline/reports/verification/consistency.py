@@ -17,6 +17,7 @@ from cord_pipeline.reports.disclosure.contents import (
     Disclosure,
 )
 from cord_pipeline.reports.verification.disagreement import Disagreement, quoted
+from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
 
 TOLERANCE = 1e-9
 
@@ -25,6 +26,8 @@ def check_consistency(disclosure: Disclosure) -> None:
     said = disclosure.statement
     if config_hash(disclosure.config) != said.fingerprint.scoring:
         raise Disagreement(f"{CONFIG} is not the config that the version's fingerprint covers.")
+    if disclosure.config.headline not in {protocol.id for protocol in PROTOCOLS}:
+        raise Disagreement(f"{CONFIG} names no headline protocol that this release knows.")
     if digest([each.sha256 for each in disclosure.label_hashes]) != said.fingerprint.labels:
         raise Disagreement(f"{MANIFEST}: its documents are not those of the version's fingerprint.")
     if not 0 <= (said.chance or 0) <= 1:
@@ -44,6 +47,8 @@ def check_consistency(disclosure: Disclosure) -> None:
 
 
 def _impossibilities(score: DocumentScore) -> Iterator[str]:
+    if score.denominator not in _possible_denominators(score):
+        yield "the denominator does not follow from the counts"
     if score.numerator > score.denominator + TOLERANCE:
         yield "the numerator is above the denominator"
     if (score.hit or 0) > (score.gt_n or 0) or (score.supported or 0) > (score.our_n or 0):
@@ -56,3 +61,12 @@ def _impossibilities(score: DocumentScore) -> Iterator[str]:
         f1 = 2 * recall * precision / (recall + precision) if recall and precision else 0
         if not math.isclose(score.score or 0, f1, abs_tol=TOLERANCE):
             yield f"its score is {score.score}, but its counts give {f1:.6f}"
+
+
+def _possible_denominators(score: DocumentScore) -> tuple[float, ...]:
+    """A document's weight is not the publisher's to choose."""
+    if score.gt_n is None:
+        return (0, 1)
+    if find_protocol(score.protocol).averaging == "macro":
+        return (min(score.gt_n, 1),)
+    return (score.gt_n + (score.our_n or 0),)

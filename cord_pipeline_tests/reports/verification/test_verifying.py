@@ -68,6 +68,7 @@ def test_it_says_what_only_the_labels_prove(folder):
         ("protocol_counts.csv", "containment/1,0.5,", "containment/1,0.6,", "its counts give 0.5"),
         ("protocol_counts.csv", "c,tree/1,0,", "c,tree/1,0.5,", "scores.tree.accuracy_macro"),
         ("protocol_counts.csv", "c,tree/1,0,", "c,tree/1,nan,", "cannot be a count"),
+        ("protocol_counts.csv", "c,containment/1,0,1,", "c,containment/1,0,0,", "denominator"),
         ("value_breakdown.csv", ",caption,", ",merged,", "categories.caption.count"),
         ("value_breakdown.csv", ",caption,", ",match,", "has 3 matches"),
         ("value_breakdown.csv", "inv-b,", "inv-a,x,field,match,x\ninv-b,", "has 9 rows"),
@@ -174,3 +175,15 @@ def test_random_damage_is_a_disagreement_and_never_a_crash(folder):
         rehash(folder)
         assert verify(folder).verified == (damaged.replace(b"\r\n", b"\n") == intact[name])
         (folder / name).write_bytes(intact[name])
+
+
+@pytest.mark.parametrize(
+    "junk", [None, -1, 10**400, "\ud800", "\x1b[2J", [], [[]], {"a": {}}], ids=range(8)
+)
+def test_a_manifest_with_junk_in_any_place_never_crashes_or_reaches_the_terminal(folder, junk):
+    intact = json.loads((folder / "manifest.json").read_bytes())
+    changes = [{name: junk} for name in ("files", "statement", "labels")]
+    changes += [{"statement": intact["statement"] | {name: junk}} for name in intact["statement"]]
+    for change in changes:
+        (folder / "manifest.json").write_text(json.dumps(intact | change))
+        assert verify(folder).disagreement.isprintable()
