@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cord_pipeline.benchmarks.leaks import find_duplicates
+from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
+from cord_pipeline.comparison.verdicts import FEWEST_TO_TEST
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.store.home import Home
-
-SMALLEST_JUDGED_SLICE = 3
-"""A verdict only warns about a smaller one."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,15 @@ def cautions(
         found.append(f"Duplicates, which count twice: {some_of(dict.fromkeys(twins), 10)}.")
     for coverage in coverages:
         where = "" if coverage.input_path == DEFAULT_PATH else f" on {coverage.input_path}"
-        if small := sorted(
-            n for n, size in coverage.slices.items() if size < SMALLEST_JUDGED_SLICE
-        ):
+        sizes = sorted(coverage.slices.items())
+        if small := [name for name, size in sizes if size < FEWEST_TO_HALVE]:
             found.append(
-                f"Slices too small to judge{where} (under {SMALLEST_JUDGED_SLICE} documents), "
+                f"Slices too small to judge{where} (under {FEWEST_TO_HALVE} documents), "
                 f"where a verdict can only warn: {some_of(small, 10)}."
+            )
+        if few := [name for name, size in sizes if FEWEST_TO_HALVE <= size < FEWEST_TO_TEST]:
+            found.append(
+                f"Slices too small to test{where} (under {FEWEST_TO_TEST} documents), which fail "
+                f"the gate only by losing half their score: {some_of(few, 10)}."
             )
     return found

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cord_pipeline.benchmarks.coverage import SMALLEST_JUDGED_SLICE
 from cord_pipeline.benchmarks.holdout import draw
 from cord_pipeline.benchmarks.leaks import find_duplicates, find_leaks
+from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document
 from cord_pipeline.model.errors import InputError, suggest
@@ -153,7 +153,7 @@ def _how_many(asked: int | None, available: int, base: Version) -> int:
     if not available:
         raise InputError(f"{base.name} already holds all of these documents. Give it new ones.")
     if asked is None:
-        enough = min(SMALLEST_JUDGED_SLICE, max(1, available - 1))
+        enough = min(FEWEST_TO_HALVE, max(1, available - 1))
         return max(enough, round(HELD_OUT_SHARE * available))
     if asked > available:
         raise InputError(f"There are only {available} new documents. Lower --hold-out.")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cord_pipeline.comparison.rounds import Comparison, compare_evaluations
+from cord_pipeline.comparison.result import Comparison
+from cord_pipeline.comparison.rounds import compare_evaluations
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.reports.comparison_json import comparison_json

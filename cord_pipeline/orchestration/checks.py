@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
+from cord_pipeline.comparison.verdicts import ONE_POINT
 from cord_pipeline.evaluation.baselines import PREVIOUS, Against
 from cord_pipeline.model.errors import InputError, some_of
 
@@ -47,8 +48,6 @@ LOGGED = dg.AssetCheckSpec(
     "logged", asset="mlflow_runs", description="MLflow took the runs. The next run catches up."
 )
 
-_ONE_POINT = 0.01
-
 
 def blocking(spec: dg.AssetCheckSpec, faults: Sequence[str]) -> Iterator[dg.AssetCheckResult]:
     """Report the check, and then stop the run in words that the command line can show."""
@@ -66,7 +65,7 @@ def no_drop(found: Sequence[Against]) -> dg.AssetCheckResult:
         each
         for each in found
         if each.relation == PREVIOUS
-        and (not each.comparison.gate_passed or (each.comparison.change or 0) <= -_ONE_POINT)
+        and (not each.comparison.gate_passed or (each.comparison.change or 0) <= -ONE_POINT)
     ]
     certain = any(not each.comparison.gate_passed for each in drops)
     said = " ".join(f"A drop since {e.baseline.name}. {e.comparison.sentence}" for e in drops)

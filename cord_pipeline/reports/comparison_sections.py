@@ -99,8 +99,8 @@ def _all_sections(comparison: Comparison) -> Iterator[Section]:
         yield Section(title, ("field", "docs", *names, *tested), rows, range(1, 6), rest, True)
 
     rows = [(name, *_protocol_cells(each)) for name, each in comparison.protocols.items()]
-    columns = ("protocol", *names, "change", "p", "verdict")
-    yield Section("Protocols", columns, rows, range(1, 5), has_verdicts=True)
+    titles = ("protocol", *names, "change", "p", "verdict")
+    yield Section("Protocols", titles, rows, range(1, 5), has_verdicts=True)
     if comparison.values:
         yield from _value_sections(comparison.values, names)
 

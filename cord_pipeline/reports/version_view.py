@@ -14,6 +14,7 @@ from cord_pipeline.benchmarks.growing import Split
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.versions import Version
+from cord_pipeline.scoring.score_text import counted
 
 _MOST_ROWS = 40
 
@@ -70,7 +71,11 @@ def print_split(console: Console, split: Split) -> None:
 
 def print_differences(console: Console, old: str, new: str, found: Sequence[Difference]) -> None:
     counts = Counter(each.change for each in found)
-    summary = ", ".join(f"{count:,} {change}" for change, count in counts.items())
+    summary = ", ".join(
+        f"{count:,} {change}" if change.endswith("ed") else counted(count, f"{change} change")
+        for change, count in counts.items()
+    )
+    rare_first = sorted(found, key=lambda each: counts[each.change])  # so that they stay in view
     console.print(Text(f"{old} to {new}: {summary or 'no difference'}", "bold"))
     rows = [
         (
@@ -80,9 +85,7 @@ def print_differences(console: Console, old: str, new: str, found: Sequence[Diff
             each.before,
             each.after,
         )
-        for each in sorted(
-            found, key=lambda each: counts[each.change]
-        )  # the rare ones stay in view
+        for each in rare_first
     ]
     _print_table(console, ["Change", "Document", "What", old, new], rows)
     if len(rows) > _MOST_ROWS:
@@ -93,9 +96,7 @@ def _by_id(documents: Iterable[Document]) -> list[Document]:
     return list({document.id: document for document in documents}.values())
 
 
-def _print_table(
-    console: Console, titles: Sequence[str], rows: Sequence[Sequence[str | int | None]]
-) -> None:
+def _print_table(console: Console, titles: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if not rows:
         return
     rest = f"and {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else None
@@ -104,5 +105,5 @@ def _print_table(
         justify = "right" if isinstance(first, int) else "left"
         table.add_column(Text(title), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in rows[:_MOST_ROWS]:
-        table.add_row(*(Text(f"{c:,}" if isinstance(c, int) else c or "") for c in row))
+        table.add_row(*(Text(f"{c:,}" if isinstance(c, int) else str(c or "")) for c in row))
     console.print(table)

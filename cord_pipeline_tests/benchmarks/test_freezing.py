@@ -94,7 +94,8 @@ def test_freezing_warns_of_duplicates_and_of_small_slices(cli, records, tmp_path
     twin = {**records[0], "id": "twin", "slices": {"issuer": "Tiny"}}
     said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", [*records, twin])).stderr
     assert "z = twin" in said
-    assert "issuer=Tiny" in said and "issuer=Acme" not in said
+    assert "can only warn: issuer=Tiny." in said
+    assert "only by losing half their score: issuer=Acme." in said
 
 
 @pytest.mark.parametrize(
