@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review import document_routes, queue_routes, rate_routes
+from cord_pipeline.review.audit import routes as audit_routes
 from cord_pipeline.review.guards import guard
 from cord_pipeline.review.presence import Presence
 from cord_pipeline.review.web import render
@@ -29,7 +30,7 @@ def create_app(home: Home) -> FastAPI:
     app.middleware("http")(guard)
     for expected in (InputError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(expected, _explain)
-    for routes in (queue_routes, document_routes, rate_routes):
+    for routes in (queue_routes, document_routes, rate_routes, audit_routes):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app

@@ -18,14 +18,14 @@ MAX_NAME_LENGTH = 80
 
 _MAX_JPEG_SIDE = 65_000
 
-_templates = jinja2.Environment(
+templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {
+templates.filters |= {
     "score": shown_score,
     "number": lambda count: f"{count:,}",
     "percent": lambda share: "–" if share is None else f"{share:.1%}",
@@ -41,7 +41,7 @@ HomeParameter = Annotated[Home, Depends(_home_of)]
 
 
 def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(context), status)
+    return HTMLResponse(templates.get_template(template).render(context), status)
 
 
 def page_image(folder: Path, file: Path, page: int) -> Response:

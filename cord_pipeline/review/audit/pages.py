@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 
 from cord_pipeline.formats.pages import page_count
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.review.web import _templates as app_templates
+from cord_pipeline.review.web import templates as app_templates
 from cord_pipeline.scoring.score_text import counted, figure_name, points
 from cord_pipeline.store.audit_views import PlacedDocument, document_at
 from cord_pipeline.store.database import Database
