@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.review.fields import fields_tree
 from cord_pipeline_tests.review.queues import RECEIPT, queued, review_of, serving
@@ -64,7 +65,7 @@ def chosen(page):
     return page.locator(".row[aria-current]")
 
 
-def test_from_the_queue_through_correcting_and_finishing_to_the_rate(home, visit):
+def test_from_the_queue_through_correcting_to_the_rate_and_the_export(home, visit, cli, tmp_path):
     queued(home, [{"id": "clean", "prediction": RECEIPT}, MISREAD])
     page = visit("/", reviewer=None)
     press(page, "Enter")
@@ -87,6 +88,9 @@ def test_from_the_queue_through_correcting_and_finishing_to_the_rate(home, visit
     expect(page.locator("#by-badge tr", has_text="error")).to_contain_text("100.0%")
     expect(page.locator(".chart rect.edited")).to_have_count(1)
     assert review_of(home, 2).document.reviewer == "김민아"
+    cli("export-training", "--out", tmp_path / "training")
+    exported = read_labels(tmp_path / "training" / "metadata.jsonl")
+    assert [each.labels["total"][0]["total_price"] for each in exported] == [["3,000"]] * 2
 
 
 def test_fields_and_line_items_are_added_deleted_and_restored_by_keyboard(home, visit):
