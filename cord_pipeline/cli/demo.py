@@ -8,7 +8,7 @@ from rich.text import Text
 
 from cord_pipeline.benchmarks.freezing import Frozen, freeze
 from cord_pipeline.benchmarks.sources import load_source
-from cord_pipeline.cli import compare, verify
+from cord_pipeline.cli import compare, review, verify
 from cord_pipeline.cli.evaluate import evaluate
 from cord_pipeline.cli.freeze import report
 from cord_pipeline.cli.options import HomeOption
@@ -19,10 +19,24 @@ from cord_pipeline.demo.rounds import ROUNDS, generate_answers, read_receipts
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.extras import install_command, is_installed
 from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
+from cord_pipeline.reports.explain_evidence import load_evidence
+from cord_pipeline.reports.explain_overview import print_categories
+from cord_pipeline.review.queueing import queue_answers
+from cord_pipeline.review.sources import read_source, saved_answers
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 
 RECEIPTS = 12
+FREEZE_CORD = (
+    "freeze",
+    "cord100",
+    "hf:naver-clova-ix/cord-v2",
+    "--split",
+    "test",
+    "--first",
+    "100",
+)
+EVALUATE_CORD = ("evaluate", "cord100-v1", "ocr")
 
 
 def command(home: HomeOption = None) -> None:
@@ -56,6 +70,9 @@ def command(home: HomeOption = None) -> None:
         else:
             answers = generate_answers(labels, name)
         evaluate(place, version, name, Request(predictions=str(answers), parent=parent))
+        if parent is None:
+            evidence = load_evidence(place, version, name, None, "containment", None)
+            print_categories(console, evidence.breakdown, evidence.total)
 
     console.rule("4. Should round-2 ship?", align="left")
     compare.command(version, *ROUNDS, home=place.root)
@@ -64,6 +81,11 @@ def command(home: HomeOption = None) -> None:
     launch_disclosure(place, version, ROUNDS[0], folder / "disclosure")
     verify.command(folder / "disclosure", labels=str(labels))
     page = launch_site(place, folder / "site", versions=[version])
+
+    console.rule(
+        "6. Queue other generated receipts, with generated answers, for review", align="left"
+    )
+    _queue(place, folder / "production")
     _print_next(version, folder, page, ["--home", str(home)] if home else [])
 
 
@@ -75,17 +97,24 @@ def _freeze(home: Home, labels: Path) -> Frozen:
     return frozen
 
 
+def _queue(home: Home, folder: Path) -> None:
+    labels = write_receipts(folder, RECEIPTS, seed=1)
+    answers = write_answers(labels, folder / "answers.jsonl", damage=0.12, seed=1)
+    documents, predictions = saved_answers(read_source(labels), answers, None, None)
+    review.report(queue_answers(home, "generated", documents, predictions), "generated")
+
+
 def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:
     def line(*words: str | Path) -> str:
         return shlex.join(["cord-pipeline", *map(str, words), *home_option])
 
     console.rule("Next", align="left")
-    queue = ("review", "add", folder / "images", "keyed", "--predictions", folder / "answers.jsonl")
     for purpose, how in {
         "The evidence": str(folder / "disclosure"),
         "The benchmark page": page.as_uri(),
         "Where the points went": line("explain", version, ROUNDS[1]),
         "The lineage": line("ui"),
-        "The review screen": f"{line(*queue)} && {line('review')}",
+        "The review screen": line("review"),
+        "Real CORD": f"{line(*FREEZE_CORD)} && {line(*EVALUATE_CORD)}",
     }.items():
         console.print(Text.assemble((f" {purpose:22} ", "dim"), how), soft_wrap=True)

@@ -78,7 +78,7 @@ def add(
             runnable = _configured(found, system)
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
             intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
-    _report(intake, system)
+    report(intake, system)
 
 
 def _configured(home: Home, name: str) -> System:
@@ -93,7 +93,7 @@ def _configured(home: Home, name: str) -> System:
     )
 
 
-def _report(intake: Intake, system: str) -> None:
+def report(intake: Intake, system: str) -> None:
     for reason in intake.left_out[:_LEFT_OUT_SHOWN]:
         warn(f"Left out {reason}")
     if len(intake.left_out) > _LEFT_OUT_SHOWN:

@@ -33,7 +33,7 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
     for warning in summary.warnings:
         console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)
     if total.protocol == containment.ID:
-        _print_categories(console, evidence.breakdown, total)
+        print_categories(console, evidence.breakdown, total)
         _print_missed(console, evidence, limit)
     losses = {name: sum_losses(name, own) for name, own in evidence.judgements.items()}
     if explained := {name: losses[name] for name in evidence.causes_under}:
@@ -45,7 +45,7 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
     _print_worst(console, evidence, limit)
 
 
-def _print_categories(console: Console, values: Sequence[CategorisedValue], total: Total) -> None:
+def print_categories(console: Console, values: Sequence[CategorisedValue], total: Total) -> None:
     if not values:
         return
     counts = count_categories(values)
