@@ -1,7 +1,8 @@
 """The format version of a home, and the steps from each released format to the next.
 
 To change the schema after a release: edit `schema/`, add the SQL that takes the previous format
-there to `STEPS`, and store a home of the new format beside the tests' earlier ones.
+there to `STEPS`, and store a home of the new format for the tests:
+`python -m cord_pipeline_tests.store.storing`.
 """
 
 STEPS: list[str] = []

@@ -48,7 +48,7 @@ def load_documents(db: Database, version: str, input_path: str | None = None) ->
     return [
         Document(
             id=row["idx"],
-            labels=(Columns if row.get("from_table") else dict)(listed_tree(row["labels"])),
+            labels=(Columns if row["from_table"] else dict)(listed_tree(row["labels"])),
             input_path=row["input_path"],
             tags=None if row["tags"] is None else tuple(row["tags"]),
             slices=row["slices"],

@@ -1,0 +1,57 @@
+"""A home that an earlier release stored opens whole, and work in it goes on."""
+
+import json
+import shutil
+
+import pytest
+
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.migrations import current_format
+from cord_pipeline_tests.store.storing import STORED, all_rows
+
+
+@pytest.fixture(params=range(1, current_format() + 1), ids="format-{}".format)
+def stored_rows(request, home):
+    shutil.unpack_archive(STORED / f"format-{request.param}.tar.xz", home.root.parent)
+    return json.loads(home.root.with_name("rows.json").read_text())
+
+
+def test_it_has_the_schema_of_a_new_home(home, stored_rows, tmp_path):
+    def schema(of):
+        with reading(of) as db:
+            columns = "table_name, column_name, data_type, is_nullable"
+            return db.rows(f"SELECT {columns} FROM information_schema.columns ORDER BY ALL")
+
+    assert schema(home) == schema(Home(tmp_path / "new")), "add a step to store/migrations.py"
+
+
+def test_every_stored_row_is_still_there(home, stored_rows):
+    found = all_rows(home)
+    for table, rows in stored_rows.items():
+        kept = [{name: row[name] for name in rows[0]} for row in found[table]]
+        assert sorted(map(repr, kept)) == sorted(map(repr, rows))
+
+
+def test_its_version_and_evaluations_are_known_again_and_still_verify(
+    home, stored_rows, cli, tmp_path
+):
+    labels = home.root / "inputs" / "labels.jsonl"
+    assert cli("freeze", "shop", labels).stdout.split()[-1] == "shop-v1"
+    cli("publish", "shop-v1", "old", "--out", tmp_path / "out")
+    cli("verify", tmp_path / "out", "--labels", labels)
+    assert "real_error" in (tmp_path / "out" / "audit.csv").read_text()
+    assert json.loads(cli("evaluate", "shop-v1", "new", "--json").stdout)["evaluation"] == 1
+    compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
+    assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
+
+
+def test_its_killed_run_resumes_and_its_corrections_export(home, stored_rows, cli, tmp_path):
+    cli("evaluate", "shop-v1", "live")
+    live = [row for row in all_rows(home)["raw_predictions"] if row["system"] == "live"]
+    totals = {row["idx"]: row["answer"]["prediction"]["total"]["total_price"] for row in live}
+    assert totals == {"receipt-01": "1", "receipt-02": "2", "receipt-03": "2"}
+    cli("export-training", "--out", tmp_path / "training")
+    exported = json.loads((tmp_path / "training" / "metadata.jsonl").read_text())
+    tree = json.loads(exported["ground_truth"])["gt_parse"]
+    assert ("김밥" in tree["menu"][0].values(), tree["total"]["tip"]) == (True, "5")
