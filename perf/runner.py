@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import io
 import json
 import random
 import re
@@ -58,11 +57,11 @@ def _cord_pipeline(home: Path, *arguments: str) -> str:
 
 def _write_benchmark(folder: Path, count: int) -> Path:
     """Files of about 100 kB each, like compressed scans."""
-    noise, scan = random.Random(0).randbytes(320 * 320), io.BytesIO()
-    Image.frombytes("L", (320, 320), noise).save(scan, "PNG")
+    chance = random.Random(0)
     with (folder / "labels.jsonl").open("w") as labels:
         for number in range(count):
-            (folder / f"{number}.png").write_bytes(scan.getvalue() + b"%d" % number)
+            noise = Image.frombytes("L", (320, 320), chance.randbytes(320 * 320))
+            noise.save(folder / f"{number}.png")
             record = {"id": str(number), "file_name": f"{number}.png", "labels": {"total": "1.00"}}
             print(json.dumps(record), file=labels)
     return folder / "labels.jsonl"

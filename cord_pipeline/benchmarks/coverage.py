@@ -1,7 +1,7 @@
 """What a set of documents covers, and what its owner should know before relying on it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cord_pipeline.benchmarks.leaks import find_duplicates
@@ -12,6 +12,8 @@ from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.store.home import Home
+
+MOST_FILES_COMPARED = 2_000  # pages of one template cost a comparison for each pair
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,12 @@ def cautions(
         )
     if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
-    if twins := [f"{a.id} = {b.id}" for a, b in find_duplicates(documents, home.cache, progress)]:
+    if len({each.source_hash for each in documents}) <= MOST_FILES_COMPARED:
+        pairs = find_duplicates(documents, home.cache, progress)
+    else:
+        pairs = list(_equal_files(documents))
+        found.append(f"Among over {MOST_FILES_COMPARED:,} files, only exact duplicates are sought.")
+    if twins := [f"{a.id} = {b.id}" for a, b in pairs]:
         found.append(f"Duplicates, which count twice: {some_of(dict.fromkeys(twins), 10)}.")
     for coverage in coverages:
         where = "" if coverage.input_path == DEFAULT_PATH else f" on {coverage.input_path}"
@@ -67,3 +74,12 @@ def cautions(
                 f"the gate only by losing half their score: {some_of(few, 10)}."
             )
     return found
+
+
+def _equal_files(documents: Sequence[Document]) -> Iterator[tuple[Document, Document]]:
+    first: dict[tuple[str, str], Document] = {}
+    for each in documents:
+        if each.source_hash:
+            original = first.setdefault((each.input_path, each.source_hash), each)
+            if original is not each:
+                yield original, each

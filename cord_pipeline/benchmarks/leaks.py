@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from cord_pipeline.benchmarks.leaks_index import Entry, How, Index, Match
 from cord_pipeline.benchmarks.leaks_prints import read_prints
 from cord_pipeline.benchmarks.leaks_training import (
@@ -129,23 +131,30 @@ def find_duplicates(
     ):
         if read.entry:
             by_path[document.input_path].append((document, read.entry))
-    return [pair for own in by_path.values() for pair in _twins(own)]
+    return [pair for own in by_path.values() for pair in _twins(own, progress)]
 
 
-def _twins(own: Sequence[tuple[Document, Entry]]) -> Iterator[tuple[Document, Document]]:
+def _twins(
+    own: Sequence[tuple[Document, Entry]], progress: Progress
+) -> Iterator[tuple[Document, Document]]:
     first: dict[str, int] = {}
     for position, (_, entry) in enumerate(own):
         first.setdefault(entry.hash, position)
     distinct = [own[position][1] for position in first.values()]
-    index = Index(distinct)
-    original = dict(first)
-    for entry, matches in zip(distinct, _in_threads(index.matches, distinct), strict=True):
-        for match in matches:
-            earlier, later = sorted((entry.hash, match.hash), key=first.__getitem__)
-            original[later] = min(original[later], first[earlier])
+    index = Index(distinct, most_misses=1)  # each of two twins seeks the other
+    groups = DisjointSet(first.values())
+
+    def one_twin(entry: Entry) -> str:
+        # All of them would cost a comparison for each pair of a document's copies.
+        return next((m.hash for m in index.matches(entry) if m.hash != entry.hash), entry.hash)
+
+    for done, twin in enumerate(_in_threads(one_twin, distinct)):
+        groups.merge(first[distinct[done].hash], first[twin])
+        progress("Looking for duplicates", done + 1, len(distinct))
+    original = {member: min(group) for group in groups.subsets() for member in group}
     for position, (document, entry) in enumerate(own):
-        if original[entry.hash] < position:
-            yield own[original[entry.hash]][0], document
+        if (earliest := original[first[entry.hash]]) < position:
+            yield own[earliest][0], document
 
 
 def _read_documents(
@@ -188,7 +197,7 @@ def _look_up(
         return candidate, _Read(None), []
     with _on_disk(candidate) as path:
         read = _read(path, cache, only_bytes=candidate.is_list)
-        matches = index.matches(read.entry) if read.entry else []
+        matches = list(index.matches(read.entry)) if read.entry else []
     return candidate._replace(content=None), read, matches
 
 

@@ -18,6 +18,7 @@ How = Literal["bytes", "text", "pixels", "likeness"]
 _SKETCH = 16  # pixels a side, of the image hash
 _SIMILAR_SKETCH, _SIMILAR_THUMBNAIL = 0.85, 0.8  # correlations
 _MOST_MISSES = 3  # a copy is nearer than its template's other documents, so stop early
+_AT_ONCE = 32  # thumbnails, which stay in the processor's cache
 _UNSEEN = 3  # grey levels between two thumbnails of one picture
 _STAMP_LETTERS = 200  # less text than this may be a scanner's stamp on any picture
 
@@ -49,7 +50,8 @@ class _Place(NamedTuple):
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], most_misses: int = _MOST_MISSES) -> None:
+        self._most_misses = most_misses
         self._entries = {entry.hash: entry for entry in entries}
         self._by_text: dict[str, list[_Place]] = defaultdict(list)
         self._pictures: list[tuple[_Place, NDArray[np.uint8]]] = []
@@ -61,6 +63,10 @@ class Index:
                     self._pictures.append((_Place(entry, number), page.thumbnail))
         sketches = [_sketch(thumbnail) for _, thumbnail in self._pictures]
         self._sketches = np.array(sketches, np.float32).reshape(-1, _SKETCH**2)
+        levels = [thumbnail for _, thumbnail in self._pictures]
+        self._levels = np.array(levels, np.uint8).reshape(-1, THUMBNAIL**2)
+        self._means = np.array([each.mean() for each in levels], np.float32)
+        self._spreads = np.array([THUMBNAIL * each.std() for each in levels], np.float32)
 
     def can_compare(self, sought: Entry) -> bool:
         """Text is compared only with text, and pictures with pictures."""
@@ -69,9 +75,11 @@ class Index:
             for page in sought.pages
         )
 
-    def matches(self, sought: Entry) -> list[Match]:
-        """At most one for each indexed file."""
-        found = {sought.hash: Match(sought.hash, "bytes")}
+    def matches(self, sought: Entry) -> Iterator[Match]:
+        """At most one for each indexed file. Those that cost the least to find come first."""
+        found = {sought.hash}
+        if sought.hash in self._entries:
+            yield Match(sought.hash, "bytes")
         is_longer = sum(not page.is_blank for page in sought.pages) > 1
 
         def is_open(place: _Place) -> bool:
@@ -80,13 +88,12 @@ class Index:
         for number, page in enumerate(sought.pages):
             for place in filter(is_open, self._by_text.get(page.text, ())):
                 if _text_decides(page, place.print):
-                    found[place.entry.hash] = _match(_Place(sought, number), place, "text")
+                    found.add(place.entry.hash)
+                    yield _match(_Place(sought, number), place, "text")
         for number in range(len(sought.pages)):
             for match in self._by_picture(_Place(sought, number), is_open):
-                found[match.hash] = match
-        if sought.hash not in self._entries:
-            del found[sought.hash]
-        return list(found.values())
+                found.add(match.hash)
+                yield match
 
     def _by_picture(self, sought: _Place, is_open: Callable[[_Place], bool]) -> Iterator[Match]:
         misses = 0
@@ -99,8 +106,8 @@ class Index:
             if how := confirm(turned, Page(place.entry.path, place.number)):
                 yield _match(sought, place, how)
             # Under noise the template's other documents would pass too; the nearest is enough.
-            misses += {"pixels": 0, None: 1, "likeness": _MOST_MISSES}[how]
-            if misses >= _MOST_MISSES:
+            misses += {"pixels": 0, None: 1, "likeness": self._most_misses}[how]
+            if misses >= self._most_misses:
                 return
 
     def _nominees(
@@ -112,23 +119,33 @@ class Index:
         """
         if page.thumbnail is None:
             return
-        ranked = []
-        for turns in range(4):
-            thumbnail = np.rot90(page.thumbnail, turns)
-            unit = _unit(thumbnail)
-            similar = self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH
-            for index in np.flatnonzero(similar).tolist():
-                place, other = self._pictures[index]
-                if not is_open(place):
-                    continue
-                # One scan can carry two OCR layers; otherwise other text is another document.
-                if _texts_differ(page, place.print) and _error(thumbnail, other).max() > _UNSEEN:
-                    continue
-                if (similarity := float(unit @ _unit(other))) > _SIMILAR_THUMBNAIL:
-                    ranked.append((-similarity, index, turns))
-        for _, index, turns in sorted(ranked)[: 10 * _MOST_MISSES]:
+        turned = [np.rot90(page.thumbnail, turns) for turns in range(4)]
+        ranked = sorted(
+            (-similarity, index, turns)
+            for turns, thumbnail in enumerate(turned)
+            for index, similarity in self._similar(thumbnail)
+        )
+        nominated = 0
+        for _, index, turns in ranked:
             place, other = self._pictures[index]
-            yield place, turns, _plainly_differ(np.rot90(page.thumbnail, turns), other)
+            # One scan can carry two OCR layers; otherwise other text is another document.
+            if not is_open(place) or (
+                _texts_differ(page, place.print) and _error(turned[turns], other).max() > _UNSEEN
+            ):
+                continue
+            yield place, turns, _plainly_differ(turned[turns], other)
+            if (nominated := nominated + 1) == 10 * self._most_misses:
+                return
+
+    def _similar(self, thumbnail: NDArray[np.uint8]) -> Iterator[tuple[int, float]]:
+        """Indexes with their correlation. A template can have thousands, so it is one product."""
+        near = np.flatnonzero(self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH)
+        unit = _unit(thumbnail)
+        for start in range(0, len(near), _AT_ONCE):
+            some = near[start : start + _AT_ONCE]
+            centred = self._levels[some] - self._means[some, None]
+            found = zip(some.tolist(), (centred @ unit / self._spreads[some]).tolist(), strict=True)
+            yield from (pair for pair in found if pair[1] > _SIMILAR_THUMBNAIL)
 
 
 def _match(sought: _Place, found: _Place, how: How) -> Match:

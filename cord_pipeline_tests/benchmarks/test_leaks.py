@@ -181,6 +181,20 @@ def test_duplicates_follow_their_first_copy_within_one_input_path(tmp_path):
     assert [(a.id, b.id) for a, b in find_duplicates(documents)] == [("a", "small"), ("a", "again")]
 
 
+def test_many_copies_of_one_picture_cost_one_comparison_each(tmp_path, monkeypatch):
+    compared = []
+    monkeypatch.setattr(
+        "cord_pipeline.benchmarks.leaks_index.confirm",
+        lambda *two: compared.append(two) or "pixels",
+    )
+    picture = saved(draw(invoice_lines()), tmp_path / "own.png").read_bytes()
+    documents = [Document(str(n), {}, source=tmp_path / f"{n}.png") for n in range(8)]
+    for each in documents:
+        each.source.write_bytes(picture + each.id.encode())
+    assert [(a.id, b.id) for a, b in find_duplicates(documents)] == [("0", n) for n in "1234567"]
+    assert len(compared) == 8
+
+
 def test_a_damaged_cache_is_made_again(home, tmp_path):
     hold(home, saved(draw(invoice_lines()), tmp_path / "own.png"))
     copy = saved(halved(draw(invoice_lines())), tmp_path / "copy.png")
