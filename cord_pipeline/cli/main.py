@@ -1,6 +1,8 @@
 """The `cord-pipeline` command."""
 
+import atexit
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -40,7 +42,12 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Importing Dagster makes a great many lasting objects. Searching them for garbage, at
+        # start-up and again at exit, took over a quarter of an `evaluate`.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         build_app(arguments)(list(arguments), prog_name="cord-pipeline")
     except InputError as error:
