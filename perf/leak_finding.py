@@ -15,7 +15,7 @@ from pathlib import Path
 from PIL import Image
 
 from cord_pipeline.benchmarks.freezing import freeze
-from cord_pipeline.benchmarks.leaks import find_leaks
+from cord_pipeline.benchmarks.leaks.search import find_leaks
 from cord_pipeline.formats.pages import load_page
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.versions import Provenance

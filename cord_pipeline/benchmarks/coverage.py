@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cord_pipeline.benchmarks.leaks import find_duplicates
+from cord_pipeline.benchmarks.leaks.search import find_duplicates
 from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.comparison.verdicts import FEWEST_TO_TEST
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cord_pipeline.benchmarks.holdout import draw
-from cord_pipeline.benchmarks.leaks import find_duplicates, find_leaks
+from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_leaks
 from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document

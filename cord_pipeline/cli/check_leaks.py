@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.benchmarks.leaks_check import check_training_set
+from cord_pipeline.benchmarks.leaks.check import check_training_set
 from cord_pipeline.cli.options import HomeOption, JsonOption
 from cord_pipeline.cli.output import console, print_json, progress_bars
 from cord_pipeline.reports.leak_table import leaks_json, print_leaks

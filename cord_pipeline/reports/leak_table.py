@@ -7,9 +7,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from cord_pipeline.benchmarks.leaks import Leak, Search
-from cord_pipeline.benchmarks.leaks_check import blind_spots
-from cord_pipeline.benchmarks.leaks_training import name_candidate
+from cord_pipeline.benchmarks.leaks.check import blind_spots
+from cord_pipeline.benchmarks.leaks.search import Leak, Search
+from cord_pipeline.benchmarks.leaks.training import name_candidate
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.scoring.score_text import counted

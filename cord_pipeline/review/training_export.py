@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from cord_pipeline.benchmarks.leaks import search
-from cord_pipeline.benchmarks.leaks_check import blind_spots
-from cord_pipeline.benchmarks.leaks_training import Candidate
+from cord_pipeline.benchmarks.leaks.check import blind_spots
+from cord_pipeline.benchmarks.leaks.search import search
+from cord_pipeline.benchmarks.leaks.training import Candidate
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import InputError, some_of

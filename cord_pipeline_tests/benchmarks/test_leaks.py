@@ -5,7 +5,7 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageEnhance
 
-from cord_pipeline.benchmarks.leaks import find_duplicates, find_leaks
+from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_leaks
 from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.formats.pages import load_page
 from cord_pipeline.model.documents import Document
@@ -184,7 +184,7 @@ def test_duplicates_follow_their_first_copy_within_one_input_path(tmp_path):
 def test_many_copies_of_one_picture_cost_one_comparison_each(tmp_path, monkeypatch):
     compared = []
     monkeypatch.setattr(
-        "cord_pipeline.benchmarks.leaks_index.confirm",
+        "cord_pipeline.benchmarks.leaks.index.confirm",
         lambda *two: compared.append(two) or "pixels",
     )
     picture = saved(draw(invoice_lines()), tmp_path / "own.png").read_bytes()

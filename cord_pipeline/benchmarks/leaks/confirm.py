@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from PIL import Image
 
-from cord_pipeline.benchmarks.leaks_pixels import residue, shape_distance
+from cord_pipeline.benchmarks.leaks.pixels import residue, shape_distance
 from cord_pipeline.formats.pages import PDF_DPI, is_pdf, load_page, open_pdf
 
 _SAME_SHAPES = 0.45  # between two images

@@ -1,4 +1,4 @@
-"""The leak guard: benchmark documents among training files, and twins within a benchmark."""
+"""Searching files for frozen documents, and documents for copies of each other."""
 
 import os
 import tempfile
@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeVar
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from cord_pipeline.benchmarks.leaks_index import Entry, How, Index, Match
-from cord_pipeline.benchmarks.leaks_prints import read_prints
-from cord_pipeline.benchmarks.leaks_training import (
+from cord_pipeline.benchmarks.leaks.index import Entry, How, Index, Match
+from cord_pipeline.benchmarks.leaks.prints import read_prints
+from cord_pipeline.benchmarks.leaks.training import (
     DOCUMENT_SUFFIXES,
     Candidate,
     Unread,

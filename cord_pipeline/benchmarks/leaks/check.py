@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks import Search, search
-from cord_pipeline.benchmarks.leaks_training import training_candidates, training_files
+from cord_pipeline.benchmarks.leaks.search import Search, search
+from cord_pipeline.benchmarks.leaks.training import training_candidates, training_files
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.progress import Progress, no_progress

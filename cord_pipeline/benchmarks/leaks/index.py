@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from cord_pipeline.benchmarks.leaks_confirm import Page, confirm
-from cord_pipeline.benchmarks.leaks_prints import THUMBNAIL, PagePrint
+from cord_pipeline.benchmarks.leaks.confirm import Page, confirm
+from cord_pipeline.benchmarks.leaks.prints import THUMBNAIL, PagePrint
 
 How = Literal["bytes", "text", "pixels", "likeness"]
 
