@@ -20,6 +20,7 @@ from cord_pipeline.model.tree import Tree
 
 Part = TypeVar("Part")
 
+_VALUE_KEYS = ("prediction", "cells", "text_blocks")
 _UNKNOWN = ("", "-", "n/a", "na", "nan", "none", "null")
 _NO_ERROR = (*_UNKNOWN, "0", "false")
 
@@ -50,11 +51,6 @@ def as_record(answer: object) -> Mapping[str, Any]:
 
 def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> Prediction:
     """A broken `prediction` is the system's failure. A fault in the rest raises InputError."""
-    if record.keys().isdisjoint(ANSWER_BODY_KEYS) and (unknown := record.keys() - ANSWER_KEYS):
-        raise InputError(
-            f"there is no 'prediction', 'cells' or 'text_blocks', only {some_of(sorted(unknown))}. "
-            "Put the answer under 'prediction'."
-        )
     known: dict[str, Any] = {
         "id": id,
         "input_path": input_path,
@@ -67,6 +63,12 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     }
     if known["err"] is not None or known["missing"]:
         return Prediction(**known)
+    has_answer = record.get("tags") is not None or not record.keys().isdisjoint(_VALUE_KEYS)
+    if not has_answer and (unknown := record.keys() - ANSWER_KEYS):
+        raise InputError(
+            f"there is no 'prediction', 'cells' or 'text_blocks', only {some_of(sorted(unknown))}. "
+            "Put the answer under 'prediction'."
+        )
     try:
         raw, tree, repairs = _read_prediction(record.get("prediction"))
     except InputError as error:

@@ -20,9 +20,10 @@ from cord_pipeline.formats.records import (
 from cord_pipeline.formats.trees import leaf_text, plain_object
 from cord_pipeline.model.errors import InputError
 
-_TREE_COLUMNS = frozenset({*LABEL_TREE_KEYS, "prediction", "cells", "text_blocks"})
+TREE_COLUMNS = frozenset({*LABEL_TREE_KEYS, "prediction", "cells", "text_blocks"})
 _FIELDS_UNLESS_LISTS = frozenset({"tags", "words", "boxes", "repairs"})
-_PANDAS_INDEX = re.compile(r"|Unnamed: 0|__index_level_\d+__")
+_PANDAS_INDEX = re.compile(r"|Unnamed: 0(\.\d+)*|__index_level_\d+__")
+_RESET_INDEX = ("index", "level_0")  # what pandas calls an index that it puts before the ids
 _STEP = re.compile(r"([^\s\[\]](?:[^\[\]]*[^\s\[\]])?)(?:\[([0-9]{1,6})\])?")
 _STRUCTURE = re.compile(r"""\s*+(?:\[\s*+)?(?:\{\s*+["']|(?<=\[)["']|(?<=\[)\]|\{\})""")
 
@@ -48,7 +49,7 @@ class Layout:
         self._unnamed: list[int] = []
         for column, header in enumerate(headers):
             self._add(column, header)
-        self._has_tree_column = not _TREE_COLUMNS.isdisjoint(self._reserved.values())
+        self._has_tree_column = not TREE_COLUMNS.isdisjoint(self._reserved.values())
         names = [*self._reserved.values(), *self._fields.values(), *zip(self._slices.values())]
         seen = set()
         for column, name in zip(
@@ -85,7 +86,7 @@ class Layout:
             return {self._headers[column]: cells[column] for column in self._fields} | record
         for ((key, _), *_), cell in fields:
             is_tree = isinstance(cell, dict) or str(cell).startswith(("<s_", "```"))
-            if is_tree and (meant := misspelling_of(key.lower(), _TREE_COLUMNS)):
+            if is_tree and (meant := misspelling_of(key.lower(), TREE_COLUMNS)):
                 raise InputError(f"unknown column '{key}'. Did you mean '{meant}'? Rename it.")
         if fields:
             record[self._tree_key] = Columns(_nest(fields))
@@ -96,6 +97,8 @@ class Layout:
         if _PANDAS_INDEX.fullmatch(header):
             if column and not header:
                 self._unnamed.append(column)
+        elif header in _RESET_INDEX and names_documents(self._headers[column:]):
+            pass
         elif name in RECORD_KEYS:
             self._reserved[column] = name
         elif name.startswith("slices."):

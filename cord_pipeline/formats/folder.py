@@ -14,12 +14,15 @@ _SOURCE_SUFFIXES = (
     *(".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif"),
     ".xml",
 )
-_NOT_DOCUMENTS = frozenset({"readme", "license", "licence"})
+_NOT_DOCUMENTS = frozenset(
+    {"readme", "license", "licence", "config", "metadata", "schema", "summary"}
+    | {"dataset_info", "dataset_infos"}
+)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
 def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> Iterator[Entry]:
-    documents = _with_suffix(files, ".json") or _with_suffix(files, ".txt")
+    documents = documents_among(files, ".json") or documents_among(files, ".txt")
     if not documents:
         raise InputError(
             f"{folder} holds no <id>.json files and no labels.jsonl or metadata.jsonl. "
@@ -40,7 +43,7 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
         yield Entry(str(path), content, stem, file_name, folder)
 
 
-def _with_suffix(files: Sequence[Path], suffix: str) -> list[Path]:
+def documents_among(files: Sequence[Path], suffix: str) -> list[Path]:
     return [
         path
         for path in files

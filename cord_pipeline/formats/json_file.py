@@ -1,4 +1,4 @@
-"""JSON Lines, a JSON array of records, or one JSON object from id to tree."""
+"""JSON Lines, a JSON array of records, or one JSON object: from id to tree, or a table."""
 
 import json
 import re
@@ -17,6 +17,7 @@ from cord_pipeline.formats.json_text import (
 from cord_pipeline.formats.records import RECORD_KEYS, Entry, Role, has_id
 from cord_pipeline.formats.text import open_text
 from cord_pipeline.formats.trees import clean_text
+from cord_pipeline.formats.typed_rows import mapping_rows, read_typed_rows
 from cord_pipeline.model.errors import InputError
 
 # Files that were joined with `cat` have a byte-order mark at each seam; DOS ends one with ^Z.
@@ -33,7 +34,7 @@ def read_json_file(path: Path, role: Role, encoding: str | None) -> Iterator[Ent
         if _is_record(head[-1]):
             yield from _read_lines(path, chain(head, stream))
         else:
-            yield from _read_whole(path, "".join(head) + stream.read())
+            yield from _read_whole(path, "".join(head) + stream.read(), role)
 
 
 def _content(line: str) -> str:
@@ -43,9 +44,10 @@ def _content(line: str) -> str:
 
 def _is_record(line: str) -> bool:
     try:
-        return _content(line).startswith("{") and has_id(parse_json(_content(line)))
+        held = parse_json(_content(line)) if _content(line).startswith("{") else {}
     except InputError:
         return False
+    return has_id(held) and not mapping_rows(held)
 
 
 def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
@@ -60,7 +62,7 @@ def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
             yield Entry(place, record, folder=folder)
 
 
-def _read_whole(path: Path, text: str) -> Iterator[Entry]:
+def _read_whole(path: Path, text: str, role: Role) -> Iterator[Entry]:
     """One value, or several one after another as `jq` prints them."""
     values = list(_decode_all(path, text))
     folder = path.parent
@@ -69,6 +71,8 @@ def _read_whole(path: Path, text: str) -> Iterator[Entry]:
         if records is not None:
             for number, record in enumerate(records, 1):
                 yield Entry(f"{path}, item {number}", record, folder=folder)
+        elif isinstance(value, dict) and (rows := mapping_rows(value)):
+            yield from read_typed_rows(rows, str(path), role, folder)
         elif len(values) == 1 and _is_by_id(value):
             for key, held in value.items():
                 for each in held if isinstance(held, Repeated) else [held]:

@@ -17,8 +17,12 @@ _USUAL_SPLITS = ("train", "validation", "valid", "val", "dev", "test")
 Shard = TypeVar("Shard", bound=PurePath)
 
 
+def is_shard(path: Path) -> bool:
+    return bool(_SHARD.match(path.name))
+
+
 def read_parquet_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
-    split = _split_of(path) if _SHARD.match(path.name) else None
+    split = _split_of(path) if is_shard(path) else None
     return read_typed_rows(_rows(path), str(path), role, path.parent, hub_split=split)
 
 

@@ -1,6 +1,7 @@
 """What every format yields for a document, and the keys that a record may hold."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -28,6 +29,7 @@ RECORD_KEYS = LABEL_KEYS | ANSWER_KEYS
 
 _CONTAINER_KEYS = frozenset({"boxes", "cells", "confidences", "repairs", "tags", "words"})
 _USUAL_SLIPS = {"error": "err", "seconds": "sec"}
+_LIKE_AN_ID = re.compile(r"(doc|document|file|image|img|sample)_?idx?|filename")
 
 
 class Entry(NamedTuple):
@@ -55,6 +57,13 @@ def has_id(content: object) -> bool:
     return isinstance(content, Mapping) and any(
         isinstance(key, str) and key.strip().lower() in (*ID_KEYS, "file_name") for key in content
     )
+
+
+def refuse_misnamed_id(keys: Iterable[object]) -> None:
+    """Before a record takes its position as its id, which would pair it with another's."""
+    for key in keys:
+        if _LIKE_AN_ID.fullmatch(fold_header(str(key))):
+            raise InputError(f"'{key}' is not read as the id. Rename it 'id' or 'file_name'.")
 
 
 def read_record(content: object, known: frozenset[str]) -> Mapping[str, Any]:

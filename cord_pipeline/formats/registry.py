@@ -6,14 +6,23 @@ from pathlib import Path
 
 from cord_pipeline.formats.csv_file import read_csv_file
 from cord_pipeline.formats.files import document_files
-from cord_pipeline.formats.folder import read_folder
+from cord_pipeline.formats.folder import documents_among, read_folder
 from cord_pipeline.formats.json_file import read_json_file
-from cord_pipeline.formats.parquet_file import read_parquet_file, read_shards
+from cord_pipeline.formats.parquet_file import is_shard, read_parquet_file, read_shards
 from cord_pipeline.formats.python_objects import read_objects
 from cord_pipeline.formats.records import Entry, Role
-from cord_pipeline.formats.text import unreadable
+from cord_pipeline.formats.text import open_text, unreadable
 from cord_pipeline.formats.xlsx_file import read_xlsx_file
 from cord_pipeline.model.errors import InputError
+
+
+def _read_txt_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+    """Excel saves "Unicode Text" and "Text (Tab delimited)" under this suffix."""
+    with open_text(path, encoding) as stream:
+        first = stream.readline(1024)
+    is_table = "\t" in first and not first.lstrip().startswith(("{", "["))
+    return (read_csv_file if is_table else read_json_file)(path, role, encoding)
+
 
 FORMATS: dict[str, Callable[[Path, Role, str | None], Iterator[Entry]]] = {
     ".csv": read_csv_file,
@@ -21,6 +30,7 @@ FORMATS: dict[str, Callable[[Path, Role, str | None], Iterator[Entry]]] = {
     ".jsonl": read_json_file,
     ".parquet": read_parquet_file,
     ".tsv": read_csv_file,
+    ".txt": _read_txt_file,
     ".xlsm": read_xlsx_file,
     ".xlsx": read_xlsx_file,
 }
@@ -71,6 +81,8 @@ def _read_files(
     folder: Path, role: Role, encoding: str | None, split: str | None
 ) -> Iterator[Entry]:
     files = document_files(folder)
-    if shards := [file for file in files if file.suffix.lower() == ".parquet"]:
+    shards = [file for file in files if file.suffix.lower() == ".parquet"]
+    # Either kind may lie astray among the other.
+    if any(map(is_shard, shards)) or 0 < len(shards) >= len(documents_among(files, ".json")):
         return read_shards(folder, shards, role, split)
     return read_folder(folder, files, encoding)

@@ -13,6 +13,7 @@ HEADER_ROWS = 100
 """How far down a header is looked for."""
 
 _TOTAL_CAPTIONS = frozenset({"total", "totals", "grand total", "sum", "summe", "합계", "총계"})
+_PANDAS_GAPS = frozenset({"NaN", "nan", "NaT", "<NA>"})
 
 Row = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
@@ -59,7 +60,7 @@ def _document_rows(rows: Iterator[Row], headers: list[str]) -> Iterator[Row]:
     """Without empty rows, repeats of the header, a code fence, or a last row of totals."""
     last = None
     for number, cells in rows:
-        texts = [cell.strip() for cell in cells]
+        texts = ["" if text in _PANDAS_GAPS else text for text in map(str.strip, cells)]
         if any(texts) and texts not in (headers, ["```"]):
             if last:
                 yield last

@@ -82,7 +82,7 @@ def _tell_encoding(binary: BinaryIO, path: Path, given: str | None) -> str:
     if given is not None:
         return given
     if b"\0" in head:
-        raise InputError(f"{path} is not a text file. Check that it is the file that you meant.")
+        raise InputError(f"{path} is not a text file. Check the path, or unpack the file.")
     return _tell_code_page(binary, path)
 
 

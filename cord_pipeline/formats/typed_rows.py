@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from cord_pipeline.formats.columns import Layout
-from cord_pipeline.formats.records import ID_KEYS, Entry, Role
+from cord_pipeline.formats.columns import TREE_COLUMNS, Layout
+from cord_pipeline.formats.records import ID_KEYS, Entry, Role, has_id, refuse_misnamed_id
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.errors import InputError
+
+_INDEX = "__index_level_0__"  # an unnamed pandas index, as Parquet keeps it
 
 
 def read_typed_rows(
@@ -17,9 +19,11 @@ def read_typed_rows(
     folder: Path | None = None,
     *,
     hub_split: str | None = None,
+    is_data_set: bool = False,
 ) -> Iterator[Entry]:
     """A row without an id takes its number: always on the hub, else if it has no file name."""
     id_keys = ID_KEYS if hub_split is not None else (*ID_KEYS, "file_name")
+    is_numbered = is_data_set or hub_split is not None
     layouts: dict[tuple[Any, ...], Layout] = {}
     files: set[Any] = set()
     for number, row in enumerate(rows):
@@ -30,10 +34,10 @@ def read_typed_rows(
             if columns not in layouts:
                 layouts[columns] = Layout([leaf_text(column) for column in columns], role)
             record = layouts[columns].record([row[column] for column in columns])
+            if record.keys().isdisjoint(id_keys):
+                record["idx"] = str(number) if is_numbered else _index_of(row, number)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
-        if record.keys().isdisjoint(id_keys):
-            record["idx"] = str(number)
         file_name, image = _file_of(row)
         yield Entry(place, record, None, file_name, folder, image, hub_split or "")
 
@@ -56,10 +60,38 @@ def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
         return
     if not frame.columns.is_unique:
         raise InputError("The data frame repeats a column's name. Give each its own.")
-    has_ids = any(str(column).lower() in (*ID_KEYS, "file_name") for column in frame.columns)
     for label, *cells in frame.itertuples(name=None):
-        row = dict(zip(frame.columns, cells, strict=True))
-        yield row if has_ids else {"id": label, **row}
+        yield {_INDEX: str(label), **dict(zip(frame.columns, cells, strict=True))}
+
+
+def mapping_rows(held: Mapping[Any, Any]) -> list[Mapping[Any, Any]] | None:
+    """The rows of a table that pandas wrote as one object. None where it is no such table."""
+    if has_id(held):  # by column, each a list or keyed by the row's index
+        columns = {
+            name: dict(enumerate(cells)) if type(cells) is list else cells
+            for name, cells in held.items()
+        }
+        first = next(iter(columns.values()))
+        if all(isinstance(c, Mapping) and c.keys() == first.keys() for c in columns.values()):
+            return [{name: cells[at] for name, cells in columns.items()} for at in first]
+    elif all(str(at).isdecimal() and _is_row(row) for at, row in held.items()):  # by index
+        return list(held.values())
+    return None
+
+
+def _is_row(held: Any) -> bool:
+    """A record with an id of its own, as against a tree that has a field of that name."""
+    return (
+        isinstance(held, Mapping)
+        and not held.keys().isdisjoint(ID_KEYS)
+        and not held.keys().isdisjoint(TREE_COLUMNS)
+    )
+
+
+def _index_of(row: Mapping[Any, Any], number: int) -> str:
+    refuse_misnamed_id(row)
+    index = row.get(_INDEX)
+    return index if isinstance(index, str) else str(number)
 
 
 def _file_of(row: Mapping[Any, Any]) -> tuple[str | None, bytes | None]:

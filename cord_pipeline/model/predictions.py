@@ -67,7 +67,8 @@ class Prediction:
             return "missing"
         if self.err is not None:
             return "failed"
-        return "answered" if self.tree or self.cells or self.text_blocks or self.tags else "empty"
+        has_entity = any(tag != "O" for tag in self.tags or ())
+        return "answered" if self.tree or self.cells or self.text_blocks or has_entity else "empty"
 
     def values(self) -> list[Value]:
         """The fields, then the cells, then the text blocks."""

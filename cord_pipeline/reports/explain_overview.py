@@ -38,7 +38,7 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
     losses = {name: sum_losses(name, own) for name, own in evidence.judgements.items()}
     if explained := {name: losses[name] for name in evidence.causes_under}:
         _print_causes(console, explained)
-        _print_keys(console, losses)
+        _print_keys(console, losses, total.protocol)
         _print_confusions(console, next(iter(explained.values())), limit)
     elif total.protocol in losses:
         _print_recall(console, losses[total.protocol].keys)
@@ -109,21 +109,25 @@ def _example(cause: Cause) -> Text:
         cause.examples, key=lambda j: (len(j.text) < 4, max(len(j.text + (j.other_text or "")), 24))
     )
     place = shown(f"{judgement.id}: ", "dim", _EXAMPLE_LENGTH)
-    if judgement.other_text is None or cause.cause in KEY_CONFUSIONS:
+    if judgement.other_text is None:
         key = shown(f"{judgement.key} ", "dim", _EXAMPLE_LENGTH)
         return Text.assemble(place, key, shown(judgement.text, longest=_EXAMPLE_LENGTH))
-    if cause.cause == "wrong_line_item":
-        return Text.assemble(place, shown(f"{judgement.path} → {judgement.other_path}"))
+    if cause.cause in (*KEY_CONFUSIONS, "wrong_line_item"):
+        moved = shown(f" {judgement.path} → {judgement.other_path}", "dim")
+        return Text.assemble(place, shown(judgement.text, longest=_EXAMPLE_LENGTH), moved)
     texts = (judgement.text, judgement.other_text)[:: 1 if judgement.side == "label" else -1]
     label, predicted = differences(texts[0], texts[1], _EXAMPLE_LENGTH)
+    if cause.cause == "merged_or_split":
+        min(label, predicted, key=len).append(" + …", "dim")
     return Text.assemble(place, label, (" → ", "dim"), predicted)
 
 
-def _print_keys(console: Console, losses: Mapping[str, Losses]) -> None:
+def _print_keys(console: Console, losses: Mapping[str, Losses], explained: str) -> None:
     titles = {fields.ID: "exact", rows.ID: "rows", normalized.ID: "normalized"}
     titles = {name: title for name, title in titles.items() if name in losses}
     columns = [losses[name].keys for name in titles]
-    by_key = sorted(zip(*columns, strict=True), key=lambda own: -_unmatched(own[-1]))
+    lead = list(titles).index(explained) if explained in titles else -1
+    by_key = sorted(zip(*columns, strict=True), key=lambda own: -_unmatched(own[lead]))
     print_section(
         console,
         "F1 by key, the costliest first (exact is fields/1)",

@@ -22,10 +22,12 @@ def applicable_protocols(
     if not labelled or any(document.labels for document in documents):
         labelled |= {"values", "keys"}
     answered: set[Need] = set()
-    if any(prediction.tree is not None for prediction in predictions):
-        answered |= {"values", "keys"}
-    if any(prediction.cells or prediction.text_blocks for prediction in predictions):
+    has_blocks = any(prediction.cells or prediction.text_blocks for prediction in predictions)
+    if has_blocks:
         answered.add("values")
+    # Beside cells or text blocks, an empty tree is only a placeholder.
+    if any(each.tree or (each.tree == {} and not has_blocks) for each in predictions):
+        answered |= {"values", "keys"}
     if any(prediction.tags for prediction in predictions):
         answered.add("tags")
     # A system that gave nothing of use scores 0 under whatever the labels allow.

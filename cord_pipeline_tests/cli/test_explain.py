@@ -52,6 +52,7 @@ def test_causes_sum_to_the_loss_beside_keys_confusions_and_worst_documents(expla
     out = explain("keyed", "--protocol", "fields")
     assert "100 − F1 66.67" in out
     assert "number_format 16.67 1: 30,000 → 30.000" in out
+    assert "wrong_key 16.67 1: 50,000 total[0].cash → total[0].card" in out
     assert "menu.price 3 2 40.0 80.0" in out
     assert "total.cash total.card 1 1" in out
     assert "2 0.0 failed: timeout" in out

@@ -27,6 +27,10 @@ def table(tmp_path):
     "text",
     [
         CLEAN,
+        CLEAN.replace("NA,", "NA,NaN"),
+        CLEAN.replace("NA,", "NA,<NA>"),
+        'index,id,seller,total\n0,007,"Tea, Ltd",4500.50\n1,008,NA,\n',
+        ',Unnamed: 0.1,Unnamed: 0,id,seller,total\n0,0,0,007,"Tea, Ltd",4500.50\n1,1,1,008,NA,\n',
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "sep=;\nid;seller;total\n007;Tea, Ltd;4500.50\n008;NA\n",
         "id\tseller\ttotal\n007\tTea, Ltd\t4500.50\n008\tNA\t\n",
@@ -107,3 +111,19 @@ def test_between_json_keys_case_counts():
 def test_an_ambiguous_table_is_refused_with_the_line_and_the_cause(table, text, message):
     with pytest.raises(InputError, match=rf"table\.csv.*{message}"):
         read_labels(table(text))
+
+
+def test_a_column_called_index_after_the_ids_is_a_field(table):
+    assert read_labels(table("id,index\n1,7\n")) == [Document("1", {"index": ["7"]})]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id\tseller\ttotal\r\n007\tTea, Ltd\t4500.50\r\n008\tNA\t\r\n",
+        '{"007":\t{"seller": "Tea, Ltd", "total": 4500.50}, "008": {"seller": "NA"}}',
+    ],
+)
+def test_a_txt_file_is_excels_unicode_text_or_else_json(tmp_path, text):
+    (tmp_path / "labels.txt").write_text(text, encoding="utf-16", newline="")
+    assert read_labels(tmp_path / "labels.txt") == DOCUMENTS

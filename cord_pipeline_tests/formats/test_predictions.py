@@ -93,3 +93,17 @@ def test_qwens_raw_outputs_read_as_its_plain_ones(cord):
     )
     assert raw == plain
     assert {answer.status for answer in raw} == {"answered"}
+
+
+def test_an_answer_under_an_unknown_key_is_refused_even_beside_a_blank_err():
+    with pytest.raises(InputError, match="only output"):
+        read_predictions([{"id": 1, "output": {"a": "x"}, "err": None}])
+    assert read_predictions([{"id": 1, "model": "m", "err": "timeout"}])[0].status == "failed"
+
+
+@pytest.mark.parametrize("stray", ["metadata.json", "config.json", "scores.parquet"])
+def test_a_runs_own_files_in_a_folder_are_no_documents(tmp_path, stray):
+    for name in ("1.json", "2.json", stray):
+        (tmp_path / name).write_text('{"a": "x"}')
+    for read in (read_labels, read_predictions):
+        assert [each.id for each in read(tmp_path)] == ["1", "2"]

@@ -70,6 +70,11 @@ def test_failed_empty_and_missing_are_three_things():
     assert [answer.status for answer in answers] == ["failed", "empty", "missing"]
 
 
+def test_tags_that_mark_no_entity_are_an_empty_answer():
+    assert Prediction("0", tags=("O", "O")).status == "empty"
+    assert Prediction("0", tags=("O", "B-nm")).status == "answered"
+
+
 def test_hashes_are_of_the_bytes_that_released_homes_were_hashed_with():
     def sha(text):
         return hashlib.sha256(text.encode()).hexdigest()

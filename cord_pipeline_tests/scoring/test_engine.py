@@ -37,6 +37,16 @@ def test_protocols_that_need_keys_do_not_apply_to_a_system_without_any():
     assert result.headline == 0.5
 
 
+def test_an_empty_tree_beside_text_blocks_gives_a_system_no_keys():
+    answers = [{"id": 0, "prediction": {}, "text_blocks": ["x"]}, {"id": 1, "prediction": {}}]
+    assert values(score(LABELS, answers)) == {"containment": 0.5}
+
+
+def test_a_tagger_that_finds_no_entity_scores_0():
+    result = score([{"id": 0, "tags": ["B-nm"]}], [{"id": 0, "tags": ["O"]}])
+    assert values(result) == {"entities": 0}
+
+
 def test_one_keyed_answer_makes_the_system_keyed():
     result = score(LABELS, [{"id": 0, "cells": ["x"]}, {"id": 1, "prediction": {"a": "y"}}])
     assert values(result)["fields"] == pytest.approx(2 / 3)
