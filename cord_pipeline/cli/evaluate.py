@@ -15,7 +15,7 @@ from cord_pipeline.cli.options import (
 )
 from cord_pipeline.cli.output import console, print_json, progress_bars, warn
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.evaluation.summaries import evaluation_json
+from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
 from cord_pipeline.orchestration.launching import launch_evaluation
 from cord_pipeline.reports.evaluation_view import print_evaluation
 from cord_pipeline.store.database import reading
@@ -23,7 +23,6 @@ from cord_pipeline.store.evaluations import find_evaluation, load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_summary
 from cord_pipeline.store.versions import find_version
-from cord_pipeline.systems.speed import measure_speed
 
 
 def command(
@@ -89,10 +88,13 @@ def evaluate(
         evaluation = find_evaluation(db, version.name, outcome.evaluation)
         summaries = [load_summary(db, version, evaluation, p) for p in evaluation.input_paths]
         answers = list(load_answers(db, evaluation).values())
-    speed = measure_speed(evaluation, answers)
     if as_json:
-        print_json(evaluation_json(evaluation, summaries) | {"speed": asdict(speed)})
+        speed, by_path = split_speed(evaluation, answers)
+        content = evaluation_json(evaluation, summaries) | {"speed": asdict(speed)}
+        for input_path, own in by_path.items():
+            content["input_paths"][input_path]["speed"] = asdict(own)
+        print_json(content)
     else:
-        print_evaluation(console, evaluation, summaries, answers, speed, outcome.verdicts)
+        print_evaluation(console, evaluation, summaries, answers, outcome.verdicts)
     for problem in outcome.failed_checks:
         warn(problem)

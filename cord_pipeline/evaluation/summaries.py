@@ -2,19 +2,22 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cord_pipeline.evaluation.rows import Answered
 from cord_pipeline.files import write_atomically
 from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import Summary
-from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.model.versions import Evaluation, Speed
 from cord_pipeline.scoring.totals import summarise, summary_json
 from cord_pipeline.store.consistency import breakdown_mismatches
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_scores
+from cord_pipeline.systems.speed import measure_speed
 
 
 def summarise_evaluation(home: Home, answered: Answered) -> list[Summary]:
@@ -60,6 +63,20 @@ def evaluation_json(evaluation: Evaluation, summaries: Sequence[Summary]) -> dic
         "scores": {input_path: own["scores"] for input_path, own in each.items()},
         "input_paths": each,
     }
+
+
+def split_speed(
+    evaluation: Evaluation, answers: Sequence[Prediction]
+) -> tuple[Speed, dict[str, Speed]]:
+    """The run's speed, and with several input paths the latency of each, which is not pooled."""
+    whole = measure_speed(evaluation, answers)
+    if len(evaluation.input_paths) == 1:
+        return whole, {}
+    by_path = {}
+    for input_path in evaluation.input_paths:
+        own = measure_speed(evaluation, (a for a in answers if a.input_path == input_path))
+        by_path[input_path] = Speed(own.median_sec, own.p95_sec)
+    return replace(whole, median_sec=None, p95_sec=None), by_path
 
 
 def write_summary_file(home: Home, evaluation: Evaluation, summaries: Sequence[Summary]) -> Path:

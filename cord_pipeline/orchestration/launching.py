@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
+from cord_pipeline.evaluation.answering import check_request
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress, no_progress
@@ -18,6 +19,7 @@ from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, partition_ke
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import find_evaluation, list_evaluations
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.scores import choose_path
 from cord_pipeline.store.versions import find_version
 
 CODE_LOCATION = "cord_pipeline"
@@ -40,7 +42,8 @@ def launch_evaluation(
             f"the bare name '{system.partition('@')[0]}' to make the next one."
         )
     with reading(home) as db:
-        find_version(db, version)
+        frozen = find_version(db, version)
+    check_request(home, frozen, system, request)
     result = _launch(home, EVALUATE_JOB, run_config(request), (version, system), progress)
     return Outcome(
         evaluation=_metadata(result, "summary")["evaluation"],
@@ -65,9 +68,11 @@ def launch_disclosure(
     licence: str | None = None,
 ) -> list[Path]:
     with reading(home) as db:
-        evaluation = find_evaluation(db, find_version(db, version).name, system)
+        frozen = find_version(db, version)
+        path = choose_path(db, frozen, [system], input_path)
+        evaluation = find_evaluation(db, frozen.name, system, path)
     config = {
-        "out": str(out.absolute()),
+        "out": _replaceable(out),
         "evaluation": system,
         "input_path": input_path,
         "lang": lang,
@@ -91,7 +96,7 @@ def launch_site(
     if not home.database.exists():
         raise InputError(f"{home.root} holds no evaluation. Run one, or choose another --home.")
     config = {
-        "out": str(out.absolute()),
+        "out": _replaceable(out),
         "versions": list(versions),
         "systems": list(systems),
         "lang": lang,
@@ -99,6 +104,16 @@ def launch_site(
     }
     result = _launch(home, SITE_JOB, {"ops": {"site": {"config": config}}})
     return Path(_metadata(result, "site")["page"])
+
+
+def _replaceable(out: Path) -> str:
+    """A new folder takes the old one's place, which would leave a shell in it seeing nothing."""
+    if Path.cwd().is_relative_to(out.resolve()):
+        raise InputError(
+            f"--out {out} is replaced whole, and you are working in it. Name a new folder, or run "
+            "the command from outside."
+        )
+    return str(out.absolute())
 
 
 def _launch(

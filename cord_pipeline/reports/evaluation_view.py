@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
 
+from cord_pipeline.evaluation.summaries import split_speed
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import Summary
-from cord_pipeline.model.versions import SAVED, Evaluation, Speed
+from cord_pipeline.model.versions import SAVED, Evaluation
 from cord_pipeline.reports.score_table import print_summary
 from cord_pipeline.reports.speed_table import speed_cells
 from cord_pipeline.store.evaluations import evaluate_command
@@ -21,18 +23,27 @@ def print_evaluation(
     evaluation: Evaluation,
     summaries: Sequence[Summary],
     answers: Sequence[Prediction],
-    speed: Speed,
     verdicts: str | None,
 ) -> None:
     for summary in summaries:
         print_summary(console, summary, f"{evaluation.name} on {evaluation.version}")
         console.print()
-    known = [f"{title}: {text}" for title, text in speed_cells(evaluation, speed).items() if text]
-    for line in [" · ".join(known), *_gaps(evaluation, answers)]:
-        if line:
-            console.print(Text(line), soft_wrap=True)
+    for line in [*_speeds(evaluation, answers), *_gaps(evaluation, answers)]:
+        console.print(Text(line), soft_wrap=True)
     if verdicts:
         console.print(Text(verdicts, "bold"))
+
+
+def _speeds(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+    whole, by_path = split_speed(evaluation, answers)
+    unplaced = replace(evaluation, hardware=None)
+    rows = {f"Input path {path} · ": speed_cells(unplaced, own) for path, own in by_path.items()}
+    rows["All input paths · " if by_path else ""] = speed_cells(evaluation, whole)
+    return [
+        start + " · ".join(f"{title}: {text}" for title, text in cells.items() if text)
+        for start, cells in rows.items()
+        if any(cells.values())
+    ]
 
 
 def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:

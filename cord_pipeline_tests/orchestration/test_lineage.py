@@ -94,12 +94,56 @@ def test_the_later_assets_alone_score_again_without_new_answers(home, version, t
     assert query(home, "FROM summary ORDER BY position") == before
 
 
-def test_bad_input_leaves_no_partition_behind(home, version, cli, tmp_path):
-    (broken := tmp_path / "broken.jsonl").write_text('{"id": "tea", "prediction": {}}\n{"id": ')
-    said = cli("evaluate", "b-v1", "s", "--predictions", broken, exits=2).stderr
-    assert "broken.jsonl" in said and "Traceback" not in said
+def files_of(home):
+    return {file: file.read_bytes() for file in home.root.rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("lines", "arguments", "message"),
+    [
+        ("", "evaluate b-v1 s --predictions gone.jsonl", "gone.jsonl does not exist"),
+        ('{"id": "tea"}\n{"id": ', "evaluate b-v1 s --predictions out.jsonl", "out.jsonl, line 2"),
+        ('{"id": "x", "cells": []}', "evaluate b-v1 s --predictions out.jsonl", "unknown id x"),
+        ('{"id": "tea"}\n' * 2, "evaluate b-v1 s --predictions out.jsonl", "tea is repeated"),
+        ("", "evaluate b-v2 s", "no benchmark version"),
+        ("", "evaluate b-v1 a/b", "cannot name a system"),
+        ("", "evaluate b-v1 orc", "no system 'orc'"),
+        ("", "evaluate b-v1 ocr --input-path xml", "no input path 'xml'"),
+        ("", "publish b-v1 s --out new --input-path xml", "no input path 'xml'"),
+        ("", "publish b-v1 s --out .", "you are working in it"),
+        ("", "site --out .", "you are working in it"),
+    ],
+)
+def test_bad_input_leaves_every_byte_of_the_home_as_it_was(
+    home, version, cli, tmp_path, monkeypatch, lines, arguments, message
+):
+    evaluated(home, version, "s", ANSWERS)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out.jsonl").write_text(lines)
+    before = files_of(home)
+    assert message in cli(*arguments.split(), exits=2).stderr
+    assert files_of(home) == before
+
+
+def test_a_run_that_cannot_begin_leaves_no_partition_behind(home, version, cli):
+    assert "no evaluation" in cli("evaluate", "b-v1", "ocr", "--retry-failed", exits=2).stderr
     with open_instance(home) as instance:
         assert instance.get_dynamic_partitions(PARTITIONS_NAME) == []
+
+
+def test_each_input_path_has_its_own_latency(home, cli, tmp_path):
+    seconds = {"ocr": 4, "xml": 0.5}
+    frozen(home, "b", [{"id": "a", "input_path": p, "labels": {"t": "x"}} for p in seconds])
+    answers = [{"id": "a", "input_path": p, "cells": ["x"], "sec": s} for p, s in seconds.items()]
+    arguments = ("evaluate", "b-v1", "s", "--predictions", write_jsonl(tmp_path / "o", answers))
+    printed = json.loads(cli(*arguments, "--json").stdout)
+    assert {p: own["speed"]["median_sec"] for p, own in printed["input_paths"].items()} == seconds
+    assert printed["speed"]["median_sec"] is None
+    assert cli(*arguments, "--hardware", "T4").stdout.splitlines()[-3:] == [
+        "Input path ocr · Median s: 4.00 · p95 s: 4.00",
+        "Input path xml · Median s: 0.500 · p95 s: 0.500",
+        "All input paths · Hardware: T4",
+    ]
 
 
 def test_a_fresh_instance_gets_its_partitions_from_the_store_and_config(home, version, tmp_path):
