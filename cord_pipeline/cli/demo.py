@@ -1,6 +1,8 @@
 """`cord-pipeline demo`"""
 
 import shlex
+import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,16 +29,8 @@ from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 
 RECEIPTS = 12
-FREEZE_CORD = (
-    "freeze",
-    "cord100",
-    "hf:naver-clova-ix/cord-v2",
-    "--split",
-    "test",
-    "--first",
-    "100",
-)
-EVALUATE_CORD = ("evaluate", "cord100-v1", "ocr")
+FREEZE_CORD = "freeze cord100 hf:naver-clova-ix/cord-v2 --split test --first 100"
+EVALUATE_CORD = "evaluate cord100-v1 ocr"
 
 
 def command(home: HomeOption = None) -> None:
@@ -86,7 +80,8 @@ def command(home: HomeOption = None) -> None:
         "6. Queue other generated receipts, with generated answers, for review", align="left"
     )
     _queue(place, folder / "production")
-    _print_next(version, folder, page, ["--home", str(home)] if home else [])
+    is_usual = home is None and place.root == Path("data").resolve()
+    _print_next(version, folder, page, [] if is_usual else ["--home", str(place.root)])
 
 
 def _freeze(home: Home, labels: Path) -> Frozen:
@@ -105,16 +100,24 @@ def _queue(home: Home, folder: Path) -> None:
 
 
 def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:
-    def line(*words: str | Path) -> str:
-        return shlex.join(["cord-pipeline", *map(str, words), *home_option])
+    def line(words: str) -> str:
+        return shlex.join([*_program(), *words.split(), *home_option])
 
     console.rule("Next", align="left")
     for purpose, how in {
         "The evidence": str(folder / "disclosure"),
         "The benchmark page": page.as_uri(),
-        "Where the points went": line("explain", version, ROUNDS[1]),
+        "Where the points went": line(f"explain {version} {ROUNDS[1]}"),
         "The lineage": line("ui"),
         "The review screen": line("review"),
-        "Real CORD": f"{line(*FREEZE_CORD)} && {line(*EVALUATE_CORD)}",
+        "Real CORD": f"{line(FREEZE_CORD)} && {line(EVALUATE_CORD)}",
     }.items():
         console.print(Text.assemble((f" {purpose:22} ", "dim"), how), soft_wrap=True)
+
+
+def _program() -> list[str]:
+    """After `make demo`, the command is in an environment that nobody has activated yet."""
+    if shutil.which("cord-pipeline"):
+        return ["cord-pipeline"]
+    script = shutil.which("cord-pipeline", path=Path(sys.executable).parent)
+    return [script] if script else [sys.executable, "-m", "cord_pipeline"]

@@ -1,0 +1,21 @@
+import os
+import shlex
+import subprocess
+
+from cord_pipeline.cli import demo
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.home import HOME_VARIABLE
+
+
+def test_a_second_demo_adds_nothing_and_its_advice_runs_as_printed(cli, home, monkeypatch):
+    monkeypatch.setattr(demo, "is_installed", lambda _module: False)
+    monkeypatch.setenv("PATH", os.defpath)  # as after `make demo`
+    cli("demo")
+    said = cli("demo").stdout
+    with reading(home) as db:
+        assert [each.name for each in list_evaluations(db)] == ["round-1@1", "round-2@1"]
+    monkeypatch.delenv(HOME_VARIABLE)
+    advice = said.rpartition("Where the points went")[2].splitlines()[0]
+    done = subprocess.run(shlex.split(advice), cwd=home.root.parent, capture_output=True, text=True)
+    assert "round-2@1" in done.stdout, done.stderr
