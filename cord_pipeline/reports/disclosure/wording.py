@@ -9,6 +9,8 @@ from typing import Any
 from cord_pipeline.reports.disclosure.contents import Language
 from cord_pipeline.scoring.registry import find_protocol
 
+_LONGEST_TRANSLATED = 2000  # characters; this bounds the depth of quoted selections
+
 
 @cache
 def load_words(package: str, language: Language) -> dict[str, Any]:
@@ -33,6 +35,8 @@ def describe_figure(figure: str, language: Language) -> str:
 def describe_selection(selection: str, language: Language) -> str:
     """Translated where freezing wrote it; a publisher's own words stay as they are."""
     for pattern, translation in disclosure_words(language)["selections"].items():
-        if found := re.fullmatch(pattern, selection):
-            return found.expand(translation)
+        if len(selection) <= _LONGEST_TRANSLATED and (found := re.fullmatch(pattern, selection)):
+            # A grown or mended version quotes the selection that it was made from.
+            parts = (describe_selection(part, language) for part in found.groups())
+            return str(translation).format(*parts)
     return selection
