@@ -7,7 +7,7 @@ from pathlib import Path
 from cord_pipeline.formats.records import Entry
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.formats.trees import clean_text
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, some_of
 
 # In order of preference. Not taken from `pages`, whose import of Pillow `score` has no use for.
 _SOURCE_SUFFIXES = (
@@ -27,6 +27,12 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
         raise InputError(
             f"{folder} holds no <id>.json files and no labels.jsonl or metadata.jsonl. "
             "Name the file itself, or the folder of one split."
+        )
+    beside = [path.name for path in documents_among(files, ".jsonl") if path.parent == folder]
+    if beside and all(path.parent != folder for path in documents):
+        raise InputError(
+            f"{folder} holds {some_of(beside)}, and also documents in "
+            f"{documents[0].parent.relative_to(folder)}. Name the one file or folder to read."
         )
     sources = _sources_by_stem(files)
     for path in sorted(documents, key=_counting_order):

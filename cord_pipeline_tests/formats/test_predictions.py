@@ -107,3 +107,11 @@ def test_a_runs_own_files_in_a_folder_are_no_documents(tmp_path, stray):
         (tmp_path / name).write_text('{"a": "x"}')
     for read in (read_labels, read_predictions):
         assert [each.id for each in read(tmp_path)] == ["1", "2"]
+
+
+def test_a_folder_of_several_systems_is_refused_and_not_read_as_one_of_them(tmp_path):
+    write_jsonl(tmp_path / "donut.jsonl", [{"id": 1, "prediction": {}}])
+    (tmp_path / "qwen").mkdir()
+    (tmp_path / "qwen" / "1.json").write_text("{}")
+    with pytest.raises(InputError, match=r"holds donut\.jsonl, and also documents in qwen"):
+        read_predictions(tmp_path)
