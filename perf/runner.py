@@ -48,6 +48,7 @@ def main() -> None:
     print(f"ideal          {ideal:6.2f} s")
     print(f"runner         {runner:6.2f} s  {runner / ideal:.2f}×  target {TARGET}×: {verdict}")
     print(f"whole command  {whole:6.2f} s  {whole / ideal:.2f}×  with start-up and scoring")
+    sys.exit(verdict != "met")
 
 
 def _cord_pipeline(home: Path, *arguments: str) -> str:
