@@ -7,20 +7,17 @@ from cord_pipeline.formats.pdf_text import read_pdf_text
 from cord_pipeline.formats.pdftohtml import is_xml, read_pdftohtml
 from cord_pipeline.formats.text_page import TextPage
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.predictions import Word
 
 
 class NoTextLayer(InputError):
     """The file holds no text, like a scan or a photo. OCR may still read it."""
 
 
-def read_text_layer(path: Path) -> list[Word]:
-    """The words of all pages, in the file's own order. Attachments are never opened."""
-    return [word for page in read_text_pages(path) for word in page.words]
-
-
 def read_text_pages(path: Path) -> list[TextPage]:
-    """The format is told by content, because a frozen file has lost its suffix."""
+    """The words in the file's own order. Attachments are never opened.
+
+    The format is told by content, because a frozen file has lost its suffix.
+    """
     try:
         if not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Export it again.")

@@ -26,7 +26,7 @@ class Task:
 
 class Reader(Protocol):
     def read(self, task: Task) -> object:
-        """Answer with a `Prediction`, a tree, model text, or a line of a predictions file.
+        """Answer with a tree, model text, or a line of a predictions file.
 
         Any exception fails this one document, except the two below.
         """
@@ -59,6 +59,7 @@ class Kind:
     secrets: Callable[[Any], Iterable[str]] | None = None
     asynchronous: bool = False  # an `AsyncReader` in the runner's process, not a worker process
     remote: bool = False  # the work is done elsewhere, so this machine's hardware says nothing
+    uses_keys: bool = False  # `Task.keys` shapes the answers, so none carries over to other keys
 
 
 class TryAgain(Exception):

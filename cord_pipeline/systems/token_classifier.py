@@ -13,7 +13,7 @@ from cord_pipeline.systems.interface import NOT_HASHED, Kind, SystemUnavailable,
 from cord_pipeline.systems.token_checkpoint import find_checkpoint, identify
 from cord_pipeline.systems.token_fields import merge_tags
 from cord_pipeline.systems.token_model import TokenModel
-from cord_pipeline.systems.token_words import read_input
+from cord_pipeline.systems.words import read_input
 
 
 @dataclass(frozen=True)
@@ -66,4 +66,4 @@ def _identity(settings: TokenClassifierSettings, folder: Path) -> str:
     return identify(find_checkpoint(settings.checkpoint, settings.revision, folder))
 
 
-KIND = Kind(TokenClassifierSettings, TokenClassifier, _identity)
+KIND = Kind(TokenClassifierSettings, TokenClassifier, _identity, uses_keys=True)

@@ -1,10 +1,10 @@
 from PIL import Image
 
 from cord_pipeline.formats.pages import load_page
-from cord_pipeline.formats.text_layer import read_text_layer
 from cord_pipeline.model.tree import listed_tree
 from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.token_fields import merge_tags
+from cord_pipeline.systems.words import read_words
 from examples.two_rounds.invoices import (
     KEYS,
     TAGS,
@@ -20,7 +20,7 @@ def test_the_tagged_words_of_each_pdf_spell_its_labels(tmp_path):
     invoices = list(make_invoices((1, 2), 2, "test"))
     assert len(invoices) == 16
     for invoice in invoices:
-        words = read_text_layer(write_pdf(invoice, tmp_path))
+        words = read_words(write_pdf(invoice, tmp_path), "xml")
         tags = tag_words(invoice, words)
         assert set(tags) <= set(TAGS)
         assert merge_tags(task, words, tags).tree == listed_tree(invoice.labels)

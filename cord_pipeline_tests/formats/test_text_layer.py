@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from cord_pipeline.formats import pdftohtml
 from cord_pipeline.formats.pages import load_page
-from cord_pipeline.formats.text_layer import NoTextLayer, read_text_layer, read_text_pages
+from cord_pipeline.formats.text_layer import NoTextLayer, read_text_pages
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Word
 from cord_pipeline_tests.formats.text_pdfs import export, show, stream, write_text_pdf
@@ -16,8 +16,12 @@ from cord_pipeline_tests.formats.text_pdfs import export, show, stream, write_te
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftohtml"), reason="Poppler is not installed")
 
 
+def words_of(path):
+    return [word for page in read_text_pages(path) for word in page.words]
+
+
 def texts(path):
-    return [word.text for word in read_text_layer(path)]
+    return [word.text for word in words_of(path)]
 
 
 def poppler_export(pdf, path):
@@ -33,7 +37,7 @@ def file(tmp_path):
 
 def test_a_pdf_gives_the_words_of_every_page(file):
     write_text_pdf(file, show("Año 12,50 €", 24, 100), "", show("end", 24, 100))
-    words = read_text_layer(file)
+    words = words_of(file)
     assert [(w.text, w.page) for w in words] == [("Año", 0), ("12,50", 0), ("€", 0), ("end", 2)]
     assert words[0].box[0::2] == pytest.approx((50, 95), abs=1)
 
@@ -89,24 +93,24 @@ def test_an_encrypted_pdf_is_refused(file):
     keys = "/Encrypt 4 0 R /ID [<00> <00>]"
     write_text_pdf(file, show("a", 24, 100), objects=[lock], trailer_keys=keys)
     with pytest.raises(InputError, match="송장 'one' is an encrypted PDF"):
-        read_text_layer(file)
+        words_of(file)
 
 
 @pytest.mark.parametrize("image_format", ["PDF", "PNG"])
 def test_a_scan_has_no_text_layer(file, image_format):
     Image.new("RGB", (40, 40)).save(file, image_format)
     with pytest.raises(NoTextLayer, match=r"no text layer.*'ocr' input path"):
-        read_text_layer(file)
+        words_of(file)
 
 
 def test_a_missing_file_is_bad_input(file):
     with pytest.raises(InputError, match="cannot be read"):
-        read_text_layer(file)
+        words_of(file)
 
 
 def test_the_words_of_an_export_share_their_runs_width(file):
     file.write_text(export("<b>Tea</b> &amp; 1.50", "end"))
-    assert read_text_layer(file) == [
+    assert words_of(file) == [
         Word("Tea", None, (50, 25, 125, 50), 0),
         Word("&", None, (150, 25, 175, 50), 0),
         Word("1.50", None, (200, 25, 300, 50), 0),
@@ -155,7 +159,7 @@ def test_what_poppler_writes_that_is_not_xml_is_read(file):
 def test_a_bad_export_is_refused_with_its_cause(file, content, cause):
     file.write_text(content, encoding="latin-1")
     with pytest.raises(InputError, match=f"송장 'one'.*{cause}"):
-        read_text_layer(file)
+        words_of(file)
 
 
 def test_an_export_past_the_size_limit_is_refused(file):
@@ -163,14 +167,14 @@ def test_an_export_past_the_size_limit_is_refused(file):
         opened.write(export("a"))
         opened.truncate(pdftohtml.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 50 MB"):
-        read_text_layer(file)
+        words_of(file)
 
 
 @needs_poppler
 def test_a_pdf_and_its_export_give_the_same_words_and_boxes(file, tmp_path):
     write_text_pdf(file, show("Total due 12.50", 24, 100), show("Página dos", 100, 30))
-    exported = read_text_layer(poppler_export(file, tmp_path / "a.xml"))
-    for own, other in zip(read_text_layer(file), exported, strict=True):
+    exported = words_of(poppler_export(file, tmp_path / "a.xml"))
+    for own, other in zip(words_of(file), exported, strict=True):
         assert (own.text, own.page) == (other.text, other.page)
         assert own.box == pytest.approx(other.box, abs=8)
 

@@ -9,7 +9,6 @@ import pytest
 
 from cord_pipeline.formats.config import Config
 from cord_pipeline.formats.pages import load_page
-from cord_pipeline.formats.text_layer import read_text_layer
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Word
@@ -18,6 +17,7 @@ from cord_pipeline.systems.config import find_system
 from cord_pipeline.systems.interface import SystemUnavailable, Task
 from cord_pipeline.systems.runner import run_system
 from cord_pipeline.systems.token_classifier import KIND
+from cord_pipeline.systems.words import read_words
 from cord_pipeline_tests.formats.text_pdfs import export, show, write_text_pdf
 
 torch = pytest.importorskip("torch")
@@ -116,7 +116,7 @@ def test_a_word_takes_the_tag_and_probability_of_its_first_token(folder, pdf, fa
 )
 def test_layout_models_get_boxes_in_thousandths(folder, pdf, family, saved, peer, options):
     model, _ = save_checkpoint(folder, family, saved, **options)
-    words = read_text_layer(pdf)
+    words = read_words(pdf, "xml")
     encoding = make_tokenizer(peer)(
         [word.text for word in words], boxes=thousandths(words), return_tensors="pt"
     )
@@ -125,7 +125,7 @@ def test_layout_models_get_boxes_in_thousandths(folder, pdf, family, saved, peer
 
 def test_layoutlmv3_sees_the_page_unless_told_otherwise(folder, pdf, tmp_path):
     model, tokenizer = save_checkpoint(folder, "LayoutLMv3", "LayoutLMv3", **LAYOUT_V3)
-    words = read_text_layer(pdf)
+    words = read_words(pdf, "xml")
     encoding = tokenizer([w.text for w in words], boxes=thousandths(words), return_tensors="pt")
     processor = transformers.LayoutLMv3ImageProcessorPil(apply_ocr=False, size=32)
     pixels = processor(load_page(pdf), return_tensors="pt")

@@ -7,13 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cord_pipeline.formats.text_layer import read_text_layer
-from cord_pipeline.systems.ocr_engine import read_words
+from cord_pipeline.systems.words import read_words
 from examples.two_rounds.invoices import make_invoices, tag_words, write_pdf, write_scan
 from examples.two_rounds.training import fine_tune
 
 BASE_MODEL = "distilbert/distilbert-base-uncased"
-READERS = {"xml": read_text_layer, "ocr": read_words}
 BENCHMARK_PER_ISSUER = 3
 TRAINING_PER_ISSUER = 16
 
@@ -48,7 +46,7 @@ def main() -> None:
     for number in (1, 2):
         checkpoint = train_round(folder, number, checkpoint)
         cord_pipeline(folder, "evaluate", version, f"round-{number}")
-    for input_path in READERS:
+    for input_path in ("xml", "ocr"):
         cord_pipeline(folder, "compare", version, "round-1", "round-2", "--input-path", input_path)
 
 
@@ -64,7 +62,7 @@ def write_benchmark(folder: Path) -> None:
                 "input_path": input_path,
                 "file_name": file.name,
                 "labels": invoice.labels,
-                "tags": tag_words(invoice, READERS[input_path](file)),
+                "tags": tag_words(invoice, read_words(file, input_path)),
                 "slices": invoice.slices,
             }
             lines.append(json.dumps(record, ensure_ascii=False) + "\n")
@@ -74,7 +72,7 @@ def write_benchmark(folder: Path) -> None:
 def train_round(folder: Path, number: int, start: str | Path) -> Path:
     examples = []
     for invoice in make_invoices((number,), TRAINING_PER_ISSUER, "training"):
-        words = read_text_layer(write_pdf(invoice, folder / "training" / f"round-{number}"))
+        words = read_words(write_pdf(invoice, folder / "training" / f"round-{number}"), "xml")
         examples.append(([word.text for word in words], tag_words(invoice, words)))
     print(f"\nTraining round {number} on {len(examples)} invoices", flush=True)
     checkpoint = folder / "checkpoints" / f"round-{number}"

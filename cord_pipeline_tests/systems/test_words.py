@@ -2,7 +2,8 @@ import pytest
 
 from cord_pipeline.formats.pages import load_page
 from cord_pipeline.formats.text_layer import NoTextLayer
-from cord_pipeline.systems.token_words import read_input
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.systems.words import read_input, read_words
 from cord_pipeline_tests.formats.text_pdfs import show, write_text_pdf
 
 
@@ -37,6 +38,17 @@ def test_the_ocr_path_reads_the_picture_even_of_a_pdf_with_text(pdf):
 def test_an_unnamed_path_reads_a_scan_by_ocr(scan):
     pytest.importorskip("rapidocr")
     assert texts(scan, "default") == ["Total"]
+
+
+def test_a_user_gets_the_words_of_a_file_named_as_text(pdf):
+    words = read_words(str(pdf), "xml")
+    assert [(word.text, word.page) for word in words] == [("Total", 0), ("hidden", 0)]
+
+
+@pytest.mark.parametrize("input_path", ["xml", "ocr"])
+def test_a_missing_file_is_bad_input(tmp_path, input_path):
+    with pytest.raises(InputError, match=r"no file .*absent\.pdf"):
+        read_words(tmp_path / "absent.pdf", input_path)
 
 
 def test_the_xml_path_never_falls_back_on_ocr(scan):

@@ -1,4 +1,4 @@
-"""The words that a token classifier reads, which the input path decides."""
+"""The words of a document, which the input path decides. `read_words` is public."""
 
 import unicodedata
 from pathlib import Path
@@ -8,12 +8,20 @@ from cord_pipeline.formats.pdftohtml import is_xml
 from cord_pipeline.formats.text_layer import NoTextLayer, read_text_pages
 from cord_pipeline.formats.text_page import TextPage
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import Word
 from cord_pipeline.systems.interface import SystemUnavailable
 from cord_pipeline.systems.ocr_engine import load_engine, recognise
 
 
+def read_words(file: str | Path, input_path: str) -> list[Word]:
+    """The words that a token classifier tags, each with `text`, `confidence`, `box` and `page`."""
+    return [word for page in read_input(Path(file), input_path) for word in page.words]
+
+
 def read_input(file: Path, input_path: str) -> list[TextPage]:
     """On a path of any other name than `ocr` or `xml`, the file's own text comes first."""
+    if not file.is_file():
+        raise InputError(f"There is no file {file}. Check the path.")
     if input_path != "ocr":
         try:
             return read_text_pages(file)
