@@ -13,11 +13,11 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.systems.answers import failure, safe_message, scrubber_for, to_prediction
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.faults import (
-    DocumentFailed,
-    Outage,
     Refusal,
+    TimedOut,
     Unreachable,
     describe_error,
+    is_outage,
 )
 from cord_pipeline.systems.interface import AsyncReader, SystemUnavailable, Task, TryAgain
 from cord_pipeline.systems.registry import find_kind
@@ -32,6 +32,7 @@ LONGEST_ASKED_WAIT_SECONDS = 300.0
 class Outcome(NamedTuple):
     prediction: Prediction
     outage: bool = False  # it failed, and the service is more likely at fault than the document
+    timed_out: bool = False
 
 
 class Attempts:
@@ -87,7 +88,7 @@ class Attempts:
             if isinstance(result, Unreachable):
                 raise SystemUnavailable(message)
             failed = failure(task, self._stored(message), seconds)
-            return Outcome(failed, outage=isinstance(result, Outage))
+            return Outcome(failed, is_outage(result), isinstance(result, TimedOut))
 
     async def _attempt(
         self, reader: AsyncReader, task: Task
@@ -109,7 +110,7 @@ class Attempts:
                 raise
             except Exception as error:
                 if deadline.expired():
-                    return DocumentFailed(f"Timed out after {limit:g} s."), limit
+                    return TimedOut(f"Timed out after {limit:g} s."), limit
                 return error, _since(started)
 
     def _stored(self, message: str) -> str:

@@ -1,5 +1,6 @@
 """Ways in which an attempt fails, beyond those that `interface` offers every kind."""
 
+import re
 import signal
 
 from cord_pipeline.model.errors import InputError
@@ -7,9 +8,20 @@ from cord_pipeline.systems.interface import TryAgain
 
 MAX_ANSWER_BYTES = 32 * 2**20
 
+# How curl and the common Python clients word a service that is down, or a key that is wrong.
+_OUTAGE_WORDS = re.compile(
+    r"connect(ion)? ?(refused|error)|(could not|couldn't|failed to) (connect|resolve)"
+    r"|name or service not known|unauthori[sz]ed|authentication|api.?key|error:? 40[13]\b",
+    re.I,
+)
+
 
 class DocumentFailed(Exception):
     """This document failed, and the message is the whole story."""
+
+
+class TimedOut(DocumentFailed):
+    """The time limit stopped the attempt."""
 
 
 class Unreachable(TryAgain):
@@ -22,6 +34,11 @@ class Outage(TryAgain):
 
 class Refusal(Outage):
     """An outage that waiting does not mend, such as a model that does not exist."""
+
+
+def is_outage(error: Exception) -> bool:
+    """A program or function that calls a service can tell of it only in its error's words."""
+    return isinstance(error, Outage) or bool(_OUTAGE_WORDS.search(describe_error(error)))
 
 
 def answer_too_long() -> DocumentFailed:

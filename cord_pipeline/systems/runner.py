@@ -9,6 +9,7 @@ from cord_pipeline.systems.attempts import Outcome
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import SystemUnavailable, Task
 from cord_pipeline.systems.local import answer_locally
+from cord_pipeline.systems.registry import find_kind
 
 _NO_FILE = "The benchmark has no file for this document. Freeze it with its files."
 
@@ -41,17 +42,22 @@ def run_system(
         outcomes = answer_on_cluster(system, runnable, scheduler)
     try:
         with closing(outcomes):
-            for prediction in _final_answers(outcomes, min(system.stop_after, len(runnable))):
+            for prediction in _final_answers(system, outcomes, len(runnable)):
                 on_answer(prediction)
     except SystemUnavailable as error:
         raise SystemUnavailable(f"The system {system.name} cannot run. {error}") from None
 
 
-def _final_answers(outcomes: Iterable[Outcome], stop_after: int) -> Iterator[Prediction]:
+def _final_answers(system: System, outcomes: Iterable[Outcome], count: int) -> Iterator[Prediction]:
     """A failure that looks like an outage counts only once the run has got through without one."""
     held: list[Prediction] = []
     in_a_row = 0
-    for prediction, outage in outcomes:
+    stop_after = min(system.stop_after, count)
+    # A service that takes connections and has yet to reply to one may be hung.
+    silent = find_kind(system.kind).remote and 0 < system.stop_after <= count
+    for outcome in outcomes:
+        silent = silent and outcome.timed_out
+        prediction, outage = outcome.prediction, outcome.outage or silent
         in_a_row = in_a_row + 1 if outage else 0
         if not outage:
             yield prediction
