@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cord_pipeline.evaluation.carry_over import append_carried, carried_answers
+from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.formats.column_case import column_speller
-from cord_pipeline.model.documents import Document
+from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import (
     add_evaluation,
+    describe_evaluation,
     discard_if_unstarted,
     list_evaluations,
     load_answers,
@@ -23,10 +24,12 @@ from cord_pipeline.store.evaluations import (
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.journal import absorb, journal
 from cord_pipeline.store.tables import now
+from cord_pipeline.store.versions import load_documents
 from cord_pipeline.systems.config import System, settings_hash
 from cord_pipeline.systems.hardware import describe_hardware
+from cord_pipeline.systems.registry import find_kind
 from cord_pipeline.systems.runner import run_system
-from cord_pipeline.systems.tasks import make_tasks
+from cord_pipeline.systems.tasks import benchmark_keys, make_tasks
 
 
 def run_answers(
@@ -75,13 +78,16 @@ def run_answers(
                 progress(f"Running {system.name}", len(finished), len(documents))
                 run_system(system, tasks, on_answer, scheduler=request.scheduler)
     except InputError as error:
+        # A journal left here would pass to the next evaluation that gets this one's number.
+        absorb(home, evaluation)
         with writing(home) as db:
             discard_if_unstarted(db, evaluation)
         if not finished:
             raise
+        same = "the same command without --restart" if request.restart else "the same command"
         raise InputError(
             f"{error}\n{len(finished):,} of {len(documents):,} documents are saved. With the same "
-            "settings, the same command goes on from there."
+            f"settings, {same} goes on from there."
         ) from error
     with writing(home) as db:
         mark_answered(db, evaluation)
@@ -130,9 +136,22 @@ def _to_go_on_with(home: Home, planned: Evaluation, request: Request) -> Evaluat
                 "settings and these input paths. Leave out --retry-failed to begin one."
             )
         return None
-    with reading(home) as db:
+    with writing(home) as db:
         last = reload_evaluation(db, last)
-    return last if request.retry_failed or not (last.complete or request.restart) else None
+        if request.restart or (last.complete and not request.retry_failed):
+            return None
+        return describe_evaluation(db, last, _as_described_now(last, planned, request))
+
+
+def _as_described_now(last: Evaluation, planned: Evaluation, request: Request) -> Evaluation:
+    """A flag overrides what is stored. The config does not, since that may be an earlier flag."""
+    hourly = (request.price_per_hour, last.prices.per_hour, planned.prices.per_hour)
+    return replace(
+        planned,
+        parent=request.parent or last.parent or planned.parent,
+        hardware=request.hardware or last.hardware or planned.hardware,
+        prices=replace(planned.prices, per_hour=next((p for p in hourly if p is not None), None)),
+    )
 
 
 def _begin(
@@ -152,6 +171,22 @@ def _begin(
         carried = {}
         if first_pass and request.carry_over and not request.restart:
             carried = carried_answers(db, version, documents, planned.system, planned.settings_hash)
+            if find_kind(planned.kind).uses_keys:
+                carried = _given_the_same_keys(db, documents, carried)
         evaluation = add_evaluation(db, replace(planned, carried_over=len(carried)))
         append_carried(db, evaluation, carried)
     return evaluation
+
+
+def _given_the_same_keys(
+    db: Database, documents: Sequence[Document], carried: dict[DocumentKey, Carried]
+) -> dict[DocumentKey, Carried]:
+    """A model that was never asked for a new key would otherwise be scored as missing it."""
+    asked = benchmark_keys(documents)
+    sources = {path: each.source.version for (path, _), each in carried.items()}
+    same = {
+        path
+        for path, version in sources.items()
+        if benchmark_keys(load_documents(db, version, path))[path] == asked[path]
+    }
+    return {key: each for key, each in carried.items() if key[0] in same}

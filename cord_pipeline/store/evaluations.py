@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
-from cord_pipeline.model.documents import DocumentKey
+from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
 from cord_pipeline.model.versions import Evaluation, Prices
@@ -60,11 +60,23 @@ def find_evaluation(
         )
     if complete := [each for each in on_path if each.complete]:
         return complete[-1]
-    raise InputError(f"{on_path[-1].name} on {version} is unfinished. Go on with `{again}`.")
+    last = on_path[-1]
+    raise InputError(
+        f"{last.name} on {version} is unfinished. Go on with `{resume_command(last)}`."
+    )
 
 
 def evaluate_command(version: str, system: str) -> str:
     return shlex.join(["cord-pipeline", "evaluate", version, system])
+
+
+def resume_command(evaluation: Evaluation) -> str:
+    """Without its input path, the command would begin another evaluation on all of them."""
+    command = evaluate_command(evaluation.version, evaluation.system)
+    path, *others = evaluation.input_paths
+    return (
+        command if others or path == DEFAULT_PATH else f"{command} --input-path {shlex.quote(path)}"
+    )
 
 
 def add_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:

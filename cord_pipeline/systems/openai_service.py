@@ -158,4 +158,6 @@ def _secrets(settings: OpenAISettings) -> list[str]:
     return [settings.api_key_env] if settings.api_key_env else []
 
 
-KIND = Kind(OpenAISettings, OpenAIReader, secrets=_secrets, asynchronous=True, remote=True)
+KIND = Kind(
+    OpenAISettings, OpenAIReader, secrets=_secrets, asynchronous=True, remote=True, uses_keys=True
+)

@@ -33,10 +33,7 @@ _SIGNATURES = {
 def make_tasks(documents: Iterable[Document], run: RunConfig) -> list[Task]:
     """Pass the whole version, even to run a part: the keys come from all its labels."""
     listed = list(documents)
-    trees: dict[str, list[Tree]] = defaultdict(list)
-    for document in listed:
-        trees[document.input_path].append(document.labels)
-    keys = {input_path: tuple(_keys_of(labels)) for input_path, labels in trees.items()}
+    keys = benchmark_keys(listed)
     return [
         Task(
             id=document.id,
@@ -48,6 +45,14 @@ def make_tasks(documents: Iterable[Document], run: RunConfig) -> list[Task]:
         )
         for document in listed
     ]
+
+
+def benchmark_keys(documents: Iterable[Document]) -> dict[str, tuple[str, ...]]:
+    """The dotted keys of each input path's labels."""
+    trees: dict[str, list[Tree]] = defaultdict(list)
+    for document in documents:
+        trees[document.input_path].append(document.labels)
+    return {input_path: tuple(_keys_of(labels)) for input_path, labels in trees.items()}
 
 
 @contextmanager
