@@ -1,5 +1,6 @@
 """The pages of an image or a PDF, upright and in RGB."""
 
+import struct
 import threading
 import warnings
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from cord_pipeline.model.errors import InputError
 
@@ -15,6 +16,16 @@ IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", "
 PDF_DPI = 150
 MAX_PIXELS = 120_000_000
 MAX_PAGES = 500
+
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.RLock()
@@ -48,7 +59,7 @@ def load_page(path: Path, page: int = 0) -> Image.Image:
     with _open_image(path) as image:
         image.seek(page)
         _check_pixels(path, image.width * image.height)
-        return _on_white(ImageOps.exif_transpose(image))
+        return _upright(image)
 
 
 def load_pages(path: Path) -> Iterator[Image.Image]:
@@ -85,15 +96,23 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
         raise
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
         raise InputError(
             f"{path.name} is damaged, or is no image or PDF. Save it again as PNG, JPEG or PDF."
         ) from error
 
 
+def _upright(image: Image.Image) -> Image.Image:
+    """Not `exif_transpose`, which writes the other tags again and fails on a faulty one."""
+    page = _on_white(image)  # first, because loading a TIFF turns it and drops the tag
+    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    page.info.clear()  # or a model's own loader would turn it once more
+    return page if turn is None else page.transpose(turn)
+
+
 def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):
-        image = image.point(lambda level: level / 257)
+        image = image.convert("I").point(lambda level: level / 257)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")

@@ -1,5 +1,5 @@
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from cord_pipeline.formats import pages
 from cord_pipeline.formats.pages import load_page, load_pages
@@ -15,6 +15,43 @@ def test_a_photo_is_turned_upright(tmp_path):
     upright = load_page(tmp_path / "photo.jpg").convert("L")
     assert upright.size == (20, 40)
     assert upright.getpixel((10, 5)) < 50 < 200 < upright.getpixel((10, 35))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("name", ["photo.jpg", "photo.png", "photo.tif", "photo.webp"])
+def test_every_orientation_is_turned_as_pillow_turns_it_and_only_once(tmp_path, name, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.frombytes("RGB", (3, 2), bytes(range(0, 252, 14))).save(tmp_path / name, exif=exif)
+    page = load_page(tmp_path / name)
+    with Image.open(tmp_path / name) as photo:
+        assert page.tobytes() == ImageOps.exif_transpose(photo).tobytes()
+    assert ImageOps.exif_transpose(page).tobytes() == page.tobytes()
+
+
+def test_a_faulty_tag_beside_the_orientation_does_not_stop_a_photo(tmp_path):
+    photo, exif = tmp_path / "photo.jpg", Image.Exif()
+    exif.update({0x0112: 6, 0x0131: "Camera"})
+    Image.new("RGB", (40, 20)).save(photo, exif=exif, dpi=(72, 72))
+    text_as_a_resolution = photo.read_bytes().replace(b"\x01\x31\x00\x02", b"\x01\x1a\x00\x02")
+    assert text_as_a_resolution != photo.read_bytes()
+    photo.write_bytes(text_as_a_resolution)
+    assert load_page(photo).size == (20, 40)
+
+
+@pytest.mark.parametrize("mode", ["I;16", "I;16B"])
+def test_a_16_bit_scan_keeps_its_greys_in_either_byte_order(tmp_path, mode):
+    Image.new(mode, (4, 4), 100 * 257).save(tmp_path / "scan.tif")
+    assert load_page(tmp_path / "scan.tif").getpixel((0, 0)) == (100, 100, 100)
+
+
+def test_a_tiff_whose_later_page_has_no_size_is_damaged(tmp_path):
+    scan, page = tmp_path / "scan.tif", Image.new("L", (4, 4))
+    page.save(scan, save_all=True, append_images=[page])
+    before, _width_tag, after = scan.read_bytes().rpartition(b"\x00\x01\x04\x00\x01\x00")
+    scan.write_bytes(before + b"\xff\x00\x04\x00\x01\x00" + after)
+    with pytest.raises(InputError, match=r"scan\.tif is damaged"):
+        list(load_pages(scan))
 
 
 def test_a_transparent_background_is_white(tmp_path):
