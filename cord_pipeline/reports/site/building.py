@@ -8,6 +8,7 @@ from urllib.parse import quote
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.reports.disclosure.contents import Language, check_language
 from cord_pipeline.reports.disclosure.cord import is_cord
@@ -35,6 +36,8 @@ from cord_pipeline.store.scores import load_evaluated, load_judgements, load_sum
 from cord_pipeline.store.versions import list_versions
 
 PAGE = "benchmark/index.html"
+_ENTRANCE = "index.html"
+_GENERATOR = b'<meta name="generator" content="cord-pipeline">'
 
 
 def build_site(
@@ -55,14 +58,25 @@ def build_site(
         intact_documents(home, version)  # nothing is published from one that was tampered with
     settings = replace(settings, figures_only=settings.figures_only or figures_only)
     out = out.resolve()
+    _refuse_other_pages(out)
     with replacing_folder(out, marker=PAGE) as draft:
         page = draft / PAGE
         page.parent.mkdir()
         sections = [_section(home, each, settings, language, page.parent) for each in choices]
         html = page_html(sections, settings.title, language, figures_only=settings.figures_only)
         page.write_bytes(html.encode())
-        (draft / "index.html").write_bytes(entrance_html(PAGE, language).encode())
+        (draft / _ENTRANCE).write_bytes(entrance_html(PAGE, language).encode())
     return out / PAGE
+
+
+def _refuse_other_pages(out: Path) -> None:
+    """A web site of the user's own may well have files of these names."""
+    for page in (out / PAGE, out / _ENTRANCE):
+        if page.is_file() and _GENERATOR not in page.read_bytes():
+            raise InputError(
+                f"{page} was not written by `site`, and would be replaced. Choose a new or "
+                "empty folder, and copy its benchmark folder to your web site."
+            )
 
 
 def _section(

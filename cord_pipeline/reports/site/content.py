@@ -42,7 +42,7 @@ class Entry:
     date: str
     conditions: str | None
     summary: Summary
-    slices: Sequence[SliceScore]  # under the headline
+    slices: Mapping[str, Sequence[SliceScore]]  # by attribute, under the headline
     categories: Mapping[str, int] | None
     hypothetical: float | None
     causes: Mapping[str, float]  # the points that each cost under the headline
@@ -82,6 +82,7 @@ def make_entry(
     has_causes = judge == summary.headline and find_protocol(summary.headline).gives_causes
     causes = sum_losses(summary.headline, judgements).causes if has_causes else ()
     headline_scores = [score for score in disclosure.scores if score.protocol == summary.headline]
+    slices = slice_scores(evaluated.documents, headline_scores) if headline_scores else []
     counts = count_categories(disclosure.breakdown)
     speed = measure_speed(evaluation, evaluated.predictions)
     return Entry(
@@ -90,7 +91,7 @@ def make_entry(
         date=disclosure.statement.date,
         conditions=disclosure.statement.conditions,
         summary=summary,
-        slices=slice_scores(evaluated.documents, headline_scores) if headline_scores else [],
+        slices=_by_attribute(slices),
         categories=counts if summary.total(CONTAINMENT) else None,
         hypothetical=hypothetical_precision(counts),
         causes={cause.cause: cause.points for cause in causes},
@@ -116,7 +117,7 @@ def only_figures(section: Section) -> Section:
     entries = [
         replace(
             entry,
-            slices=_numbered(entry.slices),
+            slices={attribute: _numbered(own) for attribute, own in entry.slices.items()},
             documents=[without_values(row) for row in entry.documents],
             links={},
         )
@@ -126,12 +127,13 @@ def only_figures(section: Section) -> Section:
 
 
 def _numbered(slices: Sequence[SliceScore]) -> list[SliceScore]:
-    """`issuer=#1` is the issuer with the most documents."""
-    by_attribute: dict[str, list[SliceScore]] = defaultdict(list)
-    for each in sorted(slices, key=lambda each: (each.name.partition("=")[0], -each.documents)):
-        by_attribute[each.name.partition("=")[0]].append(each)
-    return [
-        each._replace(name=f"{attribute}=#{number}")
-        for attribute, own in by_attribute.items()
-        for number, each in enumerate(own, 1)
-    ]
+    return [each._replace(name=f"#{number}") for number, each in enumerate(slices, 1)]
+
+
+def _by_attribute(slices: Sequence[SliceScore]) -> dict[str, list[SliceScore]]:
+    """Each attribute's slices, named by their value alone, the largest first."""
+    grouped = defaultdict(list)
+    for each in sorted(slices, key=lambda each: -each.documents):
+        attribute, _, value = each.name.partition("=")
+        grouped[attribute].append(each._replace(name=value))
+    return dict(sorted(grouped.items()))

@@ -15,6 +15,7 @@ MAX_DOCUMENTS = 1000
 
 
 class JudgedValue(NamedTuple):
+    side: str  # whose value and key this is: `label` or `prediction`
     key: str
     label: str | None
     predicted: str | None
@@ -66,7 +67,7 @@ def _judged_values(
     shown = {(each.other_path, each.matched) for each in labels}
     for each in labels:
         finding = _kind_of_match(each) if each.matched else each.cause or "not_found"
-        yield JudgedValue(each.path, each.text, each.other_text, each.matched, finding)
+        yield JudgedValue(each.side, each.path, each.text, each.other_text, each.matched, finding)
     for each in judgements:
         if each.side == "prediction" and (each.path, each.matched) not in shown:
             category = each.protocol == CONTAINMENT and categories.get((each.id, each.path))
@@ -74,7 +75,7 @@ def _judged_values(
                 _kind_of_match(each) if each.matched else each.cause or category or "unmatched"
             )
             key = each.path if each.key else ""
-            yield JudgedValue(key, each.other_text, each.text, each.matched, finding)
+            yield JudgedValue(each.side, key, each.other_text, each.text, each.matched, finding)
 
 
 def _kind_of_match(judgement: Judgement) -> str:

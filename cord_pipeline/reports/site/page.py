@@ -18,6 +18,7 @@ from cord_pipeline.reports.site.content import Section
 from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
 
 _COLOURS = 8  # as many as page.css defines
+_MAX_SLICES = 30  # of one attribute, which may have as many as there are documents
 
 
 def page_html(
@@ -79,6 +80,7 @@ def _environment() -> Environment:
         "CATEGORIES": CATEGORIES,
         "CONTAINMENT": CONTAINMENT,
         "DEFAULT_PATH": DEFAULT_PATH,
+        "MAX_SLICES": _MAX_SLICES,
         "MISREAD": MISREAD,
     }
     return environment

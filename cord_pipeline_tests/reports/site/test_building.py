@@ -58,7 +58,7 @@ def test_the_page_shows_scores_charts_and_references_apart(tab):
     assert tab.inner_text("h1") == "Ours <b>&</b> theirs"
     assert tab.locator(".score strong").all_inner_texts() == ["30.0", "20.0"]
     assert "30.0 / 58.8" in tab.locator(".card").first.inner_text()
-    assert tab.locator(".slices b").all_inner_texts() == ["100.0", "100.0", "12.5", "0.0"]
+    assert tab.locator(".slices b").all_inner_texts() == ["12.5", "0.0", "100.0", "100.0"]
     for marks in (".rounds circle", ".median_sec circle", ".stack"):
         assert tab.locator(marks).count() == 2
     assert tab.locator(".rounds .link").count() == 1
@@ -80,6 +80,17 @@ def test_documents_sort_with_undefined_last_and_open_onto_their_values_as_text(t
     assert f"{SCRIPT}\t✗ Misread or invented" in table.inner_text()
 
 
+def test_a_predicted_key_is_never_shown_as_one_of_the_labels(tab):
+    tab.locator("summary").first.click()
+    tab.get_by_role("button", name="inv-b").first.click()
+    keys = tab.locator(".values:visible tr > :first-child").all_inner_texts()
+    assert keys[1:] == [
+        *("menu[0].nm", "menu[0].price", "total[0].total_price"),
+        "The other predicted values, under their own keys",
+        *("other[0]", "other[1]", "other[2]"),
+    ]
+
+
 def test_it_fits_a_phone_and_prints_without_the_closed_tables(tab):
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.emulate_media(media="print")
@@ -88,6 +99,8 @@ def test_it_fits_a_phone_and_prints_without_the_closed_tables(tab):
     tab.locator("summary").first.click()
     tab.locator("[aria-controls]").nth(1).click()
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    cost = tab.locator(".speed thead th").last.bounding_box()
+    assert cost["x"] + cost["width"] <= 360
 
 
 def test_every_link_leads_into_a_folder_that_verifies(page):
@@ -105,6 +118,25 @@ def test_figures_only_leaves_no_value_even_over_an_earlier_site(filled, tmp_path
     assert sorted(contents(tmp_path)) == ["benchmark/index.html", "index.html"]
     assert [text for text in private if text in html] == []
     assert "30.0" in html and "슬라이스별 점수" in html
+
+
+@pytest.mark.parametrize("name", ["index.html", "benchmark/index.html"])
+def test_a_page_of_the_users_own_is_not_replaced(filled, tmp_path, name):
+    build_site(filled, tmp_path)
+    (tmp_path / name).write_text("<h1>Our company</h1>")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="was not written by `site`"):
+        build_site(filled, tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_of_very_many_slices_the_largest_are_charted(home, tmp_path):
+    shops = [*(f"s{number:02}" for number in range(40)), "s39"]
+    labels = [{"id": n, "labels": {"a": "1"}, "slices": {"shop": s}} for n, s in enumerate(shops)]
+    evaluated(home, frozen(home, "many", labels), "reader", [{"id": 0, "prediction": {"a": "1"}}])
+    html = build_site(home, tmp_path / "out").read_text("utf-8")
+    assert re.findall(r"shop</span> (\w+)", html) == ["s39", *shops[:29]]
+    assert "the 30 largest of the 40 slices by shop" in html
 
 
 def test_the_same_home_gives_the_same_bytes(filled, page, tmp_path):
