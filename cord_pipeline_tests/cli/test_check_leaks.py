@@ -50,6 +50,10 @@ def test_a_find_exits_1_and_names_both_sides(cli, train, tmp_path):
         ("chat.jsonl", '{"images": ["other.jpg"]}\n{"images": ["../copy.jpg"]}'),
         ("by-name.json", '{"../copy.jpg": {"total": "1"}}'),
         ("train.csv", "\ufeffscan;total\r\n../copy.jpg;1,50\r\n"),
+        ("commas.csv", "scan;words\n../copy.jpg;tea, pie, 1,234,567.00\n"),
+        ("last.csv", "total;scan\n1,50;../copy.jpg\n"),
+        ("train.tsv", '../copy.jpg\t{"a": 1, "b": 2, "c": 3}\n'),
+        ("paddle.txt", 'other.jpg\t[]\n../copy.jpg\t[{"transcription": "Total 12"}]\n'),
         ("train.txt", "other.jpg\n../copy.jpg\n"),
     ],
 )
@@ -57,6 +61,25 @@ def test_documents_that_a_file_names_are_followed(cli, train, name, content):
     (train / name).write_text(content, encoding="utf-8")
     for path in (train / name, train):
         assert [each["candidate"] for each in leaks(cli, path)] == [str(train / "../copy.jpg")]
+
+
+@pytest.mark.parametrize(("saved", "named"), [("é", "e\u0301"), ("e\u0301", "é")])
+def test_a_name_finds_its_file_however_its_accents_are_composed(cli, train, tmp_path, saved, named):
+    shutil.copy(tmp_path / "copy.jpg", tmp_path / f"{saved}.jpg")
+    (tmp_path / "list.csv").write_text(f"scan\n{named}.jpg\n", encoding="utf-8")
+    assert [each["id"] for each in leaks(cli, tmp_path / "list.csv")] == ["own"]
+
+
+def test_a_list_that_breaks_off_is_never_clean(cli, train):
+    lines = [
+        '{"id": 1, "image": "other.jpg"}',
+        '{"id": 2, "ima',
+        '{"id": 3, "image": "../copy.jpg"}',
+    ]
+    (train / "cut.jsonl").write_text("\n".join(lines))
+    said = cli("check-leaks", train / "cut.jsonl", exits=2).stderr
+    assert "checked only in part" in said
+    assert "line 2" in said
 
 
 def test_documents_inside_other_files_are_found_with_their_place(cli, train, tmp_path):

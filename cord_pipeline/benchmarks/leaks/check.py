@@ -17,6 +17,8 @@ def check_training_set(home: Home, path: Path, progress: Progress = no_progress)
     found = search(home, training_candidates(files), len(files), progress)
     if not found.leaks and not found.checked:
         raise InputError(f"Nothing was checked. {_why_nothing(home, path, found)}")
+    if not found.leaks and (broken := dict(found.unread).get(str(path))):
+        raise InputError(f"{path} was checked only in part. {broken}")
     return found
 
 

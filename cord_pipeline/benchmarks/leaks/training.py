@@ -10,13 +10,16 @@ import csv
 import os
 import re
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
 from cord_pipeline.formats.pages import IMAGE_SUFFIXES
 from cord_pipeline.formats.records import LABEL_TREE_KEYS
 from cord_pipeline.formats.registry import FORMATS
@@ -30,6 +33,7 @@ _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 _DATA_ADDRESS = re.compile(r"data:(?:image/[\w.+-]+|application/pdf);base64,")
 _BASE64_STARTS = ("/9j/", "iVBORw0KGgo", "JVBERi0")  # JPEG, PNG, PDF
 _BATCH_ROWS = 32
+_SAMPLE_LINES = 50
 
 
 class Candidate(NamedTuple):
@@ -101,16 +105,17 @@ def _records(file: Path) -> Iterator[tuple[str, object]] | None:
         return ((f"row {number}", row) for number, row in enumerate(_arrow_rows(file)))
     if suffix in (".csv", ".tsv"):
         return _csv_rows(file)
+    if suffix == ".txt":
+        # PaddleOCR's lists have a tab and the labels after each name.
+        lines = [line.strip().partition("\t")[0] for line in read_text(file).splitlines()]
+        is_list = any(lines) and all(_is_file_name(line) for line in lines if line)
+        return ((f"line {n}", line) for n, line in enumerate(lines, 1)) if is_list else None
     if reader := FORMATS.get(".jsonl" if suffix == ".ndjson" else suffix):
         entries = reader(file, "labels", None)
         return (
             (e.place.removeprefix(str(file)).lstrip(", ") or f"key {e.id}", [e.id, e.content])
             for e in entries
         )
-    if suffix == ".txt":
-        lines = [line.strip() for line in read_text(file).splitlines()]
-        if any(lines) and all(_is_file_name(line) for line in lines if line):
-            return ((f"line {number}", line) for number, line in enumerate(lines, 1))
     return None
 
 
@@ -126,8 +131,7 @@ def _in_record(
             continue
         if key == "file_name" or _is_file_name(leaf):
             name = leaf.strip().replace("\\", "/").removeprefix("file://")
-            places = (file.parent / name, file.parent / "images" / name)
-            if found := next(filter(os.path.isfile, places), None):
+            if found := _locate(name, file.parent):
                 has_file = True
                 yield Candidate(found)
             elif not in_labels and PurePosixPath(name).name not in loose:
@@ -135,6 +139,13 @@ def _in_record(
     words = [str(leaf) for key, leaf, _ in leaves if key in ("words", "tokens")]
     if words and not has_file:
         yield Candidate(file, part, " ".join(words))
+
+
+def _locate(name: str, folder: Path) -> Path | None:
+    """macOS decomposes accents, in the names of files and in lists that are made from them."""
+    spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+    places = (start / each for start in (folder, folder / "images") for each in spellings)
+    return next(filter(os.path.isfile, places), None)
 
 
 def _leaves(held: object, key: str, *, in_labels: bool) -> Iterator[tuple[str, object, bool]]:
@@ -166,15 +177,26 @@ def _embedded(leaf: object) -> bytes | None:
 
 
 def _csv_rows(file: Path) -> Iterator[tuple[str, object]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ANSWER_CHARACTERS))
     with open_text(file) as stream:
-        head = stream.read(4096)
-        stream.seek(0)
-        rows = csv.reader(stream, delimiter=max(",;\t|", key=head.count))
+        head = list(islice(stream, _SAMPLE_LINES))
+        rows = csv.reader(chain(head, stream), delimiter=_separator(head))
         try:
             for row in rows:
                 yield f"line {rows.line_num}", row
         except csv.Error as error:
             raise InputError(f"Line {rows.line_num} is no row of a table: {error}.") from error
+
+
+def _separator(head: Sequence[str]) -> str:
+    """The one that sets the most documents apart. A column of labels can be full of commas."""
+
+    def merit(separator: str) -> tuple[int, int]:
+        cells = [cell.strip(' "\n') for line in head for cell in line.split(separator)]
+        documents = sum(_is_file_name(cell) or cell.startswith(_BASE64_STARTS) for cell in cells)
+        return documents, min((line.count(separator) for line in head if line.strip()), default=0)
+
+    return max(",;\t|", key=merit)
 
 
 def _arrow_rows(file: Path) -> Iterator[object]:
