@@ -17,12 +17,16 @@ def intact_documents(home: Home, version: Version) -> list[Document]:
     """The version's documents, or an error that names those that were changed."""
     with reading(home) as db:
         documents, hashes = load_documents(db, version.name), frozen_hashes(db, version.name)
-    if found := find_tampering(version, documents, hashes):
-        raise InputError(describe_tampering(version, found))
+    if found := _find_tampering(version, documents, hashes):
+        raise InputError(
+            f"{version.name} is not as it was frozen: {some_of(found)}. Freezing the original "
+            "source again restores its files; anything else needs a copy of the home. To change a "
+            "benchmark, freeze its next version."
+        )
     return documents
 
 
-def find_tampering(
+def _find_tampering(
     version: Version, documents: Sequence[Document], hashes: Mapping[DocumentKey, tuple[str, str]]
 ) -> list[str]:
     found = []
@@ -46,11 +50,3 @@ def find_tampering(
         for part, frozen in vars(version.fingerprint).items()
         if actual[part] != frozen
     ]
-
-
-def describe_tampering(version: Version, found: Sequence[str]) -> str:
-    return (
-        f"{version.name} is not as it was frozen: {some_of(found)}. Freezing the original source "
-        "again restores its files; anything else needs a copy of the home. To change a "
-        "benchmark, freeze its next version."
-    )

@@ -25,7 +25,7 @@ from cord_pipeline.cli.options import (
     VersionArgument,
     pairs,
 )
-from cord_pipeline.cli.output import console, progress_bars
+from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.reports.version_view import print_split
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
@@ -37,7 +37,11 @@ def command(
     source: SourceArgument,
     hold_out: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="How many. Default: a fifth, and at least three."),
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="How many. Default: a fifth, and at least three if that leaves one to train on.",
+        ),
     ] = None,
     by: Annotated[
         list[str] | None,
@@ -84,4 +88,10 @@ def command(
         )
     console.print()
     report(place, grown)
+    if grown.is_new and grown.version.number > base.number + 1:
+        latest = f"{base.benchmark}-v{grown.version.number - 1}"
+        warn(
+            f"{grown.version.name} grew from {base.name}, so it lacks what {latest} changed. "
+            f"To keep that, grow from {latest}."
+        )
     print(grown.version.name)

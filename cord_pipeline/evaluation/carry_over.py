@@ -1,10 +1,12 @@
 """Answers that a system already gave on another version of the same benchmark."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cord_pipeline.model.documents import Document, DocumentKey, input_paths_of
 from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import SAVED, Evaluation, Version
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import append_attempts, list_evaluations, load_answers
@@ -40,19 +42,37 @@ def carried_answers(
         and each.version in relatives
         and (each.settings_hash == settings_hash if settings_hash else each.kind == SAVED)
     ]
-    wanted = {(document.key, document.source_hash) for document in documents}
+    wanted = {document.key: document for document in documents}
     unusable = ("missing", "failed") if settings_hash else ("missing",)
     carried = {}
     for input_path in input_paths_of(documents):
-        source = next((e for e in reversed(candidates) if input_path in e.input_paths), None)
+        on_path = (each for each in reversed(candidates) if input_path in each.input_paths)
+        source = next((each for each in on_path if _has_own_answers(db, each)), None)
         if source is None:
             continue
         answers = load_answers(db, source, input_path)
         for earlier in load_documents(db, source.version, input_path):
-            answer = answers[earlier.key]
-            if (earlier.key, earlier.source_hash) in wanted and answer.status not in unusable:
+            answer, now = answers[earlier.key], wanted.get(earlier.key)
+            if now and answer.status not in unusable and _is_unchanged(earlier, now):
                 carried[earlier.key] = Carried(answer, source)
     return carried
+
+
+def _has_own_answers(db: Database, evaluation: Evaluation) -> bool:
+    """One that only borrowed them may hold fewer than the evaluation that it borrowed from."""
+    if not evaluation.carried_over:
+        return True
+    given = sum(not answer.missing for answer in load_answers(db, evaluation).values())
+    return given > evaluation.carried_over
+
+
+def _is_unchanged(old: Document, new: Document) -> bool:
+    """Without a file, only the labels tell a mended document from another under the same id."""
+    if old.source_hash or new.source_hash:
+        return old.source_hash == new.source_hash
+    before, after = (Counter(value.text for value in tree_values(d.labels)) for d in (old, new))
+    lost = min((before - after).total(), (after - before).total())
+    return lost <= max(1, min(before.total(), after.total()) / 2)
 
 
 def append_carried(

@@ -68,6 +68,13 @@ def test_growing_splits_a_domain_and_keeps_the_config(home, cli, tmp_path):
     assert copied == set(training)
 
 
+def test_growing_an_older_version_warns_of_what_is_left_behind(home, cli, tmp_path):
+    frozen(home, "b", text_documents(tmp_path, "a"))
+    for text, warns in (("x", False), ("x", False), ("y", True)):
+        source = write_jsonl(tmp_path / "new.jsonl", text_documents(tmp_path, text))
+        assert ("lacks what b-v2 changed" in cli("grow", "b-v1", source).stderr) == warns
+
+
 def test_a_new_document_under_a_frozen_id_is_refused(home, cli, tmp_path):
     frozen(home, "b", text_documents(tmp_path, "a"))
     clash = [{**text_documents(tmp_path, "z")[0], "id": "a"}]
@@ -75,10 +82,13 @@ def test_a_new_document_under_a_frozen_id_is_refused(home, cli, tmp_path):
     assert "another document with the id 'a'" in said
 
 
-def test_german_invoices_grow_by_french_ones_and_the_versions_never_mix(home, cli, invoices):
-    labels = invoices / "labels.jsonl"
+def test_german_invoices_grow_by_french_ones_and_the_versions_never_mix(
+    home, cli, invoices, tmp_path
+):
+    labels, train = invoices / "labels.jsonl", tmp_path / "train"
     cli("freeze", "invoices", labels, "--only", "language=de")
-    grown = cli("grow", "invoices-v1", labels, "--only", "language=fr").stdout
+    grown = cli("grow", "invoices-v1", labels, "--only", "language=fr", "--training", train).stdout
+    assert "Checked 1 training document" in cli("check-leaks", train).stdout
     assert "Facture_FR_MINIMUM (a copy of Facture_FR_BASICWL)" in grown
     truth = {r["id"]: r["labels"] for r in map(json.loads, labels.read_text().splitlines())}
     for version, system, size in (("invoices-v1", "old", 16), ("invoices-v2", "new", 19)):
