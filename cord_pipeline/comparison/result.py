@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cord_pipeline.comparison.ancestry import Earlier
 from cord_pipeline.comparison.gate import Finding, Gate
 from cord_pipeline.comparison.verdicts import ALPHA, Contrast, Verdict
+from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.scores import Signature, Total
 from cord_pipeline.model.versions import Evaluation
@@ -29,6 +30,7 @@ class Comparison:
     protocols: Mapping[str, Contrast | None]  # None where not applicable to one of the two
     field_protocol: str | None  # the one that judged the critical fields
     values: ValueChanges | None
+    lost_headline: str | None  # where it applies to the baseline alone, and was not overridden
     notes: tuple[str, ...] = ()
 
     @property
@@ -45,7 +47,7 @@ class Comparison:
 
     @property
     def gate_passed(self) -> bool:
-        return self.gate.passed
+        return self.gate.passed and not self.lost_headline
 
     @property
     def sentence(self) -> str:
@@ -55,6 +57,8 @@ class Comparison:
             claim = f"{new} shows no clear change from {old} under {protocol}"
         else:
             claim = f"{new} is {self.verdict} than {old} under {protocol}"
+        if self.signature.input_path != DEFAULT_PATH:
+            claim += f" on {self.signature.input_path}"
         if self.change is None or self.p is None:
             return f"{claim}: the score is undefined on these documents."
         small = (
@@ -66,6 +70,8 @@ class Comparison:
             faults.append(f"forgot {some_of(forgotten)}")
         if fields := [each.name for each in self.gate.failures if each.part == "field"]:
             faults.append(f"is worse on the critical {_plural('field', fields)} {some_of(fields)}")
+        if self.lost_headline:
+            faults.append(f"cannot be scored under the headline, {self.lost_headline}")
         joint = "and" if self.verdict == "worse" else "but"
         return f"{claim} ({figures})" + (f", {joint} it {' and '.join(faults)}." if faults else ".")
 
@@ -73,6 +79,8 @@ class Comparison:
     def reasons(self) -> list[str]:
         """Why the gate fails."""
         overall = ["The overall score is worse."] if self.verdict == "worse" else []
+        if self.lost_headline:
+            overall.append(f"Unlike the baseline, it cannot be scored under {self.lost_headline}.")
         return overall + [_failure(finding) for finding in self.gate.failures]
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cord_pipeline.comparison.ancestry import Earlier, benchmark_evaluations, earlier_rounds
-from cord_pipeline.comparison.fairness import check_pair, shared_protocol
+from cord_pipeline.comparison.fairness import shared_protocol
 from cord_pipeline.comparison.gate import run_gate
 from cord_pipeline.comparison.paired import Counts, bootstrap_spread, counts_of
 from cord_pipeline.comparison.result import Comparison
@@ -35,7 +35,6 @@ def compare_evaluations(
 ) -> Comparison:
     """Under the headline by default, or where one of them has no keys under containment."""
     pair = (baseline, candidate)
-    check_pair(version, pair, input_path)
     with reading(home) as db:
         summaries = [(each, load_summary(db, version, each, input_path)) for each in pair]
         chosen = shared_protocol(version, summaries, protocol)
@@ -46,7 +45,7 @@ def compare_evaluations(
         evaluations = benchmark_evaluations(db, version.benchmark)
         earlier = earlier_rounds(evaluations, baseline, candidate, input_path)
         past = {
-            each.name: counts_in_order(documents, scores)
+            each.name: _counts_in_order(documents, scores)
             for each in earlier.rounds
             if (scores := load_scores(db, each, input_path, chosen))
         }
@@ -66,7 +65,10 @@ def compare_evaluations(
         baseline.name, old[chosen], new[chosen], slice_members(documents), past, critical
     )
     spread = bootstrap_spread(old[chosen], new[chosen])
-    detectable = spread and smallest_detectable(spread.standard_error, gate.overall.documents)
+    detectable = None
+    if spread and not np.array_equal(old[chosen], new[chosen]):
+        detectable = smallest_detectable(spread.standard_error, gate.overall.documents)
+    headline = summaries[0][1].headline
     return Comparison(
         signature=version.signature(chosen, input_path, find_protocol(chosen).averaging),
         baseline=baseline,
@@ -75,7 +77,7 @@ def compare_evaluations(
         totals=tuple(total for _, summary in summaries if (total := summary.total(chosen))),
         gate=gate,
         interval=spread.interval if spread else None,
-        smallest_detectable=detectable or None,
+        smallest_detectable=detectable,
         earlier=earlier._replace(rounds=[each for each in earlier.rounds if each.name in past]),
         protocols={
             name: contrast(old[name], new[name]) if name in old and name in new else None
@@ -83,11 +85,12 @@ def compare_evaluations(
         },
         field_protocol=field_protocol,
         values=values,
+        lost_headline=headline if not protocol and headline in old.keys() - new.keys() else None,
         notes=tuple(dict.fromkeys(_notes(summaries, earlier, chosen if not protocol else None))),
     )
 
 
-def counts_in_order(documents: Sequence[Document], scores: Sequence[DocumentScore]) -> Counts:
+def _counts_in_order(documents: Sequence[Document], scores: Sequence[DocumentScore]) -> Counts:
     by_id = {score.id: score for score in scores}
     return counts_of(by_id[document.id] for document in documents)
 
@@ -96,7 +99,7 @@ def _counts_by_protocol(
     db: Database, evaluation: Evaluation, summary: Summary, documents: Sequence[Document]
 ) -> dict[str, Counts]:
     return {
-        total.protocol: counts_in_order(
+        total.protocol: _counts_in_order(
             documents, load_scores(db, evaluation, summary.input_path, total.protocol)
         )
         for total in summary.totals

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cord_pipeline.comparison.ancestry import benchmark_evaluations, in_round_order
 from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.comparison.rounds import compare_evaluations
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.reports.comparison_json import comparison_json
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.evaluations import key_columns, list_evaluations
+from cord_pipeline.store.evaluations import key_columns
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.replacement import Replacement
 from cord_pipeline.store.tables import Rows
@@ -26,19 +27,19 @@ class Against(NamedTuple):
 
 def compare_with_baselines(home: Home, version: Version, candidate: Evaluation) -> list[Against]:
     with reading(home) as db:
-        evaluations = list_evaluations(db, version.name)
+        evaluations = in_round_order(benchmark_evaluations(db, version.benchmark), version.name)
     found = []
     for input_path in candidate.input_paths:
-        for relation, baseline in baselines_of(candidate, evaluations, input_path):
+        for relation, baseline in _baselines_of(candidate, evaluations, input_path):
             try:
                 comparison = compare_evaluations(home, version, baseline, candidate, input_path)
             except InputError:
-                continue  # the headline protocol does not apply to one of the two
+                continue  # no protocol applies to both
             found.append(Against(relation, baseline, input_path, comparison))
     return found
 
 
-def baselines_of(
+def _baselines_of(
     candidate: Evaluation, evaluations: Sequence[Evaluation], input_path: str
 ) -> Iterator[tuple[str, Evaluation]]:
     """Its own previous evaluation, and its parent or else the round that came before it."""

@@ -8,7 +8,10 @@ from cord_pipeline.reports.comparison_sections import Section, overview, section
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub acts on these even when escaped: it notifies people and links issues and addresses.
-_REFERENCE = re.compile(r"(?<!\w)[@#](?=\w)|:(?=//)|(?<=www)(?=\.)")
+# It also draws the `:100:` in `1:100:7` as an emoji.
+_REFERENCE = re.compile(
+    r"(?<!\w)[@#](?=\w)|#(?=\d)|@(?=[\w-]+\.\w)|:(?=//|[\w+-]+:)|(?<=www)(?=\.)"
+)
 
 
 def comparison_markdown(comparison: Comparison) -> str:

@@ -81,12 +81,24 @@ def test_a_comparison_across_versions_or_protocol_numbers_is_refused(cli, home):
         refusal = cli("compare", "inv-v2", baseline, "r2", exits=2).stderr
         assert "different versions are never compared" in refusal
         assert "`cord-pipeline evaluate inv-v2 r1 --predictions PATH`" in refusal
+        assert "only its answers to french-0, french-1, french-2;" in refusal
     cli("compare", "inv-v2", "inv-v2/r2", "r2")
     assert "Write r2" in cli("compare", "inv-v2", "inv-v1/r2", "r2", exits=2).stderr
     refusal = cli("compare", "inv-v2", "r2", "r2", "--protocol", "fields/2", exits=2).stderr
     assert "--protocol fields/1" in refusal
     assert "Did you mean 'r2'" in cli("compare", "inv-v2", "r22", "r2", exits=2).stderr
     cli("compare", "inv-v2", "r2", "r2", "--json", "--markdown", exits=2)
+
+
+def test_a_refusal_asks_for_no_outputs_where_all_answers_carry_over(cli, home):
+    first, grown = frozen(home, "inv", RECORDS), RECORDS + labels({"french": 3})
+    evaluated(home, first, "r1", answers(RECORDS))
+    evaluated(home, frozen(home, "inv", grown), "r2", answers(grown))
+    refusal = cli("compare", "inv-v1", "r1", "r2", exits=2).stderr
+    assert "`cord-pipeline evaluate inv-v1 r2`" in refusal
+    evaluated(home, first, "r2")
+    same = report(cli, "inv-v1", "r1", "r2")
+    assert (same["change"], same["smallest_detectable_change"]) == (0, None)
 
 
 def test_a_comparison_across_input_paths_is_refused(cli, home):
@@ -96,8 +108,10 @@ def test_a_comparison_across_input_paths_is_refused(cli, home):
         evaluated(home, version, system, answers(records))
     for flags in ([], ["--input-path", "ocr"]):
         refusal = cli("compare", "inv-v1", "reader", "parser", *flags, exits=2).stderr
-        assert "cord-pipeline evaluate inv-v1 parser --input-path ocr" in refusal
-    assert report(cli, "inv-v1", "parser", "both")["input_path"] == "xml"
+        assert "cord-pipeline evaluate inv-v1 parser --input-path ocr --predictions PATH" in refusal
+    found = report(cli, "inv-v1", "parser", "both")
+    assert found["input_path"] == "xml"
+    assert "under normalized/1 on xml (" in found["sentence"]
     assert "--input-path" in cli("compare", "inv-v1", "both", "both", exits=2).stderr
 
 
@@ -112,6 +126,10 @@ def test_a_keyless_system_is_not_applicable_and_cannot_slip_through_the_gate(cli
     found = report(cli, "inv-v1", "keyed", "lines")
     assert (found["protocol"], found["protocols"]["fields/1"]) == ("containment/1", None)
     assert "lines@1 has 1 missing of 40 answers" in found["warnings"][1]
+    assert not found["gate"]["passed"]
+    assert "cannot be scored under the headline, normalized/1" in found["sentence"]
+    for names in (["lines", "keyed"], ["keyed", "lines", "--protocol", "containment"]):
+        assert report(cli, "inv-v1", *names)["gate"]["passed"]
 
 
 def test_users_text_stays_text_in_markdown_and_the_terminal(cli, home):
@@ -126,3 +144,13 @@ def test_users_text_stays_text_in_markdown_and_the_terminal(cli, home):
     assert comment.startswith("### No clear change: the gate fails")
     assert "| issuer=\\[red\\]a\\|b \\<img\\> @\u200bteam 한글 | 3 | 100.0 | 25.0 |" in comment
     assert "<img>" not in comment
+
+
+@pytest.mark.parametrize("text", ["INV#12", "pay@acme.com", "1:100:7", "https://acme.com"])
+def test_a_value_makes_no_link_or_emoji_in_a_pull_request(cli, home, text):
+    version = frozen(home, "inv", [{"id": "a", "labels": {"t": text}}])
+    for system, answer in (("r1", text), ("r2", "?")):
+        evaluated(home, version, system, [{"id": "a", "prediction": {"t": answer}}])
+    comment = cli("compare", "inv-v1", "r1", "r2", "--markdown").stdout
+    assert text not in comment
+    assert text in comment.replace("\u200b", "")
