@@ -1,13 +1,15 @@
 """Rounds that have landed in `inbox/VERSION/SYSTEM/` with a `DONE` marker."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.formats.config import parse_settings, read_toml
 from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.store.database import reading
@@ -29,6 +31,10 @@ class _Marker:
     price_per_hour: float | None = None
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        if (self.price_per_hour or 0) < 0:
+            raise InputError("price_per_hour must be 0 or more.")
+
 
 class Round(NamedTuple):
     version: str
@@ -39,6 +45,10 @@ class Round(NamedTuple):
 
 def landed_rounds(home: Home) -> Iterator[Round | InputError]:
     """Oldest first. A bad folder is reported, and holds up no other."""
+    for misplaced in sorted(home.inbox.glob(f"*/{MARKER}")):
+        yield InputError(
+            f"{misplaced.parent} was passed over: a round goes in inbox/VERSION/SYSTEM/."
+        )
     markers = sorted(home.inbox.glob(f"*/*/{MARKER}"), key=lambda m: (m.stat().st_mtime_ns, m))
     for marker in markers:
         try:
@@ -51,11 +61,19 @@ def _round(home: Home, marker: Path) -> Round:
     folder = marker.parent
     with reading(home) as db:
         version = find_version(db, folder.parent.name)
-    said = parse_settings(_Marker, read_toml(marker), marker, MARKER)
+    said = _read_marker(marker)
     request = Request(predictions=str(_outputs(folder).relative_to(home.root)), **vars(said))
     return Round(
         version.name, check_name(folder.name, "system"), request, marker.stat().st_mtime_ns
     )
+
+
+def _read_marker(marker: Path) -> _Marker:
+    """`echo ok > DONE` and `date > DONE` set nothing, and need not be TOML."""
+    keys = "|".join(each.name for each in fields(_Marker))
+    if not re.search(f"=|{keys}", read_text(marker)):
+        return _Marker()
+    return parse_settings(_Marker, read_toml(marker), marker, MARKER)
 
 
 def _outputs(folder: Path) -> Path:
@@ -65,6 +83,9 @@ def _outputs(folder: Path) -> Path:
         for file in document_files(folder)
         if file.suffix.lower() in _WHOLE_FILES or file.name == "predictions.json"
     ]
+    whole = [file for file in whole if file.stem == "predictions"] or whole
     if len(whole) > 1:
-        raise InputError(f"it holds both {whole[0].name} and {whole[1].name}. Leave one.")
+        raise InputError(
+            f"it holds both {whole[0].name} and {whole[1].name}. Name just one `predictions`."
+        )
     return whole[0] if whole else folder

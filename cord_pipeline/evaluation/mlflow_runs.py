@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from filelock import FileLock
+
 from cord_pipeline.comparison.slices import slice_scores
 from cord_pipeline.extras import require
 from cord_pipeline.model.documents import DEFAULT_PATH
@@ -25,11 +27,19 @@ class MlflowSettings:
 
 def log_version(home: Home, version: Version) -> int:
     """Log each complete evaluation that MLflow lacks, so that an outage loses none."""
+    home.locks.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.locks / "mlflow"):  # two runs at once would each log what both find lacking
+        return _log_lacking(home, version)
+
+
+def _log_lacking(home: Home, version: Version) -> int:
     client = _client(home)
     experiment = _experiment(client, home, version)
     logged = {
-        run.data.tags.get("cord.key"): run.info.run_id
-        for run in client.search_runs([experiment], "attributes.status = 'FINISHED'", 1, 50_000)
+        run.data.tags.get("cord.key")
+        for run in client.search_runs(
+            [experiment], "attributes.status = 'FINISHED'", max_results=50_000
+        )
     }
     with reading(home) as db:
         complete = [each for each in list_evaluations(db, version.name) if each.complete]

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -25,7 +26,9 @@ def test_each_version_has_its_own_experiment_and_each_evaluation_one_run(home, c
     (home.root / "config.toml").write_text(config)
     answers = write_jsonl(tmp_path / "two.jsonl", HALF_RIGHT)
     cli("evaluate", "b-v1", "round-2", "--predictions", answers, "--parent", "round-1")
-    assert (log_version(home, first), log_version(home, second)) == (0, 1)
+    assert log_version(home, first) == 0
+    with ThreadPoolExecutor() as runs_at_once:
+        assert sorted(runs_at_once.map(log_version, [home] * 2, [second] * 2)) == [0, 1]
 
     client = mlflow.MlflowClient(store)
 
