@@ -72,7 +72,9 @@ def command(home: HomeOption = None) -> None:
     compare.command(version, *ROUNDS, home=place.root)
 
     console.rule("5. Publish round-1, and verify it as a stranger would", align="left")
-    launch_disclosure(place, version, ROUNDS[0], folder / "disclosure")
+    made = "read by the built-in ocr reader" if has_ocr else "with answers generated from labels"
+    conditions = f"A demo on generated receipts, {made}."
+    launch_disclosure(place, version, ROUNDS[0], folder / "disclosure", conditions=conditions)
     verify.command(folder / "disclosure", labels=str(labels))
     page = launch_site(place, folder / "site", versions=[version])
 

@@ -15,6 +15,7 @@ def test_a_second_demo_adds_nothing_and_its_advice_runs_as_printed(cli, home, mo
     said = cli("demo").stdout
     with reading(home) as db:
         assert [each.name for each in list_evaluations(db)] == ["round-1@1", "round-2@1"]
+    assert "answers generated" in (home.root / "demo/disclosure/README.md").read_text("utf-8")
     monkeypatch.delenv(HOME_VARIABLE)
     advice = said.rpartition("Where the points went")[2].splitlines()[0]
     done = subprocess.run(shlex.split(advice), cwd=home.root.parent, capture_output=True, text=True)
