@@ -50,7 +50,14 @@ def commands(inputs: Path) -> dict[str, list[str | Path]]:
         "run": ["evaluate", "b-v1", "live"],
         "publish": ["publish", "b-v1", "first", "--out", "out"],
         "site": ["site", "--out", "out"],
-        "queue": ["review", "add", new, "other", "--predictions", new / "answers.jsonl"],
+        "queue": [
+            "review",
+            "add",
+            new / "labels.jsonl",
+            "other",
+            "--predictions",
+            new / "answers.jsonl",
+        ],
         "export": ["export-training", "--out", "out"],
     }
 
@@ -84,7 +91,10 @@ def prepare(inputs: Path, base: Path) -> None:
     finish(base, ["freeze", "b", inputs / "old" / "labels.jsonl"])
     finish(base, ["evaluate", "b-v1", "first", "--predictions", inputs / "old" / "answers.jsonl"])
     new = inputs / "new"
-    finish(base, ["review", "add", new, "first", "--predictions", new / "answers.jsonl"])
+    finish(
+        base,
+        ["review", "add", new / "labels.jsonl", "first", "--predictions", new / "answers.jsonl"],
+    )
     for number in range(1, 7):
         apply_wish(Home(base / "home"), number, Wish("finish", "perf", 0))
 
