@@ -13,7 +13,9 @@ from cord_pipeline.reports.site.content import Entry, Round
 
 TOP, BOTTOM = 20, 190
 _LABEL_HEIGHT = 15
-_LABEL_WIDTH = 35  # percent: labels nearer than this may run into each other
+_LETTER_WIDTH = 2.6  # percent, on a phone
+_LONGEST_LABEL = 20
+_MOST_NAMED = 4
 
 
 class Tick(NamedTuple):
@@ -30,6 +32,7 @@ class Dot(NamedTuple):
     low: float  # the ends of its interval
     high: float
     label_y: float
+    label: str = ""
 
 
 class Plot(NamedTuple):
@@ -58,7 +61,10 @@ def rounds_plot(rounds: Sequence[Round]) -> Plot:
 
 
 def speed_plot(entries: Sequence[Entry], measure: str) -> Plot | None:
-    """The headline score against a field of `Speed`, for the entries that have both."""
+    """The headline score against a field of `Speed`, for the entries that have both.
+
+    A few dots are labelled by name; more, by their entry's number.
+    """
     known = [
         (entry, total, x)
         for entry in entries
@@ -69,6 +75,9 @@ def speed_plot(entries: Sequence[Entry], measure: str) -> Plot | None:
         return None
     ticks = round_ticks(0, 1.1 * max(x for _, _, x in known) or 1)
     dots, down = _place([(e.name, e.system, total, 100 * x / ticks[-1]) for e, total, x in known])
+    numbers = {entry.name: str(number) for number, entry in enumerate(entries, 1)}
+    label = _shortened if len(dots) <= _MOST_NAMED else numbers.__getitem__
+    dots = [dot._replace(label=label(dot.name)) for dot in dots]
     return Plot(_labels_apart(dots), [Tick(100 * t / ticks[-1], f"{t:,g}") for t in ticks], down)
 
 
@@ -95,10 +104,16 @@ def _place(marks: Sequence[tuple[str, str, Total, float]]) -> tuple[list[Dot], l
     return dots, [Tick(down(tick), f"{tick:g}") for tick in ticks]
 
 
+def _shortened(name: str) -> str:
+    """Checkpoints' names differ at their ends."""
+    return name if len(name) <= _LONGEST_LABEL else "…" + name[1 - _LONGEST_LABEL :]
+
+
 def _labels_apart(dots: Sequence[Dot]) -> list[Dot]:
+    width = _LETTER_WIDTH * (1 + max(len(dot.label) for dot in dots))
     placed: list[Dot] = []
     for dot in sorted(dots, key=lambda dot: dot.y):
-        near = (each for each in placed if abs(each.x - dot.x) < _LABEL_WIDTH)
+        near = (each for each in placed if abs(each.x - dot.x) < width)
         lowest = max((each.label_y + _LABEL_HEIGHT for each in near), default=0)
         placed.append(dot._replace(label_y=max(dot.y, lowest)))
     return placed

@@ -9,7 +9,15 @@ from cord_pipeline.reports.site.building import build_site
 from cord_pipeline.reports.verification.verifying import verify
 from cord_pipeline.store.home import Home
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.reports.sample import ANSWERS, SCRIPT, VERSION, audit, contents, fill
+from cord_pipeline_tests.reports.sample import (
+    ANSWERS,
+    LABELS,
+    SCRIPT,
+    VERSION,
+    audit,
+    contents,
+    fill,
+)
 
 CONFIG = """
 [site]
@@ -101,6 +109,14 @@ def test_it_fits_a_phone_and_prints_without_the_closed_tables(tab):
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     cost = tab.locator(".speed thead th").last.bounding_box()
     assert cost["x"] + cost["width"] <= 360
+
+
+def test_a_long_name_does_not_widen_a_phones_page(browser, home, tmp_path):
+    version = frozen(home, "long", LABELS)
+    evaluated(home, version, "layoutlmv3_base_finetuned_on_receipts_2026_03_14_step_40000", ANSWERS)
+    tab = browser.new_page(viewport={"width": 360, "height": 700})
+    tab.goto(build_site(home, tmp_path / "out").as_uri())
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_every_link_leads_into_a_folder_that_verifies(page):

@@ -44,3 +44,13 @@ def test_an_unknown_cost_is_left_out_and_a_free_system_is_not():
     assert [tick.text for tick in plot.across] == ["0", "1", "2", "3", "4"]
     assert {dot.name: dot.x for dot in plot.dots} == {"free": 0, "paid": 75}
     assert speed_plot(entries, "median_sec") is None
+
+
+def test_the_numbers_of_many_equal_systems_stay_beside_their_dots():
+    total = Total("fields/1", {"f1_pooled": 0.9}, "f1_pooled", None)
+    entries = [
+        SimpleNamespace(name=f"r{sec}", system="r", headline=total, speed=Speed(median_sec=sec))
+        for sec in (None, 1, 2, 3, 4, 5)
+    ]
+    dots = speed_plot(entries, "median_sec").dots
+    assert [(dot.label, dot.label_y - dot.y) for dot in dots] == [(n, 0) for n in "23456"]
