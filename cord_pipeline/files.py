@@ -30,7 +30,7 @@ def replacing_folder(folder: Path, *, marker: str) -> Iterator[Path]:
     A folder with files in it is replaced only if `marker`, a file that every such output has,
     is among them. Whatever else the user keeps in it stays.
     """
-    folder = folder.resolve()
+    folder = replaceable(folder)
     if folder.exists() and not (
         folder.is_dir() and ((folder / marker).exists() or not any(folder.iterdir()))
     ):
@@ -49,6 +49,20 @@ def replacing_folder(folder: Path, *, marker: str) -> Iterator[Path]:
         shutil.rmtree(earlier, ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def replaceable(folder: Path) -> Path:
+    """The absolute path, if a new folder can take that place."""
+    folder = folder.resolve()
+    if Path.cwd().is_relative_to(folder):  # the shell would be left in a deleted folder
+        raise InputError(
+            f"{folder} is replaced whole, and you are working in it. Name a new folder, or run "
+            "the command from outside."
+        )
+    parent = next(each for each in folder.parents if each.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK | os.X_OK)):
+        raise InputError(f"{parent} is no folder that you can write to. Choose another place.")
+    return folder
 
 
 def _keep_others(folder: Path, draft: Path) -> None:

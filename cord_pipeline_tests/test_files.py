@@ -34,6 +34,16 @@ def test_a_folder_of_something_else_is_not_replaced(tmp_path):
         write(tmp_path, "first")
 
 
+def test_the_working_directory_and_a_place_below_a_file_are_refused(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="file is no folder that you can write to"):
+        write(tmp_path / "file" / "below" / "out", "first")
+    write(tmp_path / "out", "first")
+    monkeypatch.chdir(tmp_path / "out")
+    with pytest.raises(InputError, match="you are working in it"):
+        write(tmp_path / "out", "second")
+
+
 def test_a_missing_extra_names_its_install_command_by_path():
     with pytest.raises(InputError, match=r"pip install .*[/.].*\[ocr\]"):
         require("a_module_that_is_not_installed", "ocr")

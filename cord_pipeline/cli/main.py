@@ -49,6 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     try:
+        _check_encoding(arguments)
         build_app(arguments)(list(arguments), prog_name="cord-pipeline")
     except InputError as error:
         complain(str(error))
@@ -75,6 +76,16 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
         else:
             app.command(name)(command)
     return app
+
+
+def _check_encoding(arguments: Sequence[str]) -> None:
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"The argument {argument!a} is not UTF-8. Type it again, or rename the file."
+            ) from error
 
 
 def _command_in(arguments: Sequence[str]) -> str | None:

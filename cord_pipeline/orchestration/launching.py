@@ -10,6 +10,7 @@ from sqlalchemy.exc import DatabaseError
 
 from cord_pipeline.evaluation.answering import check_request
 from cord_pipeline.evaluation.request import Request
+from cord_pipeline.files import replaceable
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.orchestration.automation import EVALUATE_JOB, run_config
@@ -72,7 +73,7 @@ def launch_disclosure(
         path = choose_path(db, frozen, [system], input_path)
         evaluation = find_evaluation(db, frozen.name, system, path)
     config = {
-        "out": _replaceable(out),
+        "out": str(replaceable(out)),
         "evaluation": system,
         "input_path": input_path,
         "lang": lang,
@@ -96,7 +97,7 @@ def launch_site(
     if not home.database.exists():
         raise InputError(f"{home.root} holds no evaluation. Run one, or choose another --home.")
     config = {
-        "out": _replaceable(out),
+        "out": str(replaceable(out)),
         "versions": list(versions),
         "systems": list(systems),
         "lang": lang,
@@ -104,16 +105,6 @@ def launch_site(
     }
     result = _launch(home, SITE_JOB, {"ops": {"site": {"config": config}}})
     return Path(_metadata(result, "site")["page"])
-
-
-def _replaceable(out: Path) -> str:
-    """A new folder takes the old one's place, which would leave a shell in it seeing nothing."""
-    if Path.cwd().is_relative_to(out.resolve()):
-        raise InputError(
-            f"--out {out} is replaced whole, and you are working in it. Name a new folder, or run "
-            "the command from outside."
-        )
-    return str(out.absolute())
 
 
 def _launch(
