@@ -72,10 +72,10 @@ def split_speed(
     whole = measure_speed(evaluation, answers)
     if len(evaluation.input_paths) == 1:
         return whole, {}
-    by_path = {}
-    for input_path in evaluation.input_paths:
-        own = measure_speed(evaluation, (a for a in answers if a.input_path == input_path))
-        by_path[input_path] = Speed(own.median_sec, own.p95_sec)
+    by_path = {
+        path: measure_speed(evaluation, (each for each in answers if each.input_path == path))
+        for path in evaluation.input_paths
+    }
     return replace(whole, median_sec=None, p95_sec=None), by_path
 
 

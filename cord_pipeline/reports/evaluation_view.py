@@ -15,7 +15,7 @@ from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.versions import SAVED, Evaluation
 from cord_pipeline.reports.score_table import print_summary
 from cord_pipeline.reports.speed_table import speed_cells
-from cord_pipeline.store.evaluations import evaluate_command
+from cord_pipeline.store.evaluations import resume_command
 
 
 def print_evaluation(
@@ -47,7 +47,6 @@ def _speeds(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
 
 
 def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
-    again = evaluate_command(evaluation.version, evaluation.system)
     lines = []
     if evaluation.carried_over:
         lines.append(f"Carried over from another version: {evaluation.carried_over:,} answers.")
@@ -60,5 +59,5 @@ def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
     if len(errors) > 3:
         lines.append("The table raw_predictions has the other errors.")
     if errors and evaluation.kind != SAVED:
-        lines.append(f"To run only those again: {again} --retry-failed")
+        lines.append(f"To run only those again: {resume_command(evaluation)} --retry-failed")
     return lines

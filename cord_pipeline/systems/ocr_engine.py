@@ -6,13 +6,11 @@ import threading
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
 from cord_pipeline.extras import require
-from cord_pipeline.formats.pages import load_pages
 from cord_pipeline.model.predictions import Block, Box, Word
 from cord_pipeline.systems.ocr_layout import rows_of
 
@@ -23,16 +21,6 @@ _UPRIGHT_RATIO = 1.5  # RapidOCR reads a line from top to bottom once it is this
 _LONGEST_SIDE = 2000  # RapidOCR's own limit, past which it scales the page down
 _SHORTEST_SIDE = 250
 _ENGINE_LOCK = threading.Lock()
-
-
-def read_words(path: Path) -> list[Word]:
-    """The words of every page of an image or a PDF, in reading order."""
-    return [
-        word
-        for page, image in enumerate(load_pages(path))
-        for line in recognise(image, page)
-        for word in line.words
-    ]
 
 
 def recognise(image: Image.Image, page: int = 0) -> list[Block]:

@@ -9,10 +9,13 @@ from cord_pipeline.model.versions import Evaluation, Prices, Speed
 
 def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> Speed:
     """Failed documents count too: their time and their tokens were spent."""
-    attempted = [prediction for prediction in predictions if _was_attempted(prediction)]
+    given = list(predictions)
+    attempted = [prediction for prediction in given if _was_attempted(prediction)]
     seconds = sorted(prediction.sec for prediction in attempted if prediction.sec is not None)
     per_hour = None
-    if evaluation.run_seconds and evaluation.run_documents:
+    # Input paths that ran together share one wall time, which is no one path's.
+    is_whole = {each.input_path for each in given} >= set(evaluation.input_paths)
+    if is_whole and evaluation.run_seconds and evaluation.run_documents:
         per_hour = 3600 * evaluation.run_documents / evaluation.run_seconds
     return Speed(
         median_sec=_quantile(seconds, 0.5),

@@ -31,7 +31,6 @@ def test_every_page_of_a_pdf_is_read_and_rows_count_on(reader, tmp_path):
         *((0, 0, "Green Tea"), (0, 0, "4.50")),
         *((1, 1, "Apple Pie"), (1, 1, "6.25")),
     ]
-    assert ocr_engine.read_words(path) == [word for cell in answer.cells for word in cell.words]
 
 
 def test_a_damaged_file_is_named(reader, tmp_path):

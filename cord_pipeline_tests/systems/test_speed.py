@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -50,3 +51,9 @@ def test_cost_is_time_plus_tokens_and_unknown_if_a_priced_part_is(prices, predic
     )
     assert speed.documents_per_hour == 1800
     assert speed.cost_per_1000 == pytest.approx(cost)
+
+
+def test_one_of_two_input_paths_is_not_given_the_throughput_of_both():
+    run = evaluation(prices=Prices(per_hour=1), run_seconds=200, run_documents=100)
+    both = replace(run, input_paths=("ocr", "xml"))
+    assert measure_speed(both, [Prediction("a", "ocr", sec=3)]) == Speed(3, 3)
