@@ -12,7 +12,7 @@ from cord_pipeline.benchmarks.holdout import draw
 from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_leaks
 from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.files import replacing_folder
-from cord_pipeline.model.documents import DEFAULT_PATH, Document
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import plain_tree
@@ -43,6 +43,11 @@ def split_domain(
     progress: Progress,
 ) -> Split:
     """A document's input paths stay together, and no copy of a frozen one goes to training."""
+    if DEFAULT_PATH not in base.input_paths and DEFAULT_PATH in input_paths_of(new):
+        raise InputError(
+            f"New documents name no input path, and would be scored apart from {base.name}'s "
+            f"{' and '.join(base.input_paths)}. Give each line of their labels an `input_path`."
+        )
     left_out, frozen_elsewhere = _already_frozen(home, base, frozen, new, progress)
     for first, copy in find_duplicates(new, home.cache, progress):
         left_out.setdefault(copy.id, f"a copy of {first.id}")

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.reports.comparison_sections import Section, overview, sections
+from cord_pipeline.reports.explain_style import shown
 
 VERDICT_STYLES = {"better": "bold green", "worse": "bold red", "warning": "bold yellow"}
 
@@ -44,5 +45,5 @@ def _table(section: Section) -> Table:
         table.add_column(Text(name), justify="right" if is_figure else "left", overflow="fold")
     for row in section.rows:
         style = VERDICT_STYLES.get(row[-1]) if section.has_verdicts else None
-        table.add_row(*map(Text, row), style=style)
+        table.add_row(*map(shown, row), style=style)
     return table

@@ -14,6 +14,7 @@ from cord_pipeline.benchmarks.growing import Split
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.versions import Version
+from cord_pipeline.reports.explain_style import shown
 from cord_pipeline.scoring.score_text import counted
 
 _MOST_ROWS = 40
@@ -34,7 +35,9 @@ def print_version(
     }
     for each in coverages:
         subject = "holds" if each.input_path == DEFAULT_PATH else each.input_path
-        facts[subject] = f"{each.documents:,} documents, {each.values:,} label values"
+        facts[subject] = (
+            f"{counted(each.documents, 'document')}, {counted(each.values, 'label value')}"
+        )
     for subject, fact in facts.items():
         console.print(Text.assemble((f" {subject:12} ", "dim"), fact or ""), soft_wrap=True)
     paths = [
@@ -105,5 +108,5 @@ def _print_table(console: Console, titles: Sequence[str], rows: Sequence[Sequenc
         justify = "right" if isinstance(first, int) else "left"
         table.add_column(Text(title), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in rows[:_MOST_ROWS]:
-        table.add_row(*(Text(f"{c:,}" if isinstance(c, int) else str(c or "")) for c in row))
+        table.add_row(*(shown(f"{c:,}" if isinstance(c, int) else str(c or "")) for c in row))
     console.print(table)

@@ -75,6 +75,12 @@ def test_growing_an_older_version_warns_of_what_is_left_behind(home, cli, tmp_pa
         assert ("lacks what b-v2 changed" in cli("grow", "b-v1", source).stderr) == warns
 
 
+def test_new_documents_must_name_an_input_path_where_the_version_does(home, cli, tmp_path):
+    frozen(home, "b", text_documents(tmp_path, "a", input_path="ocr"))
+    source = write_jsonl(tmp_path / "new.jsonl", text_documents(tmp_path, "z"))
+    assert "`input_path`" in cli("grow", "b-v1", source, exits=2).stderr
+
+
 def test_a_new_document_under_a_frozen_id_is_refused(home, cli, tmp_path):
     frozen(home, "b", text_documents(tmp_path, "a"))
     clash = [{**text_documents(tmp_path, "z")[0], "id": "a"}]

@@ -154,3 +154,10 @@ def test_a_value_makes_no_link_or_emoji_in_a_pull_request(cli, home, text):
     comment = cli("compare", "inv-v1", "r1", "r2", "--markdown").stdout
     assert text not in comment
     assert text in comment.replace("\u200b", "")
+
+
+def test_an_answer_cannot_steer_the_terminal(cli, home):
+    version = frozen(home, "inv", [{"id": "a", "labels": {"t": "tea"}}])
+    for system, answer in (("r1", "tea"), ("r2", "\x1b[2Jpie")):
+        evaluated(home, version, system, [{"id": "a", "prediction": {"t": answer}}])
+    assert "·[2Jpie" in cli("compare", "inv-v1", "r1", "r2").stdout
