@@ -1,6 +1,7 @@
 """BIO tags for a document's words, from the values that its reviewer left."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -20,15 +21,18 @@ class Tagging(NamedTuple):
 
 
 def known_words(prediction: Prediction) -> Sequence[Word]:
+    """A block's words are on its page, unless they name their own."""
     blocks = (*prediction.cells, *prediction.text_blocks)
-    return prediction.words or [word for block in blocks for word in block.words]
+    return prediction.words or [
+        word._replace(page=word.page or block.page) for block in blocks for word in block.words
+    ]
 
 
 def tag_words(prediction: Prediction, fields: Sequence[Field]) -> Tagging:
     """A value takes the run of words that spells it. Among several, none is guessed."""
-    page = _Page(prediction)
     waiting = [field for field in fields if field.text and field.source == "field"]
     waiting.sort(key=lambda field: field.outcome != "kept")
+    page = _Page(prediction, waiting)
     # Each value that is placed narrows the choice for the others.
     while waiting != (unplaced := [field for field in waiting if not page.place(field)]):
         waiting = unplaced
@@ -36,10 +40,13 @@ def tag_words(prediction: Prediction, fields: Sequence[Field]) -> Tagging:
 
 
 class _Page:
-    def __init__(self, prediction: Prediction) -> None:
+    def __init__(self, prediction: Prediction, fields: Sequence[Field]) -> None:
         self.words, self.boxes = known_words(prediction), prediction.boxes
         self.tags = [OUTSIDE] * len(self.words)
         self.placed: list[tuple[Field, range]] = []
+        self.unplaced: dict[str, list[Field]] = defaultdict(list)  # by folded text
+        for field in fields:
+            self.unplaced[_fold(field.text or "")].append(field)
         self.entities = {
             range(start, stop): _letters(name)
             for name, start, stop in find_entities(prediction.tags or ())
@@ -54,9 +61,11 @@ class _Page:
         runs = self._free_runs(field.text or "")
         if not runs and _was_misread(field):
             runs = self._free_runs(field.predicted or "")
-        run = self._choose(field, runs)
+        equals = self.unplaced[_fold(field.text or "")]
+        run = self._choose(field, runs, equals)
         if run is None:
             return False
+        equals.remove(field)
         self.placed.append((field, run))
         for number in run:
             goes_on = number > run.start and self.words[number].page == self.words[number - 1].page
@@ -70,7 +79,7 @@ class _Page:
                 runs.append(range(self.starts[start], self.stops[start + len(sought)]))
         return [run for run in runs if all(self.tags[number] == OUTSIDE for number in run)]
 
-    def _choose(self, field: Field, runs: Sequence[range]) -> range | None:
+    def _choose(self, field: Field, runs: list[range], equals: list[Field]) -> range | None:
         region = self.boxes.get(field.path or "")
         boxed = [run for run in runs if region and _overlaps(self.words[run.start], region)]
         tagged = [run for run in runs if self.entities.get(run) == _letters(field.key)]
@@ -80,9 +89,15 @@ class _Page:
             if field.line_item and other.line_item == field.line_item
         ]
         in_row = [run for run in runs if any(_level(self.words[run.start], w) for w in row)]
+        rivals = [other for other in equals if other.key != field.key]
+        if any(other.line_item == field.line_item for other in rivals):
+            in_row = []  # the line cannot tell a price from an equal unit price
         # The system's own tags name equal values in reading order.
         tagged = tagged[:1] if field.outcome == "kept" else []
-        return next((each[0] for each in (boxed, runs, in_row, tagged) if len(each) == 1), None)
+        # As many places as values of one key: the tags are the same whichever takes which.
+        alike = runs[:1] if len(runs) == len(equals) and not rivals else []
+        choices = (boxed, runs, in_row, tagged, alike)
+        return next((each[0] for each in choices if len(each) == 1), None)
 
 
 def _was_misread(field: Field) -> bool:

@@ -57,6 +57,22 @@ def test_a_value_is_unplaced_where_it_is_absent_part_of_a_word_or_ambiguous():
         assert (set(tags), [each.text for each in unplaced]) == ({"O"}, [text])
 
 
+def test_equal_values_of_one_line_item_are_not_told_apart_by_the_order_of_their_keys():
+    item = {"nm": "Pie", "price": "2,000", "unitprice": "2,000"}
+    words = printed("Pie 2,000", "x1 2,000")
+    tags, unplaced = corrected(Prediction("a", tree=listed_tree({"menu": item}), words=words))
+    assert tags == ["B-menu.nm", "O", "O", "O"]
+    assert [each.name for each in unplaced] == ["price", "unitprice"]
+
+
+def test_a_value_that_one_key_holds_as_often_as_the_page_takes_each_place():
+    menu = [{"nm": "Tea", "cnt": "1"}, {"nm": "Tea", "cnt": "1"}]
+    answer = Prediction("a", tree=listed_tree({"menu": menu}), words=printed("Tea 1", "Tea 1"))
+    assert corrected(answer) == (["B-menu.nm", "B-menu.cnt"] * 2, [])
+    once_more = replace(answer, words=printed("Tea", "Tea", "Tea"))
+    assert corrected(once_more).tags == ["O"] * 3
+
+
 def test_the_words_of_cells_serve_and_spacing_and_case_do_not_matter():
     cell = Block("아이스 TEA", words=printed("아이스 TEA"))
     answer = Prediction("a", tree=listed_tree({"nm": "아이스tea"}), cells=(cell,))
