@@ -34,13 +34,15 @@ def command(
     if as_json:
         print_json(asdict(export))
         return
-    lines = [
-        f"Left out {each.id} ({each.system}){' of words.jsonl' * (each.cause == 'words')}: "
-        + each.reason
-        for each in export.left_out[:_SHOWN]
-    ]
-    if len(export.left_out) > _SHOWN:
-        lines.append(f"{out / REPORT} lists {len(export.left_out) - _SHOWN:,} more.")
+    absent = [each for each in export.left_out if each.cause != "words"]
+    lines = [f"Left out {each.id} ({each.system}): {each.reason}" for each in absent[:_SHOWN]]
+    if len(absent) > _SHOWN:
+        lines.append(f"{out / REPORT} lists {len(absent) - _SHOWN:,} more.")
+    if untagged := len(export.left_out) - len(absent):
+        lines.append(
+            f"The words of {counted(untagged, 'document')} could not be tagged; "
+            f"{out / REPORT} says why."
+        )
     if export.checked_against:
         leaks = counted(sum(each.cause == "benchmark" for each in export.left_out), "document")
         lines.append(f"Checked against {some_of(export.checked_against)}: {leaks} kept out.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import EncodingOption, HomeOption, InputPathOption
+from cord_pipeline.cli.options import EncodingOption, HomeOption, InputPathOption, pairs
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.review.field_scores import BADGES
@@ -15,10 +15,10 @@ from cord_pipeline.review.settings import configured_rules
 from cord_pipeline.review.sources import (
     choose_input_path,
     on_input_path,
-    read_slice_options,
     read_source,
     saved_answers,
 )
+from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system
 
@@ -51,7 +51,7 @@ def add(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="SOURCE", help="A folder, one document, or a JSONL of ids and file names."
+            metavar="SOURCE", help="A folder, one document, or a list of ids and file names."
         ),
     ],
     system: Annotated[str, typer.Argument(metavar="SYSTEM", help="The system that answers.")],
@@ -68,7 +68,7 @@ def add(
     home: HomeOption = None,
 ) -> None:
     """Queue production documents with a system's answers. They need no labels."""
-    found, shared = Home.find(home or context.obj), read_slice_options(slices or [])
+    found, shared = Home.find(home or context.obj), _slices(slices)
     documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
     with progress_bars() as progress:
         if predictions is not None:
@@ -79,6 +79,16 @@ def add(
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
             intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
     report(intake, system)
+
+
+def _slices(given: list[str] | None) -> dict[str, str]:
+    slices: dict[str, str] = {}
+    for name, value in pairs("--slice", given):
+        if not (name and value):
+            raise InputError(f"--slice {name}={value} needs a name and a value, as in issuer=Acme.")
+        if slices.setdefault(name, value) != value:
+            raise InputError(f"--slice gives '{name}' two values. Keep one.")
+    return slices
 
 
 def _configured(home: Home, name: str) -> System:
@@ -98,7 +108,7 @@ def report(intake: Intake, system: str) -> None:
         warn(f"Left out {reason}")
     if len(intake.left_out) > _LEFT_OUT_SHOWN:
         warn(f"Left out {len(intake.left_out) - _LEFT_OUT_SHOWN:,} more.")
-    lines = [f"Queued {intake.queued:,} document{'' if intake.queued == 1 else 's'} of {system}."]
+    lines = [f"Queued {counted(intake.queued, 'document')} of {system}."]
     if intake.already_queued:
         lines[0] += f" Already in the queue: {intake.already_queued:,}."
     if intake.queued:

@@ -1,18 +1,12 @@
 """The correction rate: (edited + deleted + added) ÷ (predicted + added), in finished documents."""
 
-from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review_rates import (
     CorrectionRate,
     count_corrections,
     replace_correction_rates,
 )
-
-
-def correction_rates(home: Home) -> list[CorrectionRate]:
-    """For each system: overall, and by key, slice, week and the badge that a field had."""
-    with reading(home) as db:
-        return count_corrections(db)
 
 
 def store_correction_rates(home: Home) -> list[CorrectionRate]:

@@ -26,7 +26,7 @@ def document_view(review: Review, own_rules: Rules) -> Json:
     fields = [field for field in review.fields() if field.outcome]
     violations = check_fields(fields, rules)
     scores = score_fields(fields, review.bases, violations, rules)
-    regions = _regions(review.document.prediction)
+    regions = regions_by_path(review.document.prediction)
     groups: dict[Parents, list[Json]] = {}
     for field in fields:
         row = _row(field, regions.get(field.path or ""))
@@ -67,13 +67,14 @@ def score_note(review: Review) -> str | None:
     return None
 
 
-def _regions(prediction: Prediction) -> Mapping[str, Region]:
+def regions_by_path(prediction: Prediction) -> dict[str, Json]:
+    """The boxes that the viewer draws."""
     blocks = blocks_by_path(prediction).items()
     boxed = {path: Region(block.box, block.page) for path, block in blocks if block.box}
-    return {**boxed, **prediction.boxes}
+    return {path: region._asdict() for path, region in {**boxed, **prediction.boxes}.items()}
 
 
-def _row(field: Field, region: Region | None) -> Json:
+def _row(field: Field, region: Json | None) -> Json:
     return {
         "id": str(field.number),
         "field": field.number,
@@ -83,7 +84,7 @@ def _row(field: Field, region: Region | None) -> Json:
         "predicted": field.predicted,
         "outcome": field.outcome,
         "checked": field.accepted,
-        "region": region and region._asdict(),
+        "region": region,
         "broken": [],
     }
 

@@ -82,11 +82,6 @@ class Rules:
         return list(dict.fromkeys([*required, *self.formats, *self.patterns, *summed]))
 
 
-def load_rules(config: Config, keys: Iterable[str] = ()) -> Rules:
-    """The rules for documents with these dotted keys."""
-    return with_rule_set(configured_rules(config), suggest_rule_set(keys))
-
-
 def configured_rules(config: Config) -> Rules:
     """Only the user's own. By default, amounts are read as `[scoring]` says."""
     scoring = config.tables.get("scoring", {})

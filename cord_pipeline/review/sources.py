@@ -32,19 +32,8 @@ def read_source(source: Path, encoding: str | None = None) -> list[Document]:
     else:
         documents = _of_files([source], source.parent)
     if not documents:
-        raise InputError(f"{source} holds no images or PDFs. Name a place that does.")
+        raise InputError(f"{source} neither holds nor names an image or PDF. Choose another.")
     return documents
-
-
-def read_slice_options(options: Sequence[str]) -> dict[str, str]:
-    slices: dict[str, str] = {}
-    for option in options:
-        name, _, value = map(leaf_text, option.partition("="))
-        if not (name and value):
-            raise InputError(f"--slice {option} needs a name and a value, as in issuer=Acme.")
-        if slices.setdefault(name, value) != value:
-            raise InputError(f"--slice gives '{name}' two values. Keep one.")
-    return slices
 
 
 def saved_answers(

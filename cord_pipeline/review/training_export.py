@@ -13,14 +13,16 @@ from cord_pipeline.benchmarks.leaks.search import search
 from cord_pipeline.benchmarks.leaks.training import Candidate
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import name_document
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.review import training_images
 from cord_pipeline.review.finished import FinishedDocument, finished_documents
 from cord_pipeline.review.word_tags import known_words, tag_words
 from cord_pipeline.store.blobs import hash_file
+from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.review_queue import queued_systems
 
 REPORT = "export-report.json"
 
@@ -63,10 +65,7 @@ def export_training(
 ) -> Export:
     finished = list(finished_documents(home, system))
     if not finished:
-        whose = f" of {system}" if system else ""
-        raise InputError(
-            f"{home.root} has no finished review{whose}. Finish some in `cord-pipeline review`."
-        )
+        raise InputError(_why_nothing(home, system))
     export = Export()
     with replacing_folder(out, marker=REPORT) as draft:
         # Every part is written even when empty, so that nothing of an earlier export stays.
@@ -94,12 +93,26 @@ def export_training(
     return export
 
 
+def _why_nothing(home: Home, system: str | None) -> str:
+    with reading(home) as db:
+        queued = queued_systems(db)
+    if system and queued and system not in queued:
+        return f"The queue has no system '{system}'. {suggest(system, queued)}"
+    whose = f" of {system}" if system else ""
+    return f"{home.root} has no finished review{whose}. Finish some in `cord-pipeline review`."
+
+
 def _outside_benchmarks(
     home: Home, finished: Sequence[FinishedDocument], export: Export, progress: Progress
 ) -> Iterator[FinishedDocument]:
     files = list(dict.fromkeys(each.document.file for each in finished))
     found = search(home, map(Candidate, files), len(files), progress)
     export.checked_against, export.warnings = list(found.versions), list(blind_spots(found))
+    if not found.versions:
+        export.warnings.append(
+            f"{home.root} has no benchmark version, so nothing was kept out. If yours are in "
+            "another home, run `cord-pipeline check-leaks` there on this export."
+        )
     matches: dict[Path, list[str]] = {}
     for leak in found.leaks:
         document = f"document {name_document((leak.input_path, leak.id))} of {leak.version}"
@@ -142,7 +155,9 @@ def _word_rows(finished: FinishedDocument, out: Path, export: Export) -> Iterato
     tags, unplaced = tag_words(document.prediction, finished.fields)
     if unplaced:  # tagged `O`, its words would teach a model to miss the value
         keys = some_of(dict.fromkeys(each.key for each in unplaced))
-        export.omit(finished, "words", f"no one place among its words spells {keys}.")
+        export.omit(
+            finished, "words", f"its words spell these nowhere, or in several places: {keys}."
+        )
         return
     pages = sorted({word.page for word in words})
     if pages[-1] >= document.pages:

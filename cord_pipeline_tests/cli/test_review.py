@@ -23,7 +23,7 @@ def read(path):
 def folder(tmp_path):
     for name in ("a.png", "b.jpg"):
         page_file(tmp_path / "새 'scans'" / name)
-    (tmp_path / "새 'scans'" / "notes.txt").write_text("no document")
+    (tmp_path / "새 'scans'" / "notes.md").write_text("no document")
     return tmp_path / "새 'scans'"
 
 
@@ -92,8 +92,10 @@ def test_bad_input_names_its_remedy_and_queues_nothing(cli, home, folder, tmp_pa
         ([folder / "none", "mine", *saved], "does not exist"),
         ([folder, "mine", *saved], "unknown id z"),
         ([folder, "mine"], "--predictions"),
-        ([folder, "mine", "--slice", "shop"], "issuer=Acme"),
-        ([folder / "notes.txt", "ocr"], "no image or PDF"),
+        ([folder, "mine", "--slice", "shop"], "NAME=VALUE"),
+        ([folder, "mine", "--slice", "shop="], "issuer=Acme"),
+        ([folder, "mine", "--slice", "shop=A", "--slice", "shop=B"], "two values"),
+        ([folder / "notes.md", "ocr"], "no image or PDF"),
     ]:
         assert message in cli("review", "add", *arguments, exits=2).stderr
     assert queue(home) == []

@@ -1,7 +1,7 @@
 from datetime import UTC, date, datetime
 
 from cord_pipeline.review import editing
-from cord_pipeline.review.correction_rate import correction_rates, store_correction_rates
+from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.review.rate_chart import weekly_chart
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.review_rates import CorrectionRate
@@ -16,7 +16,7 @@ ANSWER = {
 def counts(home):
     return {
         (rate.dimension, rate.name): (rate.corrected, rate.fields)
-        for rate in correction_rates(home)
+        for rate in store_correction_rates(home)
     }
 
 

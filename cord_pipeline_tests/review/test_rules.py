@@ -12,13 +12,19 @@ from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.formats.trees import read_tree
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.rules import check_tree
-from cord_pipeline.review.settings import load_rules, shipped_rules, suggest_rule_set
+from cord_pipeline.review.settings import (
+    configured_rules,
+    shipped_rules,
+    suggest_rule_set,
+    with_rule_set,
+)
 
 CORD, INVOICE = shipped_rules("cord"), shipped_rules("invoice")
 
 
 def rules_of(toml, keys=()):
-    return load_rules(Config(Path("config.toml"), tomllib.loads(toml)), keys)
+    own = configured_rules(Config(Path("config.toml"), tomllib.loads(toml)))
+    return with_rule_set(own, suggest_rule_set(keys))
 
 
 def broken(tree, rules):

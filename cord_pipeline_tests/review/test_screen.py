@@ -108,6 +108,15 @@ def test_fields_and_line_items_are_added_deleted_and_restored_by_keyboard(home, 
     expect(page.get_by_text("Delete the line item")).to_be_visible()
 
 
+def test_a_new_line_item_is_no_second_total(home, visit):
+    queued(home, [MISREAD])
+    page = visit("/documents/1")
+    expect(chosen(page)).to_contain_text("8,000")
+    press(page, "l", *"Jam", "Enter")
+    expect(chosen(page)).to_contain_text("Jam")
+    assert saved_tree(home, page)["menu"] == [*RECEIPT["menu"], {"nm": "Jam"}]
+
+
 def test_a_failed_answer_is_keyed_in_from_its_required_fields(home, visit):
     home.root.mkdir()
     (home.root / "config.toml").write_text('[review]\nrequired = ["number", "total"]')

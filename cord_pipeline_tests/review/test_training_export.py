@@ -84,7 +84,13 @@ def test_a_version_that_cannot_be_checked_is_named(home, export):
     assert "bare-v1 has no file for 1 document" in export()["warnings"][0]
 
 
-def test_each_other_omission_is_reported_with_its_cause(home, out, export):
+def test_a_home_without_a_benchmark_warns_that_nothing_was_kept_out(home, export):
+    queued(home, [{"id": "a", "prediction": RECEIPT}])
+    act(home, 1, "finish")
+    assert "has no benchmark version" in export()["warnings"][0]
+
+
+def test_each_other_omission_is_reported_with_its_cause(home, cli, out, export):
     answers = [
         {"id": "twice", "prediction": MISREAD},
         {"id": "lines", "text_blocks": ["Tea"]},
@@ -103,7 +109,11 @@ def test_each_other_omission_is_reported_with_its_cause(home, out, export):
     ]
     assert [row["gt_parse"] for row in rows] == [{"total": "Coffee"}, RECEIPT]
     assert (out / "words.jsonl").read_text() == ""
+    said = cli("export-training", "--out", out).stdout
+    assert "The words of 1 document could not be tagged" in said and "unspelt" not in said
     assert export("--system", "other")["documents"] == 1
+    typo = cli("export-training", "--out", out, "--system", "othre", exits=2)
+    assert "Did you mean 'other'?" in typo.stderr
 
 
 def test_pages_are_stacked_for_donut_and_kept_apart_for_words(home, out, export):
@@ -118,6 +128,15 @@ def test_pages_are_stacked_for_donut_and_kept_apart_for_words(home, out, export)
         (["B-seller"], 600),
         (["B-total"], 600),
     ]
+
+
+def test_the_words_of_a_block_are_exported_with_the_blocks_page(home, out, export):
+    block = {"text": "9.50", "page": 1, "words": [{"text": "9.50"}]}
+    queued(home, [{"id": "a", "prediction": {"total": "9.50"}, "text_blocks": [block]}], pages=2)
+    act(home, 1, "finish")
+    export()
+    page = json.loads((out / "words.jsonl").read_text())
+    assert (page["page"], page["file_name"]) == (1, "images/000001-2.png")
 
 
 def test_a_photo_is_exported_upright(home, cli, tmp_path, out, export):

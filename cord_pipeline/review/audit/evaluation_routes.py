@@ -7,11 +7,10 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from cord_pipeline.model.breakdown import MISREAD
-from cord_pipeline.model.predictions import Prediction, Region
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.review.audit.marking import Audit, MarkWish, mark_value, open_audit
 from cord_pipeline.review.audit.pages import Position, find_placed, pages_of, render
-from cord_pipeline.review.field_scores import blocks_by_path
+from cord_pipeline.review.document_view import regions_by_path
 from cord_pipeline.review.web import HomeParameter, reviewer_name
 from cord_pipeline.store.audit_views import PlacedDocument, answer_to, scored_documents
 from cord_pipeline.store.database import Database, reading, writing
@@ -92,7 +91,7 @@ def document_page(
         judgements={(each.side, each.path): each for each in judged},
         categories={each.path: each for each in breakdown},
         misread=[each for each in breakdown if each.category == MISREAD],
-        regions=_regions(answer),
+        regions=regions_by_path(answer),
         marking=_marking(audit, document),
     )
 
@@ -128,9 +127,3 @@ def _marking(audit: Audit, document: PlacedDocument) -> dict[str, Any]:
         if each.id == document.id
     }
     return {"marks": marks, "marked": len(audit.marks), "total": audit.total}
-
-
-def _regions(answer: Prediction) -> dict[str, dict[str, Any]]:
-    blocks = blocks_by_path(answer).items()
-    boxed = {path: Region(block.box, block.page) for path, block in blocks if block.box}
-    return {path: region._asdict() for path, region in {**boxed, **answer.boxes}.items()}

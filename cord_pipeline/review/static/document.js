@@ -174,7 +174,10 @@ function adder(ask, isNewLineItem) {
   return () => {
     const fields = currentGroup()?.rows.map((row) => row.field).filter((field) => field !== null) ?? [];
     const near = fields.includes(current()?.field) ? [current().field] : fields.slice(0, 1);
-    ask(currentGroup()?.name, (values) => saver.save({ action: "add", fields: near, values, new_line_item: isNewLineItem }));
+    // A second `total` is seldom meant, so a new line item begins under a name that repeats.
+    const name = currentGroup()?.name;
+    const repeats = view.groups.filter((group) => group.name === name).length > 1;
+    ask(isNewLineItem && !repeats ? undefined : name, (values) => saver.save({ action: "add", fields: near, values, new_line_item: isNewLineItem }));
   };
 }
 
