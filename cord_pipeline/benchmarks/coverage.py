@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks.search import find_duplicates
+from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_unreadable
 from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.comparison.verdicts import FEWEST_TO_TEST
+from cord_pipeline.formats.pages import has_attachments
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.progress import Progress
@@ -54,10 +56,14 @@ def cautions(
     if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
     if len({each.source_hash for each in documents}) <= MOST_FILES_COMPARED:
+        found += _file_cautions(home, documents, progress)
         pairs = find_duplicates(documents, home.cache, progress)
     else:
         pairs = list(_equal_files(documents))
-        found.append(f"Among over {MOST_FILES_COMPARED:,} files, only exact duplicates are sought.")
+        found.append(
+            f"Among over {MOST_FILES_COMPARED:,} files none is opened, so only exact duplicates "
+            "are found."
+        )
     if twins := [f"{a.id} = {b.id}" for a, b in pairs]:
         found.append(f"Duplicates, which count twice: {some_of(dict.fromkeys(twins), 10)}.")
     for coverage in coverages:
@@ -74,6 +80,21 @@ def cautions(
                 f"the gate only by losing half their score: {some_of(few, 10)}."
             )
     return found
+
+
+def _file_cautions(home: Home, documents: Sequence[Document], progress: Progress) -> Iterator[str]:
+    if unread := find_unreadable(documents, home.cache, progress):
+        named = some_of(f"{name} ({reason})" for name, reason in unread)
+        yield f"These files stay in the benchmark, but cannot be read here: {named}"
+    if embedding := [
+        name_document(each.key)
+        for each in documents
+        if isinstance(each.source, Path) and has_attachments(each.source)
+    ]:
+        yield (
+            f"These PDFs have attachments: {some_of(embedding)}. If an attachment holds the "
+            "fields, as in ZUGFeRD, a system that opens it reads the labels."
+        )
 
 
 def _equal_files(documents: Sequence[Document]) -> Iterator[tuple[Document, Document]]:

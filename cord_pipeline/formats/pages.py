@@ -4,7 +4,7 @@ import struct
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,14 @@ _PDFIUM = threading.RLock()
 def is_pdf(path: Path) -> bool:
     with path.open("rb") as file:
         return b"%PDF-" in file.read(1024)
+
+
+def has_attachments(path: Path) -> bool:
+    with suppress(InputError, OSError):
+        if is_pdf(path):
+            with open_pdf(path) as pdf:
+                return bool(pdf.count_attachments())
+    return False
 
 
 def page_count(path: Path) -> int:

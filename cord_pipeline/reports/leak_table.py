@@ -72,7 +72,7 @@ def _outcome(found: Search) -> str:
     searched = [name for name, own in found.versions.items() if any(d.source_hash for d in own)]
     scope = f"Checked {counted(found.checked, 'training document')} against {some_of(searched)}"
     if found.unread:
-        scope += f"; {len(found.unread):,} could not be read"
+        scope += f"; {len(found.unread):,} more could not be read"
     if not found.leaks:
         return f"{scope}. No leak was found in what was checked."
     leaking = len({(leak.candidate, leak.part) for leak in found.leaks})

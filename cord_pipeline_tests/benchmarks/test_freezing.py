@@ -1,5 +1,6 @@
 import json
 
+import pypdfium2
 import pytest
 
 from cord_pipeline.benchmarks.integrity import intact_documents
@@ -140,3 +141,15 @@ def test_freezing_again_restores_a_lost_file(home, records):
         intact_documents(home, version)
     assert frozen(home, "b", records) == version
     assert intact_documents(home, version)[1].source.read_text() == "a"
+
+
+def test_a_pdf_with_an_attachment_is_named_since_it_may_hold_the_labels(cli, tmp_path):
+    for name in ("plain", "embedding"):
+        with pypdfium2.PdfDocument.new() as pdf:
+            pdf.new_page(100, 100)
+            if name == "embedding":
+                pdf.new_attachment("factur-x.xml").set_data(b"<total>5</total>")
+            pdf.save(tmp_path / f"{name}.pdf")
+    records = [{"file_name": f"{n}.pdf", "labels": {"t": "5"}} for n in ("plain", "embedding")]
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
+    assert "have attachments: embedding." in said

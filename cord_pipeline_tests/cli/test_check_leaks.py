@@ -127,7 +127,7 @@ def test_what_could_not_be_read_is_named(cli, train):
     write_jsonl(train / "more.jsonl", [{"file_name": "lost.png"}])
     shown = cli("check-leaks", train).stdout
     assert all(name in shown for name in ("cut.jpg", "dangling.png", "broken.zip", "lost.png"))
-    assert "7 could not be read" in shown
+    assert "7 more could not be read" in shown
     assert len(json.loads(cli("check-leaks", train, "--json").stdout)["unreadable"]) == 7
 
 

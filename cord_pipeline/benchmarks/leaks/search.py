@@ -120,6 +120,12 @@ def search(
     return found
 
 
+def find_unreadable(documents: Sequence[Document], cache: Path, progress: Progress) -> list[Unread]:
+    with_files = [document for document in documents if isinstance(document.source, Path)]
+    reads = zip(with_files, _read_documents(with_files, cache, progress), strict=True)
+    return [Unread(name_document(each.key), read.fault) for each, read in reads if read.fault]
+
+
 def find_duplicates(
     documents: Sequence[Document], cache: Path | None = None, progress: Progress = no_progress
 ) -> list[tuple[Document, Document]]:
