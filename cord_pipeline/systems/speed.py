@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.versions import Evaluation, Prices, Speed
+from cord_pipeline.model.versions import SAVED, Evaluation, Prices, Speed
 
 
 def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> Speed:
@@ -17,6 +17,8 @@ def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> 
     is_whole = {each.input_path for each in given} >= set(evaluation.input_paths)
     if is_whole and evaluation.run_seconds and evaluation.run_documents:
         per_hour = 3600 * evaluation.run_documents / evaluation.run_seconds
+    elif evaluation.kind == SAVED and evaluation.prices.per_hour is not None and any(seconds):
+        per_hour = 3600 * len(seconds) / math.fsum(seconds)  # as if made one at a time
     return Speed(
         median_sec=_quantile(seconds, 0.5),
         p95_sec=_quantile(seconds, 0.95),

@@ -57,3 +57,9 @@ def test_one_of_two_input_paths_is_not_given_the_throughput_of_both():
     run = evaluation(prices=Prices(per_hour=1), run_seconds=200, run_documents=100)
     both = replace(run, input_paths=("ocr", "xml"))
     assert measure_speed(both, [Prediction("a", "ocr", sec=3)]) == Speed(3, 3)
+
+
+def test_priced_saved_outputs_cost_their_own_seconds():
+    saved = replace(evaluation(prices=Prices(per_hour=0.9)), kind="saved")
+    speed = measure_speed(saved, [Prediction("a", sec=1), Prediction("b", sec=3)])
+    assert (speed.documents_per_hour, speed.cost_per_1000) == (1800, pytest.approx(0.5))
