@@ -60,7 +60,13 @@ def replaceable(folder: Path) -> Path:
             "the command from outside."
         )
     parent = next(each for each in folder.parents if each.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK | os.X_OK)):
+    is_open = parent.is_dir() and os.access(parent, os.W_OK | os.X_OK)
+    if folder.is_mount() or (not is_open and os.access(folder, os.W_OK)):
+        raise InputError(
+            f"{folder} cannot be replaced whole: it is a mount point, or its parent is read-only. "
+            "Name a new folder inside it."
+        )
+    if not is_open:
         raise InputError(f"{parent} is no folder that you can write to. Choose another place.")
     return folder
 

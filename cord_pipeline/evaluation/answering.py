@@ -65,5 +65,5 @@ def _system_to_run(home: Home, version: Version, name: str, request: Request) ->
     known = {*configured, "ocr", *(each.system for each in evaluations if each.kind == SAVED)}
     raise InputError(
         f"There is no system '{name}'. Give its saved outputs with --predictions PATH, or add "
-        f"[systems.{name}] to {config.path}. {suggest(name, known)}"
+        f'[systems."{name}"] to {config.path}. {suggest(name, known)}'
     )

@@ -1,12 +1,16 @@
 """The folder that holds all state. Everything in it is found relative to it, so it can move."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from cord_pipeline.formats.config import Config, read_config
+from cord_pipeline.model.errors import InputError
 
 HOME_VARIABLE = "CORD_PIPELINE_HOME"
+
+_PART_OF_A_URL = re.compile(r"\?|%[0-9A-Fa-f]{2}")
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,13 @@ class Home:
     @classmethod
     def find(cls, given: Path | None = None) -> "Home":
         """The given folder, else $CORD_PIPELINE_HOME, else ./data."""
-        return cls(Path(given or os.environ.get(HOME_VARIABLE) or "data").expanduser().resolve())
+        root = Path(given or os.environ.get(HOME_VARIABLE) or "data").expanduser().resolve()
+        if found := _PART_OF_A_URL.search(str(root)):
+            raise InputError(
+                f"The home {root} has '{found[0]}' in its path, which Dagster's and DuckDB's "
+                "databases read as part of a URL. Rename the folder, or choose another --home."
+            )
+        return cls(root)
 
     @property
     def database(self) -> Path:
