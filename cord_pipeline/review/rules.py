@@ -100,8 +100,7 @@ def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Viola
     pairs = (pair for readings in worked for pair in product(readings, stated))
     if not (stated and worked) or any(_agree(*pair, rule) for pair in pairs):
         return
-    # The nearest reading of the first formula is the likeliest to be what the page means.
-    expected, found = min(product(worked[0], stated), key=lambda pair: abs(pair[0] - pair[1]))
+    expected, found = min(product(worked[0], stated), key=lambda pair: _oddness(pair[0] - pair[1]))
     yield Violation(
         "sum",
         rule.key,
@@ -112,12 +111,17 @@ def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Viola
     )
 
 
+def _oddness(gap: Decimal) -> tuple[int, Decimal]:
+    """A misread digit leaves a round gap, so the roundest tells which reading the page means."""
+    return len(gap.normalize().as_tuple().digits), abs(gap)
+
+
 def _agree(expected: Decimal, found: Decimal, rule: Sum) -> bool:
     relative = abs(found) * Decimal(str(rule.relative_tolerance))
     return abs(expected - found) <= max(Decimal(str(rule.tolerance)), relative)
 
 
 def _plain(amount: Decimal) -> str:
-    """With cents where it has any, and no further zeros."""
+    """With cents where they were printed, and no further zeros."""
     whole, _, fraction = f"{amount:,f}".partition(".")
-    return f"{whole}.{fraction.rstrip('0'):0<2}" if fraction.strip("0") else whole
+    return f"{whole}.{fraction.rstrip('0'):0<2}" if fraction else whole

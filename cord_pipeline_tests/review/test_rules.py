@@ -65,9 +65,14 @@ def test_optional_terms_may_be_included_and_a_discount_has_either_sign(total, ho
     assert (broken(tree, summed("net + tax? - off?")) == []) is holds
 
 
-def test_a_broken_sum_blames_only_the_fields_of_its_nearest_reading():
+def test_a_broken_sum_blames_only_the_fields_of_its_likeliest_reading():
     tree = {"net": "101", "tax": "30", "t": "100"}
     assert broken(tree, summed("net - tax?")) == [("S: comes to 101, not 100", ["t", "net"])]
+
+
+def test_a_misread_digit_is_not_explained_by_an_optional_term_that_happens_to_come_nearer():
+    tree = {"net": "86.00", "tax": "2.10", "t": "26.00"}
+    assert broken(tree, summed("net - tax?")) == [("S: comes to 86.00, not 26.00", ["t", "net"])]
 
 
 def test_a_formula_may_hold_numbers():
