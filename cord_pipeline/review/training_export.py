@@ -27,11 +27,13 @@ from cord_pipeline.store.review_queue import queued_systems
 REPORT = "export-report.json"
 
 # Without this card, `load_dataset(folder)` may take the other JSON files for the data set.
+# It caches by the card alone, so the hash keeps it from serving an export that was replaced.
 _CARD = """\
 ---
 configs:
 - config_name: default
   data_files: ["images/*", "metadata.jsonl"]
+  description: metadata.jsonl has the SHA-256 {hash}
 ---
 Reviewed documents from `cord-pipeline export-training`.
 """
@@ -87,7 +89,8 @@ def export_training(
         export.documents = len(trees)
         _write_lines(draft / "metadata.jsonl", trees)
         _write_lines(draft / "words.jsonl", pages)
-        (draft / "README.md").write_text(_CARD, "utf-8")
+        card = _CARD.format(hash=hash_file(draft / "metadata.jsonl"))
+        (draft / "README.md").write_text(card, "utf-8")
         report = json.dumps(asdict(export), ensure_ascii=False, indent=2)
         (draft / REPORT).write_text(report + "\n", "utf-8")
     return export

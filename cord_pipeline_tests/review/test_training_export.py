@@ -56,6 +56,18 @@ def test_datasets_loads_the_corrected_values_of_finished_documents_only(home, ou
     assert (page["words"][-1], page["boxes"][-1]) == ("8,000", [250, 0, 290, 20])
 
 
+def test_datasets_does_not_take_a_replaced_export_from_its_cache(home, out, export):
+    queued(home, [{"id": "a", "prediction": MISREAD}])
+    act(home, 1, "finish")
+    export()
+    loaded(out, str(out))
+    act(home, 1, "undo")
+    act(home, 1, "edit", 4, text="3,000")
+    act(home, 1, "finish")
+    export()
+    assert json.loads(loaded(out, str(out))[0]["ground_truth"])["gt_parse"] == RECEIPT
+
+
 def test_a_copy_of_a_document_of_any_version_is_left_out(home, cli, tmp_path, out, export):
     lines = write_receipts(tmp_path, 3, seed=0).read_text().splitlines()
     old, new, free = map(json.loads, lines)
