@@ -44,7 +44,7 @@ def load_source(
     documents = _select(read_documents(entries), source, split, first)
     path = Path(os.path.abspath(source))  # noqa: PTH100 (a snapshot's links must stay links)
     folder = path if path.is_dir() else path.parent
-    _check_files(documents, folder, source)
+    check_file_names(documents, folder, source)
     name = clean_text(path.name)
     if snapshot := _SNAPSHOT.fullmatch(path.as_posix()):
         name, revision = f"{HUB_PREFIX}{snapshot[2]}/{snapshot[3]}", revision or snapshot[4]
@@ -87,8 +87,8 @@ def _describe_selection(split: str | None, first: int | None) -> str:
     return f"{documents}{f' of the split {split}' if split else ''}, in order"
 
 
-def _check_files(documents: Iterable[Document], folder: Path, source: str) -> None:
-    """Labels from a stranger must not copy one of the user's own files into a benchmark."""
+def check_file_names(documents: Iterable[Document], folder: Path, source: str) -> None:
+    """A list from a stranger must not copy one of the user's own files into the home."""
     allowed = [folder.resolve()]
     if snapshot := _SNAPSHOT.fullmatch(folder.as_posix()):
         allowed.append(Path(snapshot[1]).resolve() / "blobs")  # the hub's cache links to these
@@ -100,6 +100,6 @@ def _check_files(documents: Iterable[Document], folder: Path, source: str) -> No
         if is_absolute or not any(map(target.is_relative_to, allowed)):
             raise InputError(
                 f"{source} (document {name_document(document.key)}): the file_name "
-                f"{document.file_name!r} is absolute or points outside the labels' folder. Put "
-                "the file in or below that folder, and name it relative to the labels."
+                f"{document.file_name!r} is absolute or points outside the list's folder. Put "
+                "the file in or below that folder, and name it relative to the list."
             )

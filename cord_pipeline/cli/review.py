@@ -98,7 +98,7 @@ def _configured(home: Home, name: str) -> System:
     known = config.tables.get("systems", {})
     hint = f" {suggest(name, known)}" if known else ""
     raise InputError(
-        f"{config.path} has no [systems.{name}]. Add it, or give saved answers with "
+        f'{config.path} has no [systems."{name}"]. Add it, or give saved answers with '
         f"--predictions.{hint}"
     )
 

@@ -52,7 +52,7 @@ def join(
         found[key] = prediction
     if unknown:
         raise InputError(
-            f"{origin}: unknown id {some_of(map(name_document, unknown))}. The labels have "
+            f"{origin}: unknown id {some_of(map(name_document, unknown))}. The documents are "
             f"{some_of((name_document(document.key) for document in documents), 3)}. "
             "Correct the ids, or remove those answers."
         )

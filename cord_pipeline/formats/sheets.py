@@ -20,10 +20,11 @@ Row = tuple[int, list[str]]
 
 
 def find_header(rows: Iterator[Row]) -> Row | None:
-    """The first row that names an id column and another. It leaves `rows` just below it."""
+    """The first row that names ids and another column, or files. It leaves `rows` just below it."""
     for number, cells in islice(rows, HEADER_ROWS):
         headers = [clean_text(cell) for cell in cells]
-        if names_documents(headers) and sum(map(bool, headers)) > 1:
+        named = [each.casefold() for each in headers if each]
+        if names_documents(headers) and (len(named) > 1 or named == ["file_name"]):
             return number, headers
     return None
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cord_pipeline.benchmarks.sources import check_file_names
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.joining import answered_paths
 from cord_pipeline.formats.labels import read_documents
@@ -29,6 +30,7 @@ def read_source(source: Path, encoding: str | None = None) -> list[Document]:
         documents = _of_files(files, source)
     elif source.suffix.lower() in {*FORMATS, ".ndjson"}:
         documents = list(read_documents(map(_unlabelled, read_entries(source, "labels", encoding))))
+        check_file_names(documents, source.absolute().parent, str(source))
     else:
         documents = _of_files([source], source.parent)
     if not documents:

@@ -26,6 +26,8 @@ class Home:
                 f"The home {root} has '{found[0]}' in its path, which Dagster's and DuckDB's "
                 "databases read as part of a URL. Rename the folder, or choose another --home."
             )
+        if root.is_file():
+            raise InputError(f"The home {root} is a file. Name a folder with --home.")
         return cls(root)
 
     @property

@@ -90,7 +90,7 @@ def test_a_file_name_outside_the_folder_is_refused(tmp_path, name):
     (tmp_path / "secret.png").touch()
     path = write_jsonl(tmp_path / "set/l.jsonl", [{"id": 7, "file_name": name, "labels": {}}])
     (tmp_path / "set/link.png").symlink_to(tmp_path / "secret.png")
-    with pytest.raises(InputError, match=r"document 7.*outside the labels' folder"):
+    with pytest.raises(InputError, match=r"document 7.*outside the list's folder"):
         load_source(str(path))
 
 

@@ -81,3 +81,20 @@ def test_a_read_only_home_can_be_read_and_writes_are_refused_by_name(home, tmp_p
     finally:
         subprocess.run(["chmod", "-R", "u+w", home.root], check=True)
     assert sample.contents(home.root) == before
+
+
+def test_a_list_queues_the_files_of_its_own_folder_and_no_other(cli, tmp_path):
+    page_file(tmp_path / "batch" / "a.png")
+    page_file(tmp_path / "a.png")
+    answers = write_jsonl(tmp_path / "answers.jsonl", [{"id": "a", "prediction": RECEIPT}])
+    listed = tmp_path / "batch" / "list.csv"
+    command = ("review", "add", listed, "mine", "--predictions", answers)
+    listed.write_text("file_name\n../a.png\n")
+    assert "'../a.png' is absolute or points outside" in cli(*command, exits=2).stderr
+    listed.write_text("file_name\na.png\n")
+    assert "Queued 1 document" in cli(*command).stdout
+
+
+def test_a_file_is_no_home(cli, tmp_path):
+    (tmp_path / "cord.duckdb").touch()
+    assert "is a file" in cli("review", "--home", tmp_path / "cord.duckdb", exits=2).stderr

@@ -86,7 +86,7 @@ def test_a_copy_of_a_document_of_any_version_is_left_out(home, cli, tmp_path, ou
     assert "Left out new (mine): it is document receipt-02 of shop-v2." in said
     assert "Left out old (mine): it is document receipt-01 of shop-v1." in said
     assert len(list((out / "images").iterdir())) == 1  # the earlier export's copy is gone
-    cli("check-leaks", out)
+    assert "Warning" not in cli("check-leaks", out).stdout
 
 
 def test_a_version_that_cannot_be_checked_is_named(home, export):

@@ -91,7 +91,7 @@ def _candidates_in(file: Path, loose: set[str]) -> Iterator[Candidate | Unread]:
     elif file.name.lower().endswith(_ARCHIVES):
         yield from _members(file)
     elif (records := _records(file)) is None:
-        yield Candidate(file)
+        yield Candidate(file, is_list=file.name == "README.md")  # a data set's card
     else:
         yield Candidate(file, is_list=True)
         for part, record in records:
