@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PIL import ExifTags, Image
 
@@ -121,6 +121,10 @@ def _upright(image: Image.Image) -> Image.Image:
 def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):
         image = image.convert("I").point(lambda level: level / 257)
+    elif image.mode in ("I", "F"):  # no fixed white, so the lightest pixel stands for it
+        image = image.convert("F")
+        lightest = cast(float, image.getextrema()[1]) or 1
+        image = image.point(lambda level: level * (255 / lightest))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")

@@ -77,3 +77,12 @@ def test_a_huge_image_is_refused(tmp_path):
     Image.new("1", (12_000, pages.MAX_PIXELS // 12_000 + 1)).save(tmp_path / "huge.png")
     with pytest.raises(InputError, match=r"huge\.png has a page of over 120 megapixels"):
         load_page(tmp_path / "huge.png")
+
+
+@pytest.mark.parametrize(("mode", "white"), [("I", 2**20), ("F", 1.0)])
+def test_a_scan_of_32_bits_keeps_its_ink(tmp_path, mode, white):
+    scan = Image.new(mode, (2, 1), white)
+    scan.putpixel((0, 0), type(white)(white / 4))
+    scan.save(tmp_path / "scan.tiff")
+    page = load_page(tmp_path / "scan.tiff")
+    assert [page.getpixel((x, 0))[0] for x in (0, 1)] == pytest.approx([64, 255], abs=1)
