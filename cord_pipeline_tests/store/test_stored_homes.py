@@ -1,7 +1,7 @@
 """A home that an earlier release stored opens whole, and work in it goes on."""
 
 import json
-import shutil
+import tarfile
 
 import pytest
 
@@ -13,7 +13,9 @@ from cord_pipeline_tests.store.storing import STORED, all_rows
 
 @pytest.fixture(params=range(1, current_format() + 1), ids="format-{}".format)
 def stored_rows(request, home):
-    shutil.unpack_archive(STORED / f"format-{request.param}.tar.xz", home.root.parent)
+    with tarfile.open(STORED / f"format-{request.param}.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+        archive.extractall(home.root.parent)
     return json.loads(home.root.with_name("rows.json").read_text())
 
 
