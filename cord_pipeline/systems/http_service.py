@@ -5,7 +5,7 @@ import mimetypes
 import re
 from collections.abc import Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
@@ -17,7 +17,7 @@ from cord_pipeline.systems import services
 from cord_pipeline.systems.faults import DocumentFailed
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
-from cord_pipeline.systems.tasks import fill_in
+from cord_pipeline.systems.tasks import base_name, fill_in
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,13 @@ class HttpReader:
         )
 
     async def read(self, task: Task) -> object:
+        assert task.file is not None
+        content = task.file.read_bytes()
+        task = replace(task, file=Path(base_name(task)))  # the service learns of no local folder
         url = fill_in(self._settings.url, task, escape=quote)
         timeout = httpx.Timeout(None, connect=services.connect_seconds(task))
-        request = self._client.build_request("POST", url, timeout=timeout, **self._body(task))
+        parts = self._body(task, content)
+        request = self._client.build_request("POST", url, timeout=timeout, **parts)
         request.read()  # joins the form's parts, which would each be a write of their own
         try:
             async with aclosing(await self._client.send(request, stream=True)) as got:
@@ -71,19 +75,17 @@ class HttpReader:
     async def close(self) -> None:
         await self._client.aclose()
 
-    def _body(self, task: Task) -> dict[str, Any]:
-        assert task.file is not None
-        content = task.file.read_bytes()
-        media_type = (
-            mimetypes.guess_type(f"file{task.file.suffix}")[0] or "application/octet-stream"
-        )
+    def _body(self, task: Task, content: bytes) -> dict[str, Any]:
+        name = str(task.file)
+        suffix = Path(name).suffix
+        media_type = mimetypes.guess_type(f"file{suffix}")[0] or "application/octet-stream"
         if self._settings.body == "raw":
-            disposition = f"attachment; filename*=UTF-8''{quote(task.file.name)}"
+            disposition = f"attachment; filename*=UTF-8''{quote(name)}"
             headers = {"Content-Type": media_type, "Content-Disposition": disposition}
             return {"content": content, "headers": headers}
         return {
-            "files": {self._settings.file_field: (task.file.name, content, media_type)},
-            "data": {name: fill_in(held, task) for name, held in self._settings.form.items()},
+            "files": {self._settings.file_field: (name, content, media_type)},
+            "data": {key: fill_in(held, task) for key, held in self._settings.form.items()},
         }
 
 

@@ -50,7 +50,7 @@ def test_the_file_can_be_the_whole_body_and_the_answer_a_part_of_the_reply(tmp_p
         system = configure(
             tmp_path,
             kind="http",
-            url=service.url + "/read?path={input_path}",
+            url=service.url + "/read?path={input_path}&name={document}",
             body="raw",
             answer_key="results.0.fields",
             api_key_env="MINE",
@@ -61,7 +61,7 @@ def test_the_file_can_be_the_whole_body_and_the_answer_a_part_of_the_reply(tmp_p
         wrong = replace(system, settings=replace(system.settings, answer_key="result"))
         assert "has no 'result'" in answers_of(wrong, [task])["a"].err
     request = service.requests[0]
-    assert (request.path, request.body) == ("/read?path=a%26b", b"a")
+    assert (request.path, request.body) == ("/read?path=a%26b&name=x.pdf", b"a")
     assert (request.headers["Content-Type"], request.headers["X-Key"]) == ("application/pdf", KEY)
 
 
