@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_unreadable
+from cord_pipeline.benchmarks.leaks.search import inspect_files
+from cord_pipeline.benchmarks.leaks.training import Unread
 from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.comparison.verdicts import FEWEST_TO_TEST
 from cord_pipeline.formats.pages import has_attachments
@@ -56,8 +57,8 @@ def cautions(
     if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
     if len({each.source_hash for each in documents}) <= MOST_FILES_COMPARED:
-        found += _file_cautions(home, documents, progress)
-        pairs = find_duplicates(documents, home.cache, progress)
+        pairs, unread = inspect_files(documents, home.cache, progress)
+        found += _file_cautions(documents, unread)
     else:
         pairs = list(_equal_files(documents))
         found.append(
@@ -82,8 +83,8 @@ def cautions(
     return found
 
 
-def _file_cautions(home: Home, documents: Sequence[Document], progress: Progress) -> Iterator[str]:
-    if unread := find_unreadable(documents, home.cache, progress):
+def _file_cautions(documents: Sequence[Document], unread: Sequence[Unread]) -> Iterator[str]:
+    if unread:
         named = some_of(f"{name} ({reason})" for name, reason in unread)
         yield f"These files stay in the benchmark, but cannot be read here: {named}"
     if embedding := [

@@ -120,24 +120,27 @@ def search(
     return found
 
 
-def find_unreadable(documents: Sequence[Document], cache: Path, progress: Progress) -> list[Unread]:
-    with_files = [document for document in documents if isinstance(document.source, Path)]
-    reads = zip(with_files, _read_documents(with_files, cache, progress), strict=True)
-    return [Unread(name_document(each.key), read.fault) for each, read in reads if read.fault]
-
-
 def find_duplicates(
     documents: Sequence[Document], cache: Path | None = None, progress: Progress = no_progress
 ) -> list[tuple[Document, Document]]:
     """Each later copy within an input path, after the first document that it repeats."""
+    return inspect_files(documents, cache, progress)[0]
+
+
+def inspect_files(
+    documents: Sequence[Document], cache: Path | None, progress: Progress
+) -> tuple[list[tuple[Document, Document]], list[Unread]]:
+    """The duplicates, and the documents whose files cannot be read, from one reading."""
     with_files = [document for document in documents if isinstance(document.source, Path)]
-    by_path = defaultdict(list)
+    by_path, unread = defaultdict(list), []
     for document, read in zip(
         with_files, _read_documents(with_files, cache, progress), strict=True
     ):
         if read.entry:
             by_path[document.input_path].append((document, read.entry))
-    return [pair for own in by_path.values() for pair in _twins(own, progress)]
+        if read.fault:
+            unread.append(Unread(name_document(document.key), read.fault))
+    return [pair for own in by_path.values() for pair in _twins(own, progress)], unread
 
 
 def _twins(
