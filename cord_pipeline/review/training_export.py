@@ -85,7 +85,7 @@ def export_training(
             except InputError as error:
                 export.omit(each, "unreadable", str(error))
                 continue
-            pages += _word_rows(each, draft, export)
+            pages += _word_rows(each, trees[-1]["file_name"], draft, export)
         export.documents = len(trees)
         _write_lines(draft / "metadata.jsonl", trees)
         _write_lines(draft / "words.jsonl", pages)
@@ -149,8 +149,10 @@ def _donut_row(finished: FinishedDocument, out: Path) -> dict[str, str]:
     }
 
 
-def _word_rows(finished: FinishedDocument, out: Path, export: Export) -> Iterator[dict[str, Any]]:
-    """One row a page, as a token classifier reads them."""
+def _word_rows(
+    finished: FinishedDocument, whole: str, out: Path, export: Export
+) -> Iterator[dict[str, Any]]:
+    """One row a page, as a token classifier reads them. `whole` names the document's image."""
     document = finished.document
     words = known_words(document.prediction)
     if not words:
@@ -170,7 +172,8 @@ def _word_rows(finished: FinishedDocument, out: Path, export: Export) -> Iterato
     for page in pages:
         own = [pair for pair in zip(words, tags, strict=True) if pair[0].page == page]
         boxes = [word.box and [float(edge) for edge in word.box] for word, _ in own]
-        file_name = training_images.write_page_image(document, page, out)
+        is_lone = document.pages == 1
+        file_name = whole if is_lone else training_images.write_page_image(document, page, out)
         with Image.open(out / file_name) as image:
             size = {"width": image.width, "height": image.height}
         yield {

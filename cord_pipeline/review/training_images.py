@@ -37,7 +37,7 @@ def write_page_image(document: QueuedDocument, page: int, out: Path) -> str:
     name = stem + (document.file.suffix if is_copied else ".png")
     if is_copied:
         shutil.copyfile(document.file, out / name)
-    elif not (out / name).exists():
+    else:
         image.save(out / name)
     return name
 
