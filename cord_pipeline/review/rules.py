@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
-from typing import Literal, get_args
+from typing import Literal
 
-from cord_pipeline.model.config import DayOrder
 from cord_pipeline.model.tree import Tree
 from cord_pipeline.review.fields import Field, Parents, tree_fields
 from cord_pipeline.review.formulas import FieldsByKey, work_out
 from cord_pipeline.review.settings import Rules, Sum
-from cord_pipeline.scoring.kinds import read_amount, read_date
+from cord_pipeline.scoring.kinds import possible_days, read_amount
 
 _DASHES = ("-", "–", "—")  # how receipts print an amount of nothing
 
@@ -74,17 +73,12 @@ def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
     # An amount in brackets is well formed, though its sign is too unsure for a sum.
     if kind == "amount" and _amount(text.strip("()[]"), rules) is None:
         problems.append("Not an amount")
-    if kind == "date" and not _is_date(text):
+    if kind == "date" and not possible_days(text):  # 03/04/2018 is a date, whichever day it is
         problems.append("Not a date")
     if (pattern := rules.patterns.get(field.key)) and not re.fullmatch(pattern, text):
         problems.append(f"Does not match {pattern}")
     for problem in problems:
         yield Violation("format", field.key, problem, (field,), rules.format_penalty)
-
-
-def _is_date(text: str) -> bool:
-    """03/04/2018 is a date in either order; which day it is does not matter here."""
-    return any(read_date(text, order) for order in get_args(DayOrder))
 
 
 def _amount(text: str, rules: Rules) -> Decimal | None:

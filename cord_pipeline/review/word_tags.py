@@ -1,6 +1,5 @@
 """BIO tags for a document's words, from the values that its reviewer left."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
@@ -10,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.predictions import Prediction, Region, Word
 from cord_pipeline.review.fields import Field
+from cord_pipeline.scoring.kinds import fold_text
 from cord_pipeline.systems.token_fields import OUTSIDE, find_entities
 
 _MISREAD = 0.5  # the least similarity at which an edit mends the same words
@@ -46,12 +46,12 @@ class _Page:
         self.placed: list[tuple[Field, range]] = []
         self.unplaced: dict[str, list[Field]] = defaultdict(list)  # by folded text
         for field in fields:
-            self.unplaced[_fold(field.text or "")].append(field)
+            self.unplaced[fold_text(field.text or "")].append(field)
         self.entities = {
             range(start, stop): _letters(name)
             for name, start, stop in find_entities(prediction.tags or ())
         }
-        folded = [_fold(word.text) for word in self.words]
+        folded = [fold_text(word.text) for word in self.words]
         self.text = "".join(folded)
         offsets = list(accumulate(map(len, folded), initial=0))
         self.starts = {offset: number for number, offset in enumerate(offsets)}
@@ -61,7 +61,7 @@ class _Page:
         runs = self._free_runs(field.text or "")
         if not runs and _was_misread(field):
             runs = self._free_runs(field.predicted or "")
-        equals = self.unplaced[_fold(field.text or "")]
+        equals = self.unplaced[fold_text(field.text or "")]
         run = self._choose(field, runs, equals)
         if run is None:
             return False
@@ -73,7 +73,7 @@ class _Page:
         return True
 
     def _free_runs(self, text: str) -> list[range]:
-        sought, runs, start = _fold(text), [], -1
+        sought, runs, start = fold_text(text), [], -1
         while sought and (start := self.text.find(sought, start + 1)) >= 0:
             if start in self.starts and start + len(sought) in self.stops:
                 runs.append(range(self.starts[start], self.stops[start + len(sought)]))
@@ -101,7 +101,7 @@ class _Page:
 
 
 def _was_misread(field: Field) -> bool:
-    texts = _fold(field.predicted or ""), _fold(field.text or "")
+    texts = fold_text(field.predicted or ""), fold_text(field.text or "")
     return Levenshtein.normalized_similarity(*texts) >= _MISREAD
 
 
@@ -116,10 +116,6 @@ def _level(word: Word, other: Word | Region) -> bool:
     if word.box is None or other.box is None or word.page != other.page:
         return False
     return other.box[1] <= (word.box[1] + word.box[3]) / 2 <= other.box[3]
-
-
-def _fold(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _letters(name: str) -> str:
