@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.documents import DEFAULT_PATH
-from cord_pipeline.model.scores import ratio
 from cord_pipeline.reports.disclosure import figures, wording
 from cord_pipeline.reports.disclosure.contents import (
     CHANCE,
@@ -19,6 +18,7 @@ from cord_pipeline.reports.disclosure.contents import (
     Disclosure,
 )
 from cord_pipeline.reports.disclosure.cord import is_cord
+from cord_pipeline.reports.disclosure.templating import template_environment
 from cord_pipeline.scoring.breakdown_totals import count_categories, hypothetical_precision
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -52,14 +52,6 @@ def readme_text(disclosure: Disclosure, row_hashes: Mapping[str, str]) -> str:
     )
 
 
-def points(figure: float | None) -> str:
-    return "–" if figure is None else f"{figures.rounded(100 * figure, 1):.1f}"
-
-
-def share(count: int, total: int) -> str:
-    return points(ratio(count, total)) + ("%" if total else "")
-
-
 def _plain(text: str) -> str:
     """A user's text on one line, with nothing in it that Markdown would act on."""
     return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
@@ -71,19 +63,10 @@ def _code(text: str) -> str:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__, "templates"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = template_environment(__package__, autoescape=False)
     environment.filters |= {
         "plain": _plain,
         "code": _code,
-        "points": points,
-        "share": share,
-        "number": "{:,}".format,
         "category": figures.category_name,
         "figure": wording.describe_figure,
         "rule": wording.describe_protocol,

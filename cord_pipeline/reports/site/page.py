@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cache, partial
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from cord_pipeline.model.breakdown import CATEGORIES, MISREAD
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.reports.disclosure import wording
 from cord_pipeline.reports.disclosure.contents import CONTAINMENT, Language, this_release
-from cord_pipeline.reports.disclosure.readme import points, share
+from cord_pipeline.reports.disclosure.templating import template_environment
 from cord_pipeline.reports.site import charts
 from cord_pipeline.reports.site.content import Section
 from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
@@ -59,20 +59,8 @@ def _asset(name: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "points": points,
-        "share": share,
-        "number": "{:,}".format,
-        "percent": "{:.2f}%".format,
-    }
+    environment = template_environment(__package__, autoescape=True)
+    environment.filters["percent"] = "{:.2f}%".format
     environment.globals |= {
         "charts": charts,
         "find_protocol": find_protocol,
