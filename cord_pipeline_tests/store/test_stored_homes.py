@@ -7,13 +7,12 @@ import pytest
 
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.migrations import current_format
 from cord_pipeline_tests.store.storing import STORED, all_rows
 
 
-@pytest.fixture(params=range(1, current_format() + 1), ids="format-{}".format)
+@pytest.fixture(params=sorted(STORED.glob("*.tar.xz")), ids=lambda file: file.name)
 def stored_rows(request, home):
-    with tarfile.open(STORED / f"format-{request.param}.tar.xz") as archive:
+    with tarfile.open(request.param) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
         archive.extractall(home.root.parent)
     return json.loads(home.root.with_name("rows.json").read_text())
@@ -25,7 +24,7 @@ def test_it_has_the_schema_of_a_new_home(home, stored_rows, tmp_path):
             columns = "table_name, column_name, data_type, is_nullable"
             return db.rows(f"SELECT {columns} FROM information_schema.columns ORDER BY ALL")
 
-    assert schema(home) == schema(Home(tmp_path / "new")), "add a step to store/migrations.py"
+    assert schema(home) == schema(Home(tmp_path / "new")), "add a step to store/upgrades"
 
 
 def test_every_stored_row_is_still_there(home, stored_rows):

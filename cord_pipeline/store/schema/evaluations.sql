@@ -40,3 +40,12 @@ CREATE TABLE attempts (
 CREATE VIEW raw_predictions AS
 SELECT * FROM attempts
 QUALIFY attempt = max(attempt) OVER (PARTITION BY version, system, evaluation, input_path, idx);
+
+CREATE TABLE withdrawals (
+    sequence INTEGER NOT NULL, -- Decisions are appended; the last one holds.
+    version VARCHAR NOT NULL, -- The benchmark version.
+    system VARCHAR, -- The system under test; NULL where the whole version is withdrawn.
+    evaluation INTEGER, -- The number in SYSTEM@N; NULL where the whole version is withdrawn.
+    why VARCHAR, -- The reason; NULL takes a withdrawal back.
+    decided_at TIMESTAMP NOT NULL -- UTC.
+);
