@@ -1,12 +1,16 @@
 """Arguments and options that several commands share."""
 
+import functools
+import inspect
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.store.home import HOME_VARIABLE
 
 HomeOption = Annotated[
@@ -43,6 +47,50 @@ OnlyOption = Annotated[
     list[str] | None,
     typer.Option("--only", metavar="SLICE=VALUE", help="Take only this slice. May be repeated."),
 ]
+
+
+def _reading_options(
+    answer_key: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Where a wrapper holds the answer, such as result.data."),
+    ] = None,
+    id_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The key or column that names the document.")
+    ] = None,
+    key_map: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map", metavar="FROM=TO", help="Read an answer's key as the labels'. Repeatable."
+        ),
+    ] = None,
+    ignore_unknown: Annotated[
+        bool, typer.Option("--ignore-unknown", help="Pass over answers to other documents.")
+    ] = False,
+) -> ReadingOptions:
+    targets: dict[str, str] = {}
+    for source, target in pairs("--map", key_map):
+        if targets.setdefault(source, target) != target:
+            raise InputError(f"--map sends '{source}' to two keys. Keep one.")
+    return ReadingOptions(answer_key, id_key, targets, ignore_unknown)
+
+
+def reads_answers(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading answers, as its parameter `reading_options`."""
+    options = inspect.signature(_reading_options).parameters
+    parameters = [
+        shown.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in inspect.signature(command).parameters.items()
+        for shown in (options.values() if name == "reading_options" else [parameter])
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        chosen = _reading_options(**{name: given.pop(name) for name in options})
+        command(**given, reading_options=chosen)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
 def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
