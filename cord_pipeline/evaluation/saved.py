@@ -50,7 +50,7 @@ def save_answers(
         number=0,
         input_paths=tuple(sorted({input_path for input_path, _ in answers})),
         kind=SAVED,
-        settings_hash=digest([digest(answer_record(answer)) for answer in whole]),
+        settings_hash=digest([_content_hash(answer) for answer in whole]),
         started_at=now(),
         answered_at=now(),
         origin=request.predictions and _portable(home, home.root / request.predictions),
@@ -67,6 +67,11 @@ def save_answers(
         append_carried(db, evaluation, carried)
         append_attempts(db, evaluation, (a for key, a in answers.items() if key not in carried))
     return evaluation
+
+
+def _content_hash(answer: Prediction) -> str:
+    """Without the error's kind, so that a file which format 1 stored is still the same file."""
+    return digest(answer_record(replace(answer, err_kind="error")))
 
 
 def _remembered(home: Home, version: Version, system: str, request: Request) -> Request:

@@ -14,8 +14,8 @@ from cord_pipeline.formats.records import (
 )
 from cord_pipeline.formats.trees import clean_text, leaf_text, plain_object, read_tree
 from cord_pipeline.formats.value_paths import ValuePaths, by_path
-from cord_pipeline.model.errors import InputError, some_of
-from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.model.errors import InputError, some_of, suggest
+from cord_pipeline.model.predictions import ERROR_KINDS, ErrorKind, Prediction, answer_record
 from cord_pipeline.model.tree import Tree
 
 Part = TypeVar("Part")
@@ -30,7 +30,7 @@ def read_answer(id: str, input_path: str, answer: object) -> Prediction:
     try:
         return read_answer_record(id, input_path, as_record(answer))
     except InputError as error:
-        return Prediction(id, input_path, err=_reason(error))
+        return Prediction(id, input_path, err=_reason(error), err_kind="unreadable answer")
 
 
 def as_record(answer: object) -> Mapping[str, Any]:
@@ -57,11 +57,14 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
         "sec": _read_seconds(record.get("sec")),
         "input_tokens": parts.read_count(record.get("input_tokens"), "input_tokens"),
         "output_tokens": parts.read_count(record.get("output_tokens"), "output_tokens"),
+        "cached_tokens": parts.read_count(record.get("cached_tokens"), "cached_tokens"),
         "repairs": tuple(map(leaf_text, parts.read_list(record.get("repairs"), "repairs"))),
         "err": _read_err(record.get("err")),
         "missing": parts.read_flag(record.get("missing")),
     }
-    if known["err"] is not None or known["missing"]:
+    if known["err"] is not None:
+        return Prediction(**known, err_kind=_read_err_kind(record.get("err_kind")))
+    if known["missing"]:
         return Prediction(**known)
     has_answer = record.get("tags") is not None or not record.keys().isdisjoint(_VALUE_KEYS)
     if not has_answer and (unknown := record.keys() - ANSWER_KEYS):
@@ -72,7 +75,7 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     try:
         raw, tree, repairs = _read_prediction(record.get("prediction"))
     except InputError as error:
-        return replace(Prediction(**known), err=_reason(error))
+        return replace(Prediction(**known), err=_reason(error), err_kind="unreadable answer")
     known["repairs"] += tuple(repairs)
     prediction = Prediction(
         tree=tree,
@@ -157,6 +160,13 @@ def _read_err(raw: object) -> str | None:
         raw = (str(raw) or type(raw).__name__) if raw else None
     text = "the system failed" if raw is True else leaf_text(raw)
     return None if text.lower() in _NO_ERROR else text
+
+
+def _read_err_kind(raw: object) -> ErrorKind:
+    kind = leaf_text(raw) or "error"
+    if kind not in ERROR_KINDS:
+        raise InputError(f"'err_kind' cannot be '{kind}'. {suggest(kind, ERROR_KINDS)}")
+    return kind
 
 
 def _reason(error: InputError) -> str:

@@ -65,7 +65,7 @@ def _read_bare(document_id: str, content: object) -> Prediction:
         failure = replace(failure, input_path=_input_path(record))
         return read_answer_record(document_id, failure.input_path, record)
     except InputError as error:
-        return replace(failure, err=str(error))
+        return replace(failure, err=str(error), err_kind="unreadable answer")
 
 
 def _input_path(record: Mapping[str, Any]) -> str:

@@ -23,7 +23,7 @@ LABEL_KEYS = frozenset(
 )
 ANSWER_KEYS = frozenset(
     {*ID_KEYS, *ANSWER_BODY_KEYS, "file_name", "input_path", "confidences", "boxes", "words"}
-    | {"sec", "repairs", "input_tokens", "output_tokens"}
+    | {"sec", "err_kind", "repairs", "input_tokens", "output_tokens", "cached_tokens"}
 )
 RECORD_KEYS = LABEL_KEYS | ANSWER_KEYS
 

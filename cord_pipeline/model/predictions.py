@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey
 from cord_pipeline.model.tree import Tree, Value, listed_tree, plain_tree, tree_values
@@ -12,6 +12,10 @@ Box = tuple[float, float, float, float]
 
 Status = Literal["answered", "empty", "failed", "missing"]
 STATUSES: tuple[Status, ...] = ("answered", "empty", "failed", "missing")
+
+ErrorKind = Literal["error", "timeout", "no source file", "unreadable answer", "cut off", "refused"]
+"""Why a document failed. Unlike an error's text, it may be published and counted."""
+ERROR_KINDS: tuple[ErrorKind, ...] = get_args(ErrorKind)
 
 
 class Word(NamedTuple):
@@ -56,6 +60,8 @@ class Prediction:
     input_tokens: int | None = None
     output_tokens: int | None = None
     missing: bool = False
+    err_kind: ErrorKind = "error"  # says nothing unless there is an `err`
+    cached_tokens: int | None = None  # those of `input_tokens` that came from the service's cache
 
     @property
     def key(self) -> DocumentKey:
@@ -95,9 +101,11 @@ def answer_record(prediction: Prediction) -> dict[str, Any]:
         "tags": None if prediction.tags is None else list(prediction.tags),
         "sec": prediction.sec,
         "err": prediction.err,
+        "err_kind": None if prediction.err_kind == "error" else prediction.err_kind,
         "repairs": list(prediction.repairs) or None,
         "input_tokens": prediction.input_tokens,
         "output_tokens": prediction.output_tokens,
+        "cached_tokens": prediction.cached_tokens,
         "missing": prediction.missing or None,
     }
     return {name: part for name, part in record.items() if part is not None}
@@ -117,9 +125,11 @@ def restore_answer(record: Mapping[str, Any]) -> Prediction:
         tags=tuple(record["tags"]) if "tags" in record else None,
         sec=record.get("sec"),
         err=record.get("err"),
+        err_kind=record.get("err_kind", "error"),
         repairs=tuple(record.get("repairs", ())),
         input_tokens=record.get("input_tokens"),
         output_tokens=record.get("output_tokens"),
+        cached_tokens=record.get("cached_tokens"),
         missing=record.get("missing", False),
     )
 

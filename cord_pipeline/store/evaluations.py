@@ -154,11 +154,13 @@ def load_answers(
 ) -> dict[DocumentKey, Prediction]:
     """The last attempt at each document that has one."""
     rows = db.stream(
-        f"SELECT answer FROM attempts WHERE {OF_EVALUATION} "
+        f"SELECT answer, err_kind FROM attempts WHERE {OF_EVALUATION} "
         "AND input_path = coalesce(?, input_path) ORDER BY attempt",
         [*key_of(evaluation), input_path],
     )
-    return {answer.key: answer for answer in (restore_answer(row["answer"]) for row in rows)}
+    # An answer that format 1 stored has its error's kind only in the column.
+    records = ({**row["answer"], "err_kind": row["err_kind"] or "error"} for row in rows)
+    return {answer.key: answer for answer in map(restore_answer, records)}
 
 
 def _attempt(number: int, prediction: Prediction) -> Row:
@@ -169,8 +171,10 @@ def _attempt(number: int, prediction: Prediction) -> Row:
         "status": prediction.status,
         "sec": prediction.sec,
         "err": prediction.err,
+        "err_kind": None if prediction.err is None else prediction.err_kind,
         "input_tokens": prediction.input_tokens,
         "output_tokens": prediction.output_tokens,
+        "cached_tokens": prediction.cached_tokens,
         "answer": answer_record(prediction),
     }
 

@@ -1,7 +1,7 @@
 """From what a reader returned or raised to a prediction that holds no secret."""
 
 from cord_pipeline.formats.answers import read_answer
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.predictions import ErrorKind, Prediction
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.registry import find_kind
@@ -20,8 +20,8 @@ def to_prediction(task: Task, answer: object, scrub: Scrubber) -> Prediction:
     return scrub(read_answer(task.id, task.input_path, scrub(answer)))
 
 
-def failure(task: Task, message: str, seconds: float | None = None) -> Prediction:
-    return Prediction(task.id, task.input_path, err=message, sec=seconds)
+def failure(task: Task, kind: ErrorKind, message: str, seconds: float | None = None) -> Prediction:
+    return Prediction(task.id, task.input_path, err=message, err_kind=kind, sec=seconds)
 
 
 def safe_message(message: str, scrub: Scrubber) -> str:

@@ -14,6 +14,7 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.systems.answers import failure, safe_message, scrubber_for, to_prediction
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.faults import (
+    DocumentFailed,
     Refusal,
     TimedOut,
     Unreachable,
@@ -88,7 +89,8 @@ class Attempts:
             message = describe_error(result) + (f" ({attempt} attempts)" if attempt > 1 else "")
             if isinstance(result, Unreachable):
                 raise SystemUnavailable(message)
-            failed = failure(task, self._stored(message), seconds)
+            kind = result.kind if isinstance(result, DocumentFailed) else "error"
+            failed = failure(task, kind, self._stored(message), seconds)
             return Outcome(failed, is_outage(result), isinstance(result, TimedOut))
 
     async def _attempt(

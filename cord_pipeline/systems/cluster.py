@@ -126,7 +126,7 @@ class _Dispatch:
             outcome: Outcome | SystemUnavailable = future.result()
         except require("distributed", "dask").KilledWorker:
             message = "Each Dask worker that was given this document died."
-            return Outcome(failure(task, message), outage=True)
+            return Outcome(failure(task, "error", message), outage=True)
         except Exception as error:
             if future.cancelled() or self._client.status != "running":
                 raise self._lost() from None

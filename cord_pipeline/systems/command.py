@@ -9,7 +9,12 @@ from pathlib import Path
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.child import Child
-from cord_pipeline.systems.faults import MAX_ANSWER_BYTES, DocumentFailed, answer_too_long
+from cord_pipeline.systems.faults import (
+    MAX_ANSWER_BYTES,
+    DocumentFailed,
+    Unreadable,
+    answer_too_long,
+)
 from cord_pipeline.systems.interface import Kind, SystemUnavailable, Task, TryAgain, locate
 from cord_pipeline.systems.modules import module_files
 from cord_pipeline.systems.tasks import fill_in
@@ -61,7 +66,7 @@ class CommandReader:
         try:
             return printed.decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise DocumentFailed("The command printed text that is not UTF-8.") from None
+            raise Unreadable("The command printed text that is not UTF-8.") from None
 
     async def close(self) -> None:
         pass

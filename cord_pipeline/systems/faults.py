@@ -4,6 +4,7 @@ import re
 import signal
 
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import ErrorKind
 from cord_pipeline.systems.interface import TryAgain
 
 MAX_ANSWER_BYTES = 32 * 2**20
@@ -19,9 +20,19 @@ _OUTAGE_WORDS = re.compile(
 class DocumentFailed(Exception):
     """This document failed, and the message is the whole story."""
 
+    kind: ErrorKind = "error"
+
+
+class Unreadable(DocumentFailed):
+    """The system answered, with something that cannot be read."""
+
+    kind = "unreadable answer"
+
 
 class TimedOut(DocumentFailed):
     """The time limit stopped the attempt."""
+
+    kind = "timeout"
 
 
 class Unreachable(TryAgain):
@@ -42,7 +53,7 @@ def is_outage(error: Exception) -> bool:
 
 
 def answer_too_long() -> DocumentFailed:
-    return DocumentFailed(f"The answer is longer than {MAX_ANSWER_BYTES // 2**20} MB.")
+    return Unreadable(f"The answer is longer than {MAX_ANSWER_BYTES // 2**20} MB.")
 
 
 def describe_error(error: BaseException) -> str:

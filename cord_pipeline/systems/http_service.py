@@ -14,7 +14,7 @@ import httpx
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems import services
-from cord_pipeline.systems.faults import DocumentFailed
+from cord_pipeline.systems.faults import Unreadable
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
 from cord_pipeline.systems.tasks import base_name, fill_in
@@ -102,7 +102,7 @@ def _decode(body: bytes, charset: str | None) -> str:
     try:
         return body.decode(charset or json.detect_encoding(body)).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
-        raise DocumentFailed(f"The reply is not text in {charset or 'UTF-8'}.") from None
+        raise Unreadable(f"The reply is not text in {charset or 'UTF-8'}.") from None
 
 
 def _unwrap(text: str, answer_key: str) -> object:
@@ -112,7 +112,7 @@ def _unwrap(text: str, answer_key: str) -> object:
         for step in answer_key.split("."):
             held = held[int(step)] if isinstance(held, list) else held[step]
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise DocumentFailed(f"The reply has no '{answer_key}': {text}") from None
+        raise Unreadable(f"The reply has no '{answer_key}': {text}") from None
     return held
 
 

@@ -138,11 +138,13 @@ class OpenAIReader:
     def _read_choice(self, task: Task, choice: Mapping[str, Any]) -> Prediction:
         message, ending = choice["message"], choice.get("finish_reason")
         if message.get("refusal"):
-            return failure(task, f"The model refused: {message['refusal']}")
+            return failure(task, "refused", f"The model refused: {message['refusal']}")
         if ending == "content_filter":
-            return failure(task, "The service's content filter refused the answer.")
+            return failure(task, "refused", "The service's content filter refused the answer.")
         if ending == "length":
-            return failure(task, "The answer was cut off by the token limit. Raise max_tokens.")
+            return failure(
+                task, "cut off", "The answer was cut off by the token limit. Raise max_tokens."
+            )
         content = message.get("content") or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")

@@ -31,7 +31,7 @@ def run_system(
         if task.file is not None and task.file.is_file():
             runnable.append(task)
         else:
-            on_answer(failure(task, _NO_FILE))
+            on_answer(failure(task, "no source file", _NO_FILE))
     if not runnable:
         return
     if scheduler is None:

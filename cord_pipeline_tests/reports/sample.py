@@ -43,7 +43,7 @@ ANSWERS = [
         "sec": 2.5,
         "input_tokens": 7531,
     },
-    {"id": "inv-c", "err": f"Timed out: {SECRET}"},
+    {"id": "inv-c", "err": f"Timed out: {SECRET}", "err_kind": "timeout"},
     {"id": "inv-d", "prediction": {}},
 ]
 

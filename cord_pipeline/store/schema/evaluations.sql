@@ -34,7 +34,9 @@ CREATE TABLE attempts (
     input_tokens BIGINT, -- As the service counted them.
     output_tokens BIGINT, -- As the service counted them.
     carried_from VARCHAR, -- VERSION/SYSTEM@N, where the answer was carried over.
-    answer JSON NOT NULL -- The whole answer, as a line of a predictions file.
+    answer JSON NOT NULL, -- The whole answer, as a line of a predictions file.
+    err_kind VARCHAR, -- timeout, no source file, unreadable answer, cut off, refused or error.
+    cached_tokens BIGINT -- Those of the input tokens that came from the service's cache.
 );
 
 CREATE VIEW raw_predictions AS
