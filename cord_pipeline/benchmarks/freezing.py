@@ -58,7 +58,8 @@ def freeze(
         if same := next((each for each in earlier if each.fingerprint == parts), None):
             complete_provenance(db, same.name, provenance)
             return Frozen(find_version(db, same.name), stored, is_new=False)
-        number, paths = len(earlier) + 1, input_paths_of(stored)
+        number = len(list_versions(db, benchmark, with_withdrawn=True)) + 1
+        paths = input_paths_of(stored)
         version = Version(benchmark, number, parts, scoring, run, provenance, paths, now())
         add_version(db, version, stored)
     return Frozen(version, stored, is_new=True)

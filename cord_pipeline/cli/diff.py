@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Show the documents, labels, files and config that differ between two versions."""
     with reading(Home.find(home)) as db:
-        before, after = find_version(db, old), find_version(db, new)
+        before, after = (find_version(db, name, with_withdrawn=True) for name in (old, new))
         found = differences(before, load_documents(db, old), after, load_documents(db, new))
     if as_json:
         print_json({"old": old, "new": new, "differences": [each._asdict() for each in found]})

@@ -29,6 +29,7 @@ COMMANDS = {
     "explain": "Show where the points went.",
     "compare": "Say whether a candidate is better than a baseline.",
     "history": "Show all rounds, one table a version.",
+    "withdraw": "Take an evaluation or a version out of use. Deletes nothing.",
     "review": "Serve the review screen, or add documents to its queue.",
     "export-training": "Write corrections as training data.",
     "publish": "Write the disclosure folder of an evaluation.",

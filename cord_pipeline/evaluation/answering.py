@@ -10,7 +10,7 @@ from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.model.versions import SAVED, Evaluation, Version, check_name
+from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version, check_name
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
@@ -49,7 +49,7 @@ def _system_to_run(home: Home, version: Version, name: str, request: Request) ->
     if request.input_path is not None:
         version.choose_path(request.input_path)
     if request.parent is not None:
-        check_name(request.parent.partition("@")[0], "parent system")
+        check_name(EvaluationName.parse(request.parent).system, "parent system")
     if request.predictions is not None:
         return None
     with reading(home) as db:

@@ -38,7 +38,7 @@ def carried_answers(
     candidates = [
         each
         for each in list_evaluations(db, system=system)
-        if each.complete
+        if each.usable
         and each.version in relatives
         and (each.settings_hash == settings_hash if settings_hash else each.kind == SAVED)
     ]

@@ -4,13 +4,14 @@ import logging
 import os
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
 from cord_pipeline.comparison.slices import slice_scores
 from cord_pipeline.extras import require
 from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.store.database import reading
@@ -25,8 +26,23 @@ class MlflowSettings:
     tracking_uri: str | None = None  # by default, a SQLite file in the home
 
 
+class MlflowUpdate(NamedTuple):
+    logged: int
+    problem: str | None = None
+
+
+def update_mlflow(home: Home, version: Version) -> MlflowUpdate:
+    """Run `log_version`, and report a failure: no outage of MLflow may hide what is stored."""
+    try:
+        return MlflowUpdate(log_version(home, version))
+    except Exception as error:
+        # Other errors can quote the tracking address, and with it a password.
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}."
+        return MlflowUpdate(0, f"Nothing was logged to MLflow: {cause} The next run catches up.")
+
+
 def log_version(home: Home, version: Version) -> int:
-    """Log each complete evaluation that MLflow lacks, so that an outage loses none."""
+    """Log each usable evaluation that MLflow lacks, and move withdrawn ones to its trash."""
     home.locks.mkdir(parents=True, exist_ok=True)
     with FileLock(home.locks / "mlflow"):  # two runs at once would each log what both find lacking
         return _log_lacking(home, version)
@@ -35,17 +51,17 @@ def log_version(home: Home, version: Version) -> int:
 def _log_lacking(home: Home, version: Version) -> int:
     client = _client(home)
     experiment = _experiment(client, home, version)
-    logged = {
-        run.data.tags.get("cord.key")
-        for run in client.search_runs(
-            [experiment], "attributes.status = 'FINISHED'", max_results=50_000
-        )
-    }
+    runs = client.search_runs([experiment], "attributes.status = 'FINISHED'", max_results=50_000)
+    logged = {run.data.tags.get("cord.key"): run.info.run_id for run in runs}
     with reading(home) as db:
-        complete = [each for each in list_evaluations(db, version.name) if each.complete]
+        evaluations = list_evaluations(db, version.name, with_withdrawn=True)
+    withdrawn = {_key(e, path) for e in evaluations if e.withdrawn for path in e.input_paths}
+    for key in withdrawn & logged.keys():
+        client.delete_run(logged[key])
     new = [
         (evaluation, input_path)
-        for evaluation in complete
+        for evaluation in evaluations
+        if evaluation.usable
         for input_path in evaluation.input_paths
         if _key(evaluation, input_path) not in logged
     ]

@@ -1,8 +1,10 @@
 """Benchmark versions, evaluations and their names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError, suggest
@@ -45,6 +47,7 @@ class Version:
     provenance: Provenance
     input_paths: tuple[str, ...]
     frozen_at: datetime  # UTC
+    withdrawn: str | None = None  # why
 
     @property
     def name(self) -> str:
@@ -97,10 +100,38 @@ class Evaluation:
     run_seconds: float | None = None  # wall time in the runner, summed over resumes
     run_documents: int = 0  # answers that arrived in that time
     carried_over: int = 0  # answers taken from an earlier version
+    withdrawn: str | None = None  # why it, or its version, was withdrawn
 
     @property
     def name(self) -> str:
         return f"{self.system}@{self.number}"
+
+    @property
+    def usable(self) -> bool:
+        """Whether its scores count: as a baseline, in history, on the page, or anywhere else."""
+        return self.complete and self.withdrawn is None
+
+    def usable_on(self, input_path: str) -> bool:
+        return self.usable and input_path in self.input_paths
+
+
+class EvaluationName(NamedTuple):
+    """`SYSTEM@2` or a bare `SYSTEM`, as a user writes it."""
+
+    system: str
+    number: int | None = None
+
+    @classmethod
+    def parse(cls, written: str) -> "EvaluationName":
+        """Text with no number after its `@` is read as a bare name, which no system has."""
+        numbered = re.fullmatch(r"([^@]*)@([0-9]{1,9})", written)
+        return cls(numbered[1], int(numbered[2])) if numbered else cls(written)
+
+    def matches(self, evaluation: Evaluation) -> bool:
+        return evaluation.system == self.system and self.number in (None, evaluation.number)
+
+    def among(self, evaluations: Iterable[Evaluation]) -> list[Evaluation]:
+        return [evaluation for evaluation in evaluations if self.matches(evaluation)]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import dagster as dg
 from pydantic import Field
 
 from cord_pipeline.evaluation.baselines import compare_with_baselines, comparison_rows
-from cord_pipeline.model.errors import InputError
 from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.assets import GROUP, Events, stored, table_asset
 from cord_pipeline.orchestration.metadata import preview, table_metadata
@@ -48,14 +47,9 @@ def comparison(partition: dg.ResourceParam[Partition]) -> Events:
 )
 def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
     """The version's evaluations as MLflow runs. Present when the config has `[mlflow]`."""
-    from cord_pipeline.evaluation.mlflow_runs import log_version
+    from cord_pipeline.evaluation.mlflow_runs import update_mlflow
 
-    try:
-        logged, problem = log_version(partition.home, partition.version), None
-    except Exception as error:  # the scores are stored, and no outage of MLflow may hide them
-        # Other errors can quote the tracking address, and with it a password.
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}."
-        logged, problem = 0, f"Nothing was logged to MLflow: {cause} The next run catches up."
+    logged, problem = update_mlflow(partition.home, partition.version)
     yield dg.Output(None, metadata={"logged": logged})
     yield checks.result(checks.LOGGED, problem, only_warn=True)
 

@@ -13,6 +13,7 @@ from cord_pipeline.evaluation.request import Request
 from cord_pipeline.files import replaceable
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.orchestration.automation import EVALUATE_JOB, run_config
 from cord_pipeline.orchestration.factory import PUBLISH_JOB, SITE_JOB, build_definitions
 from cord_pipeline.orchestration.instance import open_instance, process_tags
@@ -37,10 +38,10 @@ class Outcome(NamedTuple):
 def launch_evaluation(
     home: Home, version: str, system: str, request: Request, progress: Progress = no_progress
 ) -> Outcome:
-    if "@" in system:
+    if (named := EvaluationName.parse(system)).number is not None:
         raise InputError(
             f"{system} names an evaluation that is already made. See it with `explain`, or give "
-            f"the bare name '{system.partition('@')[0]}' to make the next one."
+            f"the bare name '{named.system}' to make the next one."
         )
     with reading(home) as db:
         frozen = find_version(db, version)

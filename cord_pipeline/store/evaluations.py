@@ -9,9 +9,10 @@ from typing import Any
 from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
-from cord_pipeline.model.versions import Evaluation, Prices
+from cord_pipeline.model.versions import Evaluation, EvaluationName, Prices
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.tables import Row, now
+from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
 OF_EVALUATION = "version = ? AND system = ? AND evaluation = ?"
 
@@ -26,7 +27,11 @@ def key_columns(evaluation: Evaluation) -> dict[str, object]:
 
 
 def list_evaluations(
-    db: Database, version: str | None = None, system: str | None = None
+    db: Database,
+    version: str | None = None,
+    system: str | None = None,
+    *,
+    with_withdrawn: bool = False,
 ) -> list[Evaluation]:
     """In the order in which they began, unfinished ones included."""
     rows = db.rows(
@@ -34,23 +39,26 @@ def list_evaluations(
         "WHERE version = coalesce(?, version) AND system = coalesce(?, system) ORDER BY sequence",
         [version, system],
     )
-    return [_evaluation(row) for row in rows]
+    reasons = load_withdrawals(db)
+    evaluations = [_evaluation(row, reasons) for row in rows]
+    return [found for found in evaluations if with_withdrawn or found.withdrawn is None]
 
 
 def find_evaluation(
     db: Database, version: str, name: str, input_path: str | None = None
 ) -> Evaluation:
-    """`SYSTEM@2`, or for a bare name the latest that is complete and ran `input_path`."""
-    system, numbered, number = name.partition("@")
+    """`SYSTEM@2`, or for a bare name the latest that is usable and ran `input_path`."""
+    wanted = EvaluationName.parse(name)
+    system = wanted.system
     again = evaluate_command(version, system)
-    own = list_evaluations(db, version, system)
-    if not own:
+    of_system = list_evaluations(db, version, system, with_withdrawn=True)
+    if not of_system:
         systems = {each.system for each in list_evaluations(db, version)}
         hint = f" {suggest(system, systems)}" if systems else ""
         raise InputError(f"'{system}' was not evaluated on {version}. Run `{again}`.{hint}")
-    named = [each for each in own if not numbered or str(each.number) == number]
+    named = wanted.among(of_system)
     if not named:
-        known = ", ".join(each.name for each in own)
+        known = ", ".join(evaluation.name for evaluation in of_system)
         raise InputError(f"{version} has no evaluation {name}. Choose from: {known}.")
     on_path = [each for each in named if input_path is None or input_path in each.input_paths]
     if not on_path:
@@ -58,9 +66,16 @@ def find_evaluation(
             f"{name} was not evaluated on the input path '{input_path}' of {version}. "
             f"Run `{again} --input-path {input_path}`."
         )
-    if complete := [each for each in on_path if each.complete]:
-        return complete[-1]
+    if usable := [evaluation for evaluation in on_path if evaluation.usable]:
+        return usable[-1]
     last = on_path[-1]
+    if last.withdrawn:
+        subject = Subject(version, system, last.number)
+        undo = (subject if subject in load_withdrawals(db) else Subject(version)).undo_command
+        raise InputError(
+            f"{last.name} on {version} is withdrawn ({last.withdrawn}). "
+            f"Evaluate the system again, or put it back with `{undo}`."
+        )
     raise InputError(
         f"{last.name} on {version} is unfinished. Go on with `{resume_command(last)}`."
     )
@@ -81,9 +96,10 @@ def resume_command(evaluation: Evaluation) -> str:
 
 def add_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
     """Store it under its system's next number."""
-    earlier = list_evaluations(db, evaluation.version, evaluation.system)
+    earlier = list_evaluations(db, evaluation.version, evaluation.system, with_withdrawn=True)
     evaluation = replace(evaluation, number=max((each.number for each in earlier), default=0) + 1)
     row = asdict(evaluation)
+    del row["withdrawn"]
     row["evaluation"] = row.pop("number")
     row["sequence"] = db.value("SELECT coalesce(max(sequence), 0) + 1 FROM evaluations")
     db.insert("evaluations", [row])
@@ -130,7 +146,7 @@ def discard_if_unstarted(db: Database, evaluation: Evaluation) -> None:
 
 def reload_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
     (row,) = db.rows(f"SELECT * FROM evaluations WHERE {OF_EVALUATION}", key_of(evaluation))
-    return _evaluation(row)
+    return _evaluation(row, load_withdrawals(db))
 
 
 def last_attempt(db: Database, evaluation: Evaluation) -> int:
@@ -179,7 +195,9 @@ def _attempt(number: int, prediction: Prediction) -> Row:
     }
 
 
-def _evaluation(row: dict[str, Any]) -> Evaluation:
+def _evaluation(row: dict[str, Any], reasons: dict[Subject, str]) -> Evaluation:
+    subject = Subject(row["version"], row["system"], row["evaluation"])
+    row["withdrawn"] = reasons.get(subject) or reasons.get(Subject(subject.version))
     del row["sequence"]
     row["number"] = row.pop("evaluation")
     row["input_paths"] = tuple(row["input_paths"])

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from cord_pipeline.model.scores import ratio
 from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.review_queue import SLICE_NAMES
 from cord_pipeline.store.tables import Row
 
@@ -26,7 +27,7 @@ _FINISHED_FIELDS = """
 # Versions of one benchmark share documents, so only its latest evaluation counts.
 _LATEST_EVALUATIONS = """
     SELECT version, system, evaluation FROM evaluations JOIN versions USING (version)
-    WHERE system = ? AND complete
+    WHERE system = ? AND list_contains(?::VARCHAR[], version || '/' || evaluation)
     QUALIFY row_number() OVER (PARTITION BY benchmark ORDER BY number DESC, evaluation DESC) = 1
 """
 
@@ -95,7 +96,7 @@ def past_accuracy(db: Database, system: str) -> dict[str, tuple[int, int]]:
             WHERE system = ? AND outcome <> 'added'
         ) GROUP BY key ORDER BY key
         """,
-        [system, system],
+        [system, _usable(db, system), system],
     )
     return {row["key"]: (row["hit"], row["n"]) for row in rows}
 
@@ -114,6 +115,10 @@ def benchmark_scores(db: Database, system: str) -> list[Row]:
             row_number() OVER (PARTITION BY version, input_path ORDER BY headline DESC, position)
         ORDER BY version, input_path, headline DESC, position
         """,
-        [system],
+        [system, _usable(db, system)],
     )
     return list(rows)
+
+
+def _usable(db: Database, system: str) -> list[str]:
+    return [f"{e.version}/{e.number}" for e in list_evaluations(db, system=system) if e.usable]

@@ -9,7 +9,7 @@ from cord_pipeline.model.breakdown import CategorisedValue
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total, averaging_of
-from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import (
     OF_EVALUATION,
@@ -60,7 +60,7 @@ def choose_path(
             for system in systems
             for each in (
                 [find_evaluation(db, version.name, system)]
-                if "@" in system
+                if EvaluationName.parse(system).number is not None
                 else list_evaluations(db, version.name, system)
             )
             for path in each.input_paths

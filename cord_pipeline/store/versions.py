@@ -13,22 +13,33 @@ from cord_pipeline.model.fingerprints import Fingerprint, attributes_hash, label
 from cord_pipeline.model.tree import listed_tree, plain_tree
 from cord_pipeline.model.versions import Provenance, Version
 from cord_pipeline.store.database import Database
+from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
 
-def list_versions(db: Database, benchmark: str | None = None) -> list[Version]:
+def list_versions(
+    db: Database, benchmark: str | None = None, *, with_withdrawn: bool = False
+) -> list[Version]:
     """By benchmark, oldest first."""
     rows = db.rows(
         "SELECT * FROM versions WHERE benchmark = coalesce(?, benchmark) "
         "ORDER BY benchmark, number",
         [benchmark],
     )
-    return [_version(row) for row in rows]
+    reasons = load_withdrawals(db)
+    versions = [_version(row, reasons.get(Subject(row["version"]))) for row in rows]
+    return [version for version in versions if with_withdrawn or version.withdrawn is None]
 
 
-def find_version(db: Database, name: str) -> Version:
-    versions = {version.name: version for version in list_versions(db)}
+def find_version(db: Database, name: str, *, with_withdrawn: bool = False) -> Version:
+    stored = {version.name: version for version in list_versions(db, with_withdrawn=True)}
+    versions = {v.name: v for v in stored.values() if with_withdrawn or v.withdrawn is None}
     if name in versions:
         return versions[name]
+    if name in stored:
+        raise InputError(
+            f"{name} is withdrawn ({stored[name].withdrawn}). "
+            f"Use another version, or put it back with `{Subject(name).undo_command}`."
+        )
     if not versions:
         hint = "Make one with `cord-pipeline freeze NAME SOURCE`, or choose another --home."
     elif own := [each for each, version in versions.items() if version.benchmark == name]:
@@ -125,7 +136,7 @@ def _stored_as(db: Database, document: Document) -> str | None:
     return document.source.relative_to(db.home.documents).as_posix()
 
 
-def _version(row: dict[str, Any]) -> Version:
+def _version(row: dict[str, Any], withdrawn: str | None) -> Version:
     scoring = {k: tuple(v) if isinstance(v, list) else v for k, v in row["scoring"].items()}
     return Version(
         benchmark=row["benchmark"],
@@ -136,4 +147,5 @@ def _version(row: dict[str, Any]) -> Version:
         provenance=Provenance(row["source"], row["revision"], row["licence"], row["selection"]),
         input_paths=tuple(row["input_paths"]),
         frozen_at=row["frozen_at"],
+        withdrawn=withdrawn,
     )

@@ -46,6 +46,11 @@ def test_each_version_has_its_own_experiment_and_each_evaluation_one_run(home, c
     assert slices.pop("normalized/1/slice/issuer.Acme") == 0
     assert list(slices.values()) == [1]
 
+    cli("withdraw", "b-v1", "round-2", "--why", "wrong checkpoint")
+    assert set(runs("b-v1")) == {"round-1@1"}
+    cli("withdraw", "b-v1", "round-2", "--undo")
+    assert set(runs("b-v1")) == {"round-1@1", "round-2@1"}
+
     other = Home(tmp_path / "other home")
     namesake = frozen(other, "b", LABELS[1:])
     evaluated(other, namesake, "stranger", HALF_RIGHT[1:])

@@ -53,7 +53,8 @@ def build_site(
     language = check_language(lang)
     with reading(home) as db:
         choices = choose(db, versions, systems)
-        settings = read_settings(home.config(), list_versions(db), list_evaluations(db))
+        versions = list_versions(db, with_withdrawn=True)  # the config may still name them
+        settings = read_settings(home.config(), versions, list_evaluations(db, with_withdrawn=True))
     for version in {choice.version.name: choice.version for choice in choices}.values():
         intact_documents(home, version)  # nothing is published from one that was tampered with
     settings = replace(settings, figures_only=settings.figures_only or figures_only)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cord_pipeline.comparison.ancestry import in_round_order
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.versions import find_version, list_versions
@@ -26,11 +26,12 @@ def choose(db: Database, version_names: Sequence[str], systems: Sequence[str]) -
         list_versions(db), key=lambda version: (version.benchmark, -version.number)
     )
     evaluations = list_evaluations(db)
+    names = [EvaluationName.parse(name) for name in systems]
     choices, known = [], set[str]()
     for version in versions:
-        complete = [each for each in in_round_order(evaluations, version.name) if each.complete]
+        complete = [each for each in in_round_order(evaluations, version.name) if each.usable]
         known |= {name for each in complete for name in (each.system, each.name)}
-        wanted = [e for e in complete if not systems or e.system in systems or e.name in systems]
+        wanted = [e for e in complete if not names or any(name.matches(e) for name in names)]
         for path in version.input_paths:
             if rounds := [each for each in wanted if path in each.input_paths]:
                 latest = {each.system: each for each in rounds}

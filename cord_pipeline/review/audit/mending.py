@@ -73,7 +73,7 @@ def plan_mends(db: Database, version: Version) -> Plan:
     versions = list_versions(db, version.benchmark)
     accepted = [mend for mend in load_mends(db, version.name) if mend.decision == "accepted"]
     fates = dict.fromkeys(accepted, Fate("waiting"))
-    later, keys = versions[version.number :], version.scoring.kinds
+    later, keys = [v for v in versions if v.number > version.number], version.scoring.kinds
     if accepted and later:
         audited, texts = _by_key(load_documents(db, version.name)), _texts_by_document(accepted)
         for each in later:

@@ -26,7 +26,7 @@ def choice_page(home: HomeParameter) -> Response:
             version.name: [
                 open_audit(db, version.name, evaluation.name, input_path)
                 for evaluation in list_evaluations(db, version.name)
-                if evaluation.complete
+                if evaluation.usable
                 for input_path in evaluation.input_paths
             ]
             for version in versions

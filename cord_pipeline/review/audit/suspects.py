@@ -104,6 +104,6 @@ def _voters(db: Database, version: Version, input_path: str) -> list[Evaluation]
     latest = {
         each.system: each
         for each in list_evaluations(db, version.name)
-        if each.complete and input_path in each.input_paths
+        if each.usable_on(input_path)
     }
     return list({each.settings_hash: each for each in latest.values()}.values())
