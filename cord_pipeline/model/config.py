@@ -29,7 +29,13 @@ class RunConfig:
     cap: int = 400
     overlap: int = 10
     max_seq_len: int = 510
+    attachments: bool | None = None  # systems get each file whole, with attachments and metadata
+    file_names: bool | None = None  # systems get each file under its original base name
+    language: str | None = None  # for OCR, of the documents that have no `language` slice
 
     def __post_init__(self) -> None:
+        # Off has one spelling, None, which the fingerprint leaves out.
+        for name in ("attachments", "file_names", "language"):
+            object.__setattr__(self, name, getattr(self, name) or None)
         if not 0 <= self.overlap < self.cap or self.max_seq_len < 1:
             raise InputError("overlap must be from 0 to cap - 1, and max_seq_len at least 1.")

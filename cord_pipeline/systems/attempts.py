@@ -4,7 +4,7 @@ import asyncio
 import random
 import re
 import time
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -99,7 +99,12 @@ class Attempts:
         if isinstance(reader, Worker):
             await reader.load()
         limit = self._system.timeout
-        with self._handed_over(replace(task, timeout=limit)) as private:
+        with ExitStack() as stack:
+            try:
+                copy = private_copy(replace(task, timeout=limit), self._scratch)
+                private = stack.enter_context(copy)
+            except DocumentFailed as error:
+                return error, 0.0
             started = time.perf_counter()
             deadline = asyncio.timeout(limit)
             try:
@@ -115,11 +120,6 @@ class Attempts:
                 if deadline.expired():
                     return TimedOut(f"Timed out after {limit:g} s."), limit
                 return error, _since(started)
-
-    def _handed_over(self, task: Task) -> AbstractContextManager[Task]:
-        # `http` runs none of the user's code here, and a copy was a third of its work.
-        is_safe = self._system.kind == "http"
-        return nullcontext(task) if is_safe else private_copy(task, self._scratch)
 
     def _stored(self, message: str) -> str:
         """Without the private copy's folder, which differs in each run."""

@@ -17,7 +17,7 @@ from cord_pipeline.systems import services
 from cord_pipeline.systems.faults import Unreadable
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
-from cord_pipeline.systems.tasks import base_name, fill_in
+from cord_pipeline.systems.tasks import fill_in
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class HttpReader:
     async def read(self, task: Task) -> object:
         assert task.file is not None
         content = task.file.read_bytes()
-        task = replace(task, file=Path(base_name(task)))  # the service learns of no local folder
+        task = replace(task, file=Path(task.file.name))  # the service learns of no local folder
         url = fill_in(self._settings.url, task, escape=quote)
         timeout = httpx.Timeout(None, connect=services.connect_seconds(task))
         parts = self._body(task, content)

@@ -18,10 +18,11 @@ class Task:
     id: str
     file: Path | None  # None where the benchmark has no file; the runner fails those itself
     input_path: str = DEFAULT_PATH
-    file_name: str | None = None  # the name that the file had before it was frozen
+    file_name: str | None = None  # the name of `file`; the original only if `run.file_names`
     keys: tuple[str, ...] = ()  # the benchmark's dotted keys; `menu[].nm` where `menu` repeats
     run: RunConfig = field(default_factory=RunConfig)
     timeout: float | None = None  # seconds that one attempt may take; the runner enforces it
+    language: str | None = None  # the `language` slice, else `run.language`
 
 
 class Reader(Protocol):

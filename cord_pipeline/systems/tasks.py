@@ -1,5 +1,7 @@
 """What a system is given: a private copy of a document, and the benchmark's keys."""
 
+import hashlib
+import mimetypes
 import os
 import re
 import shutil
@@ -10,12 +12,15 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path, PureWindowsPath
 
+from cord_pipeline.formats.hidden_content import without_hidden_content
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.tree import Tree
+from cord_pipeline.systems.faults import DocumentFailed
 from cord_pipeline.systems.interface import Task
 
-_PLACEHOLDER = re.compile(r"\{(document|input_path|cap|overlap|max_seq_len)\}")
+_PLACEHOLDER = re.compile(r"\{(document|document_id|input_path|cap|overlap|max_seq_len)\}")
 _MAX_NAME_BYTES = 255
 _SIGNATURES = {
     b"%PDF-": ".pdf",
@@ -39,9 +44,10 @@ def make_tasks(documents: Iterable[Document], run: RunConfig) -> list[Task]:
             id=document.id,
             file=document.source if isinstance(document.source, Path) else None,
             input_path=document.input_path,
-            file_name=document.file_name,
+            file_name=document.file_name if run.file_names else None,
             keys=keys[document.input_path],
             run=run,
+            language=_language_of(document, keys[document.input_path]) or run.language,
         )
         for document in listed
     ]
@@ -57,33 +63,30 @@ def benchmark_keys(documents: Iterable[Document]) -> dict[str, tuple[str, ...]]:
 
 @contextmanager
 def private_copy(task: Task, scratch: Path) -> Iterator[Task]:
-    """The task with a file that the system may change, alone in its folder."""
+    """The task with a file that the system may see and change, alone in its folder."""
     assert task.file is not None
+    content = task.file.read_bytes()
+    name = (task.run.file_names and _original_name(task)) or _neutral_name(task, content)
+    if not task.run.attachments:
+        try:
+            content = without_hidden_content(content)
+        except InputError as error:
+            raise DocumentFailed(
+                f"The file was not sent, because its attachments cannot be removed. {error} "
+                "To send files as they are, freeze with attachments = true under [run]."
+            ) from error
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        copy = folder / base_name(task)
-        shutil.copyfile(task.file, copy)
-        # The folders of the original name may spell out a slice or a label.
-        yield replace(task, file=copy, file_name=copy.name)
+        (folder / name).write_bytes(content)
+        yield replace(task, file=folder / name, file_name=name)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def base_name(task: Task) -> str:
-    """The file's original name; for an image that had none, the id and a fitting suffix."""
-    assert task.file is not None
-    original = PureWindowsPath(task.file_name or "").name  # splits at both kinds of slash
-    if _can_name_a_file(original):
-        return original
-    with task.file.open("rb") as file:
-        suffix = suffix_of(file.read(8)) or task.file.suffix
-    from_id = task.id.replace("/", "_").removesuffix(suffix) + suffix
-    return from_id if _can_name_a_file(from_id) else f"document{suffix}"
-
-
 def fill_in(template: str, task: Task, escape: Callable[[str], str] = str) -> str:
     """Replace the placeholders of a setting. Other braces, and those in the values, stay."""
-    values = {"document": task.file, "input_path": task.input_path, **asdict(task.run)}
+    values = {"document": task.file, "document_id": task.id, "input_path": task.input_path}
+    values |= asdict(task.run)
     return _PLACEHOLDER.sub(lambda found: escape(str(values[found[1]])), template)
 
 
@@ -91,10 +94,27 @@ def suffix_of(content: bytes) -> str | None:
     return next((end for start, end in _SIGNATURES.items() if content.startswith(start)), None)
 
 
-def _can_name_a_file(name: str) -> bool:
-    return (
-        bool(name.strip(".")) and name.isprintable() and len(os.fsencode(name)) <= _MAX_NAME_BYTES
-    )
+def _language_of(document: Document, keys: Iterable[str]) -> str | None:
+    """Where the labels ask for the language, the slice would give the answer away."""
+    if any(key.rpartition(".")[2].removesuffix("[]").lower() == "language" for key in keys):
+        return None
+    return next((v for name, v in document.slices.items() if name.lower() == "language"), None)
+
+
+def _original_name(task: Task) -> str | None:
+    """Without its folders, which may spell out a slice or a label."""
+    name = PureWindowsPath(task.file_name or "").name  # splits at both kinds of slash
+    fits = name.strip(".") and name.isprintable() and len(os.fsencode(name)) <= _MAX_NAME_BYTES
+    return name if fits else None
+
+
+def _neutral_name(task: Task, content: bytes) -> str:
+    """From the content, so that a system that caches by name never mixes two documents up."""
+    assert task.file is not None
+    given = PureWindowsPath(task.file_name or task.file.name).suffix.lower()
+    is_file_type = mimetypes.guess_type(f"file{given}")[0]  # which the .50 of `total 12.50` is not
+    suffix = given if is_file_type else suffix_of(content) or ""
+    return f"document-{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
 
 
 def _keys_of(trees: list[Tree], prefix: str = "") -> Iterator[str]:

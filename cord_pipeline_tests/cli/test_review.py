@@ -10,12 +10,12 @@ from pathlib import Path
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 
-def read(path):
+def read(path, task):
     with reading(Home(Path(__file__).parent)), Path(__file__).with_name("calls").open("a") as calls:
-        calls.write(Path(path).stem)
-    if Path(path).stem == "b":
+        calls.write(task.id)
+    if task.id == "b":
         raise ValueError("unreadable")
-    return {"name": Path(path).stem}
+    return {"name": task.id}
 """
 
 

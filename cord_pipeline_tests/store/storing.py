@@ -39,8 +39,8 @@ hardware = "one CPU"
 """
 READER = """\
 import os, pathlib, time
-def read(document):
-    if document.stem != "receipt-01" and os.environ.get("STALL"):
+def read(document, task):
+    if task.id != "receipt-01" and os.environ.get("STALL"):
         pathlib.Path(os.environ["STALL"]).touch()
         time.sleep(600)
     return {"total": {"total_price": "1" if os.environ.get("STALL") else "2"}}

@@ -8,6 +8,7 @@ import time
 import psutil
 
 from cord_pipeline.formats.config import read_config
+from cord_pipeline.model.config import RunConfig
 from cord_pipeline.systems.config import find_system
 from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.runner import run_system
@@ -53,13 +54,14 @@ def python_command(*arguments):
 
 
 def tasks_for(folder, *ids):
-    """Each document's file holds its id, and was called ID.txt before it was frozen."""
+    """Each document's file holds its id, and keeps its original name, ID.txt."""
     (folder / "frozen").mkdir(parents=True, exist_ok=True)
     tasks = []
     for number, name in enumerate(ids):
         file = folder / "frozen" / f"{number:064x}"
         file.write_text(name, encoding="utf-8")
-        tasks.append(Task(name, file, file_name=f"scans/{name}.txt", keys=("total",)))
+        run = RunConfig(file_names=True)
+        tasks.append(Task(name, file, file_name=f"scans/{name}.txt", keys=("total",), run=run))
     return tasks
 
 

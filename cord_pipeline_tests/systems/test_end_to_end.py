@@ -35,13 +35,13 @@ READER = """
 
     note("loads", os.getpid())
 
-    def read(document):
+    def read(document, task):
         print("chatter")
-        number = int(document.stem)
+        number = int(task.id)
         while number >= 8 and os.path.exists("hold"):
             note("held", os.getpid())
             time.sleep(0.05)
-        note("done", document.stem)
+        note("done", task.id)
         return {"total": f"{number}.00" if number % 3 else "wrong"}
 """
 

@@ -83,7 +83,9 @@ def test_a_function_in_the_working_directory_may_be_async_and_ask_for_the_task(
     write_script(tmp_path / "work" / "team" / "model.py", source)
     monkeypatch.chdir(tmp_path / "work")
     system = configure(tmp_path / "home", kind="python", function="team.model:read")
-    task = replace(tasks_for(tmp_path, "a")[0], input_path="xml", run=RunConfig(cap=50))
+    task = replace(
+        tasks_for(tmp_path, "a")[0], input_path="xml", run=RunConfig(50, file_names=True)
+    )
     assert answers_of(system, [task])["a"].tree == {"got": ["xml 50 ('total',) a.txt"]}
 
 
