@@ -21,7 +21,7 @@ from PIL import Image
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import listed_tree, tree_values
-from cord_pipeline.review.queueing import queue_answers
+from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline_tests.review.queues import serving
 

@@ -22,7 +22,7 @@ from pathlib import Path
 
 from cord_pipeline.demo.answers import write_answers
 from cord_pipeline.demo.receipts import write_receipts
-from cord_pipeline.review.editing import Wish, apply_wish
+from cord_pipeline.review.queue.editing import Wish, apply_wish
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import HOME_VARIABLE, Home
 

@@ -23,8 +23,8 @@ from cord_pipeline.extras import install_command, is_installed
 from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
 from cord_pipeline.reports.explain_evidence import load_evidence
 from cord_pipeline.reports.explain_overview import print_categories
-from cord_pipeline.review.queueing import queue_answers
-from cord_pipeline.review.sources import read_source, saved_answers
+from cord_pipeline.review.queue.intake import queue_answers
+from cord_pipeline.review.queue.sources import read_source, saved_answers
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 

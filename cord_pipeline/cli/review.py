@@ -10,14 +10,14 @@ from cord_pipeline.cli.options import EncodingOption, HomeOption, InputPathOptio
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.review.field_scores import BADGES
-from cord_pipeline.review.queueing import Intake, queue_answers, queue_by_running
-from cord_pipeline.review.settings import configured_rules
-from cord_pipeline.review.sources import (
+from cord_pipeline.review.queue.intake import Intake, queue_answers, queue_by_running
+from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
     read_source,
     saved_answers,
 )
+from cord_pipeline.review.settings import configured_rules
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system
@@ -38,7 +38,7 @@ def review(
     """Serve the review screen, or add documents to its queue."""
     context.obj = home
     if context.invoked_subcommand is None:
-        from cord_pipeline.review.app import serve
+        from cord_pipeline.web.app import serve
 
         found = Home.find(home)
         configured_rules(found.config())  # a broken config is told here, not on each page

@@ -1,1 +1,1 @@
-"""Field scores, validation rules, corrections and the web app."""
+"""Field scores, validation rules, corrections and the audit."""

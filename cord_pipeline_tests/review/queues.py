@@ -9,10 +9,10 @@ from PIL import Image
 
 from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.documents import Document
-from cord_pipeline.review.app import create_app
-from cord_pipeline.review.editing import Wish, apply_wish, load_review
-from cord_pipeline.review.queueing import queue_answers
+from cord_pipeline.review.queue.editing import Wish, apply_wish, load_review
+from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.store.database import reading
+from cord_pipeline.web.app import create_app
 
 RECEIPT = {
     "menu": [{"nm": "Tea", "price": "1,000"}, {"nm": "Pie", "price": "2,000"}],

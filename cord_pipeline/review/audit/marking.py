@@ -8,7 +8,6 @@ from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.scores import Summary, Total
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.review.audit.pages import address
 from cord_pipeline.scoring.registry import find_protocol
 from cord_pipeline.store.audit_views import PlacedDocument, misread_counts
 from cord_pipeline.store.audits import AuditMark, add_mark, load_marks
@@ -27,11 +26,6 @@ class Audit:
     summary: Summary
     misread: dict[str, int]  # by document id
     marks: list[AuditMark]
-
-    @property
-    def address(self) -> str:
-        own = self.evaluation
-        return address(own.version, "evaluations", own.name, self.input_path)
 
     @property
     def total(self) -> int:

@@ -1,3 +1,3 @@
-from cord_pipeline_tests.review import test_app
+from cord_pipeline_tests.web import conftest
 
-client = test_app.client
+client = conftest.client

@@ -9,8 +9,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.review.presence import Presence
-from cord_pipeline.review.web import HomeParameter, render
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.review_queue import (
     STATES,
@@ -21,6 +19,8 @@ from cord_pipeline.store.review_queue import (
     queued_slices,
     queued_systems,
 )
+from cord_pipeline.web.pages import HomeParameter, render
+from cord_pipeline.web.presence import Presence
 
 PAGE_SIZE = 50
 MAX_NUMBER = 2**31 - 1

@@ -2,20 +2,19 @@
 
 import shlex
 from difflib import SequenceMatcher
-from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 import fastapi
-import jinja2
 from fastapi.responses import HTMLResponse
 
 from cord_pipeline.formats.pages import page_count
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.review.web import templates as app_templates
+from cord_pipeline.review.audit.marking import Audit
 from cord_pipeline.scoring.score_text import counted, figure_name, points
 from cord_pipeline.store.audit_views import PlacedDocument, document_at
 from cord_pipeline.store.database import Database
+from cord_pipeline.web import pages
 
 Position = Annotated[int, fastapi.Path(ge=0, lt=2**31)]
 
@@ -24,18 +23,20 @@ def address(*parts: object) -> str:
     return "/".join(["/audit", *(quote(str(part), safe="@") for part in parts)])
 
 
+def audit_address(audit: Audit) -> str:
+    evaluation = audit.evaluation
+    return address(evaluation.version, "evaluations", evaluation.name, audit.input_path)
+
+
 def differing(text: str, other: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether the other lacks it."""
     steps = SequenceMatcher(None, text, other).get_opcodes()
     return [(text[start:end], kind != "equal") for kind, start, end, *_ in steps if start < end]
 
 
-_FOLDER = Path(__file__).with_name("templates")
-_templates = app_templates.overlay(
-    loader=jinja2.FileSystemLoader([_FOLDER, _FOLDER.parent.with_name("templates")])
-)
 _FUNCTIONS = {
     "link": address,
+    "audit_link": audit_address,
     "quoted": shlex.quote,
     "counted": counted,
     "figure_name": figure_name,
@@ -45,8 +46,7 @@ _FUNCTIONS = {
 
 
 def render(template: str, /, **context: object) -> HTMLResponse:
-    page = _templates.get_template(template)
-    return HTMLResponse(page.render(section="audit", **_FUNCTIONS, **context))
+    return pages.render(f"audit/{template}", 200, section="audit", **_FUNCTIONS, **context)
 
 
 def find_placed(db: Database, version: str, position: int) -> PlacedDocument:

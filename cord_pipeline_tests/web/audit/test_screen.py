@@ -2,7 +2,6 @@
 
 import re
 
-from cord_pipeline_tests.review import test_screen
 from cord_pipeline_tests.review.audit.shop import (
     LABELS,
     MINE,
@@ -12,7 +11,8 @@ from cord_pipeline_tests.review.audit.shop import (
     receipt,
     shop,
 )
-from cord_pipeline_tests.review.test_screen import SCRIPT, chosen, expect, press, retype
+from cord_pipeline_tests.web import test_screen
+from cord_pipeline_tests.web.test_screen import SCRIPT, chosen, expect, press, retype
 
 visit = test_screen.visit
 

@@ -16,6 +16,13 @@ from cord_pipeline.store.home import Home
 
 MAX_NAME_LENGTH = 80
 
+SECTIONS = {
+    "queue": ("/", "Queue"),
+    "rate": ("/correction-rate", "Correction rate"),
+    "audit": ("/audit", "Audit"),
+}
+"""The navigation, in order. A page names its own as `section`."""
+
 _MAX_JPEG_SIDE = 65_000
 
 templates = jinja2.Environment(
@@ -25,6 +32,7 @@ templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.globals["sections"] = SECTIONS
 templates.filters |= {
     "score": shown_score,
     "number": lambda count: f"{count:,}",

@@ -13,7 +13,7 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.review.field_scores import PastAccuracy
-from cord_pipeline.review.queue_rows import ScoredAnswer, score_answer
+from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
 from cord_pipeline.review.settings import Rules, configured_rules, suggest_rule_set
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.database import Database, reading, writing

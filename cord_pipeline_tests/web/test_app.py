@@ -8,22 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
-import pytest
 from PIL import Image
 
-from cord_pipeline.review import queue_routes
 from cord_pipeline.store.database import writing
+from cord_pipeline.web import queue_routes
 from cord_pipeline_tests.conftest import COMMAND
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.review.queues import RECEIPT, act, page_file, queued, review_of, serving
+from cord_pipeline_tests.review.queues import RECEIPT, act, page_file, queued, review_of
 
 EDIT = {"action": "edit", "reviewer": "Ann", "revision": 0, "fields": [0], "text": "Chai"}
-
-
-@pytest.fixture
-def client(home):
-    with serving(home) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-        yield client
 
 
 def sure(name, confidence):

@@ -12,15 +12,15 @@ from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.tree import Tree, Value
 from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.mending import MendWish, decide, freeze_mends, plan_mends
-from cord_pipeline.review.audit.pages import Position, address, find_placed, pages_of, render
 from cord_pipeline.review.audit.places import places
 from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
 from cord_pipeline.review.settings import Rules, configured_rules
-from cord_pipeline.review.web import HomeParameter, reviewer_name
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.mends import Mend, load_mends
 from cord_pipeline.store.versions import find_version, load_documents
+from cord_pipeline.web.audit.pages import Position, address, find_placed, pages_of, render
+from cord_pipeline.web.pages import HomeParameter, reviewer_name
 
 router = APIRouter(prefix="/{version}/labels")
 

@@ -9,12 +9,12 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.review.audit.marking import Audit, MarkWish, mark_value, open_audit
-from cord_pipeline.review.audit.pages import Position, find_placed, pages_of, render
-from cord_pipeline.review.document_view import regions_by_path
-from cord_pipeline.review.web import HomeParameter, reviewer_name
 from cord_pipeline.store.audit_views import PlacedDocument, answer_to, scored_documents
 from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.scores import load_breakdown, load_judgements
+from cord_pipeline.web.audit.pages import Position, audit_address, find_placed, pages_of, render
+from cord_pipeline.web.document_view import regions_by_path
+from cord_pipeline.web.pages import HomeParameter, reviewer_name
 
 PAGE_ROWS = 100
 
@@ -57,7 +57,8 @@ def next_unmarked(
         documents = scored_documents(db, audit.evaluation, input_path, audit.summary.lead.protocol)
     waiting = [each.position for each in documents if audit.unmarked[each.id]]
     waiting.sort(key=lambda position: position <= after)
-    return RedirectResponse(f"{audit.address}/documents/{waiting[0]}" if waiting else audit.address)
+    address = audit_address(audit)
+    return RedirectResponse(f"{address}/documents/{waiting[0]}" if waiting else address)
 
 
 @router.get("/documents/{position}")

@@ -6,18 +6,18 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import JSONResponse
 
-from cord_pipeline.review.document_view import document_view, score_note
-from cord_pipeline.review.editing import Outdated, Wish, apply_wish, load_review
-from cord_pipeline.review.queue_routes import (
+from cord_pipeline.review.queue.editing import Outdated, Wish, apply_wish, load_review
+from cord_pipeline.review.settings import configured_rules, with_rule_set
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.review_queue import count_states, find_document, recent_keys
+from cord_pipeline.web.document_view import document_view, score_note
+from cord_pipeline.web.pages import HomeParameter, page_image, render, reviewer_name
+from cord_pipeline.web.queue_routes import (
     MAX_NUMBER,
     FilterParameter,
     PresenceParameter,
     address,
 )
-from cord_pipeline.review.settings import configured_rules, with_rule_set
-from cord_pipeline.review.web import HomeParameter, page_image, render, reviewer_name
-from cord_pipeline.store.database import reading
-from cord_pipeline.store.review_queue import count_states, find_document, recent_keys
 
 router = APIRouter(prefix="/documents/{number}")
 

@@ -13,12 +13,12 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.review import document_routes, queue_routes, rate_routes
-from cord_pipeline.review.audit import routes as audit_routes
-from cord_pipeline.review.guards import guard
-from cord_pipeline.review.presence import Presence
-from cord_pipeline.review.web import render
 from cord_pipeline.store.home import Home
+from cord_pipeline.web import document_routes, queue_routes, rate_routes
+from cord_pipeline.web.audit import routes as audit_routes
+from cord_pipeline.web.guards import guard
+from cord_pipeline.web.pages import render
+from cord_pipeline.web.presence import Presence
 
 ADDRESS = "127.0.0.1"
 

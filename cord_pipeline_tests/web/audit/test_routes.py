@@ -5,8 +5,8 @@ import re
 from PIL import Image
 
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.review.audit import evaluation_routes
 from cord_pipeline.store.database import reading
+from cord_pipeline.web.audit import evaluation_routes
 from cord_pipeline_tests.homes import evaluated, frozen
 from cord_pipeline_tests.review.audit.shop import (
     LABELS,
@@ -73,7 +73,7 @@ def test_unknown_addresses_are_explained(home, client):
         (f"{LABELS}/{10**30}", "less than"),
         (f"{LABELS}/a", "valid integer"),
         ("/audit/shop-v1/images/0/1", "no such page"),
-        ("/audit/static/absent.js", "Not Found"),
+        ("/static/audit/absent.js", "Not Found"),
     ]:
         page = client.get(address, headers={"Accept": "text/html"})
         assert page.status_code in (400, 404)

@@ -1,21 +1,16 @@
-"""The audit section of the app: its first page, its static files and the documents' images."""
+"""The audit section of the app: its first page, and the documents' images."""
 
-from pathlib import Path
+from fastapi import APIRouter, HTTPException, Response
 
-from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.staticfiles import StaticFiles
-
-from cord_pipeline.review.audit import evaluation_routes, label_routes
 from cord_pipeline.review.audit.marking import open_audit
-from cord_pipeline.review.audit.pages import Position, find_placed, render
-from cord_pipeline.review.web import HomeParameter, page_image
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.versions import list_versions
+from cord_pipeline.web.audit import evaluation_routes, label_routes
+from cord_pipeline.web.audit.pages import Position, find_placed, render
+from cord_pipeline.web.pages import HomeParameter, page_image
 
 router = APIRouter(prefix="/audit")
-
-_static = StaticFiles(directory=Path(__file__).with_name("static"))
 
 
 @router.get("")
@@ -32,11 +27,6 @@ def choice_page(home: HomeParameter) -> Response:
             for version in versions
         }
     return render("choice.html", versions=versions, audits=audits)
-
-
-@router.get("/static/{name}")
-async def static_file(request: Request, name: str) -> Response:
-    return await _static.get_response(name, request.scope)
 
 
 @router.get("/{version}/images/{position}/{page}")

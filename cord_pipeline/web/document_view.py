@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cord_pipeline.model.predictions import Prediction, Region
-from cord_pipeline.review.editing import Review
 from cord_pipeline.review.field_scores import (
     FieldScore,
     badge_of,
@@ -14,7 +13,8 @@ from cord_pipeline.review.field_scores import (
     shown_score,
 )
 from cord_pipeline.review.fields import Field, Parents
-from cord_pipeline.review.queue_rows import why_unanswered
+from cord_pipeline.review.queue.editing import Review
+from cord_pipeline.review.queue.rows import why_unanswered
 from cord_pipeline.review.rules import Violation, check_fields
 from cord_pipeline.review.settings import Rules, with_rule_set
 

@@ -4,9 +4,9 @@ import pytest
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.tree import plain_tree
-from cord_pipeline.review.editing import Outdated, Wish, apply_wish
 from cord_pipeline.review.fields import fields_tree
 from cord_pipeline.review.finished import finished_documents
+from cord_pipeline.review.queue.editing import Outdated, Wish, apply_wish
 from cord_pipeline_tests.review.queues import RECEIPT, act, queued, review_of
 
 TEA, PIE = RECEIPT["menu"]

@@ -1,0 +1,1 @@
+"""The review queue: adding documents to it, and correcting them."""

@@ -1,0 +1,1 @@
+"""The one web app: its routes, templates and static files."""
