@@ -11,7 +11,7 @@ from cord_pipeline.cli.output import console, warn
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.orchestration.launching import launch_disclosure
-from cord_pipeline.reports.disclosure.contents import Language
+from cord_pipeline.publishing.contents import Language
 from cord_pipeline.store.home import Home
 
 

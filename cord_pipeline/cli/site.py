@@ -8,7 +8,7 @@ import typer
 from cord_pipeline.cli.options import HomeOption
 from cord_pipeline.cli.output import console
 from cord_pipeline.orchestration.launching import launch_site
-from cord_pipeline.reports.disclosure.contents import Language
+from cord_pipeline.publishing.contents import Language
 from cord_pipeline.store.home import Home
 
 

@@ -12,7 +12,7 @@ from cord_pipeline.cli.options import EncodingOption, JsonOption
 from cord_pipeline.cli.output import console, print_json, progress_bars
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.reports.verification.verifying import Verification, verify
+from cord_pipeline.publishing.verify.verifying import Verification, verify
 
 
 def command(

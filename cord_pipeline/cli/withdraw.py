@@ -6,9 +6,9 @@ import typer
 
 from cord_pipeline.cli.options import HomeOption, VersionArgument
 from cord_pipeline.cli.output import warn
-from cord_pipeline.evaluation.mlflow_runs import update_mlflow
 from cord_pipeline.evaluation.withdrawing import restore, withdraw
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.publishing.mlflow_runs import update_mlflow
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version

@@ -2,7 +2,6 @@
 
 import dagster as dg
 
-from cord_pipeline.evaluation.mlflow_runs import MlflowSettings
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.orchestration import later_assets
 from cord_pipeline.orchestration.assets import LINEAGE
@@ -14,6 +13,7 @@ from cord_pipeline.orchestration.automation import (
 )
 from cord_pipeline.orchestration.io_manager import TableIOManager
 from cord_pipeline.orchestration.resources import partition_resource
+from cord_pipeline.publishing.mlflow_runs import MlflowSettings
 from cord_pipeline.store.home import Home
 
 PUBLISH_JOB = "publish"

@@ -47,7 +47,7 @@ def comparison(partition: dg.ResourceParam[Partition]) -> Events:
 )
 def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
     """The version's evaluations as MLflow runs. Present when the config has `[mlflow]`."""
-    from cord_pipeline.evaluation.mlflow_runs import update_mlflow
+    from cord_pipeline.publishing.mlflow_runs import update_mlflow
 
     logged, problem = update_mlflow(partition.home, partition.version)
     yield dg.Output(None, metadata={"logged": logged})
@@ -61,7 +61,7 @@ def mlflow_runs(partition: dg.ResourceParam[Partition]) -> Events:
 )
 def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition]) -> dg.Output[None]:
     """The folder of evidence that a stranger can verify."""
-    from cord_pipeline.reports.disclosure.publishing import publish
+    from cord_pipeline.publishing.folder import publish
 
     documents = partition.documents  # nothing is published from a version that was tampered with
     out = partition.home.root / (
@@ -90,7 +90,7 @@ def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition])
 @dg.asset(deps=["summary"], group_name=GROUP)
 def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
     """The static benchmark page, with the disclosure folders that it links to."""
-    from cord_pipeline.reports.site.building import build_site
+    from cord_pipeline.publishing.site.building import build_site
 
     page = build_site(
         home,

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 from cord_pipeline_tests.conftest import write_jsonl
-from cord_pipeline_tests.reports.sample import LABELS, VERSION, fill
-from cord_pipeline_tests.reports.verification.test_verifying import FORMAT_1
+from cord_pipeline_tests.publishing.sample import LABELS, VERSION, fill
+from cord_pipeline_tests.publishing.verify.test_verifying import FORMAT_1
 
 
 def test_a_published_folder_verifies_until_it_is_changed(cli, home, tmp_path):

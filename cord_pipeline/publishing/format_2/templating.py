@@ -1,0 +1,27 @@
+"""What the README's and the page's templates share, so that both write a figure alike."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from cord_pipeline.model.scores import ratio
+from cord_pipeline.publishing.format_2.figures import rounded
+
+
+def template_environment(package: str, *, autoescape: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader(package, "templates"),
+        autoescape=autoescape,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"points": _points, "share": _share, "number": "{:,}".format}
+    return environment
+
+
+def _points(figure: float | None) -> str:
+    return "–" if figure is None else f"{rounded(100 * figure, 1):.1f}"
+
+
+def _share(count: int, total: int) -> str:
+    return _points(ratio(count, total)) + ("%" if total else "")

@@ -1,0 +1,139 @@
+"""What the page says of each version. Templates see only this, so what is private stays out."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from cord_pipeline.comparison.slices import SliceScore, slice_scores
+from cord_pipeline.model.scores import Judgement, Summary, Total
+from cord_pipeline.model.versions import Provenance, Speed
+from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
+from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates
+from cord_pipeline.publishing.site.documents import DocumentRow, document_rows, without_values
+from cord_pipeline.publishing.site.settings import Reference
+from cord_pipeline.reports.speed_table import speed_cells
+from cord_pipeline.scoring.breakdown_totals import count_categories, hypothetical_precision
+from cord_pipeline.scoring.losses import sum_losses
+from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.store.scores import Evaluated
+from cord_pipeline.systems.speed import measure_speed
+
+
+class Round(NamedTuple):
+    name: str  # SYSTEM@N
+    system: str
+    parent: str | None
+    date: str
+    total: Total  # under the headline
+
+
+class Audit(NamedTuple):
+    counts: Mapping[str, int]
+    dates: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One evaluation, shown in full."""
+
+    name: str  # SYSTEM@N
+    system: str
+    date: str
+    conditions: str | None
+    summary: Summary
+    slices: Mapping[str, Sequence[SliceScore]]  # by attribute, under the headline
+    categories: Mapping[str, int] | None
+    hypothetical: float | None
+    causes: Mapping[str, float]  # the points that each cost under the headline
+    audit: Audit | None
+    speed: Speed
+    speed_cells: Sequence[str]
+    judged_by: str | None
+    documents: Sequence[DocumentRow]
+    links: Mapping[str, str]  # to its disclosure's files, by name
+
+    @property
+    def headline(self) -> Total | None:
+        return self.summary.total(self.summary.headline)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One input path of one version."""
+
+    version: str
+    input_path: str
+    provenance: Provenance | None  # None where it is withheld
+    is_cord: bool
+    entries: Sequence[Entry]
+    rounds: Sequence[Round]
+    references: Sequence[Reference]
+
+
+def make_entry(
+    evaluated: Evaluated,
+    disclosure: Disclosure,
+    judgements: Sequence[Judgement],
+    links: Mapping[str, str],
+) -> Entry:
+    evaluation, summary = evaluated.evaluation, disclosure.summary
+    judge = judging_protocol(summary)
+    has_causes = judge == summary.headline and find_protocol(summary.headline).gives_causes
+    causes = sum_losses(summary.headline, judgements).causes if has_causes else ()
+    headline_scores = [score for score in disclosure.scores if score.protocol == summary.headline]
+    slices = slice_scores(evaluated.documents, headline_scores) if headline_scores else []
+    counts = count_categories(disclosure.breakdown)
+    speed = measure_speed(evaluation, evaluated.predictions)
+    return Entry(
+        name=evaluation.name,
+        system=evaluation.system,
+        date=disclosure.statement.date,
+        conditions=disclosure.statement.conditions,
+        summary=summary,
+        slices=_by_attribute(slices),
+        categories=counts if summary.total(CONTAINMENT) else None,
+        hypothetical=hypothetical_precision(counts),
+        causes={cause.cause: cause.points for cause in causes},
+        audit=Audit(audit_counts(disclosure), audit_dates(disclosure))
+        if disclosure.marks
+        else None,
+        speed=speed,
+        speed_cells=list(speed_cells(evaluation, speed).values()),
+        judged_by=judge,
+        documents=document_rows(disclosure, judgements),
+        links=links,
+    )
+
+
+def judging_protocol(summary: Summary) -> str | None:
+    """The leading protocol if it judges single values, which tree, anls and entities do not."""
+    totals = filter(None, (summary.lead, summary.total("normalized"), summary.total(CONTAINMENT)))
+    return next((t.protocol for t in totals if find_protocol(t.protocol).matches_values), None)
+
+
+def only_figures(section: Section) -> Section:
+    """Without values, and without what may quote one: ids, notes, slices' names, the source."""
+    entries = [
+        replace(
+            entry,
+            slices={attribute: _numbered(own) for attribute, own in entry.slices.items()},
+            documents=[without_values(row) for row in entry.documents],
+            links={},
+        )
+        for entry in section.entries
+    ]
+    return replace(section, provenance=None, entries=entries)
+
+
+def _numbered(slices: Sequence[SliceScore]) -> list[SliceScore]:
+    return [each._replace(name=f"#{number}") for number, each in enumerate(slices, 1)]
+
+
+def _by_attribute(slices: Sequence[SliceScore]) -> dict[str, list[SliceScore]]:
+    """Each attribute's slices, named by their value alone, the largest first."""
+    grouped = defaultdict(list)
+    for each in sorted(slices, key=lambda each: -each.documents):
+        attribute, _, value = each.name.partition("=")
+        grouped[attribute].append(each._replace(name=value))
+    return dict(sorted(grouped.items()))

@@ -1,0 +1,93 @@
+"""Opening a stranger's folder: its manifest, and the files that the manifest vouches for."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cord_pipeline.formats.config import parse_settings
+from cord_pipeline.formats.files import document_files
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.publishing.contents import (
+    AUDIT,
+    FILES,
+    FORMAT,
+    MANIFEST,
+    README,
+    LabelHash,
+    Statement,
+)
+from cord_pipeline.publishing.format_2.rendering import file_hash, with_line_feeds
+from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
+
+MAX_FILE_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    files: Mapping[str, Any]
+    statement: Statement
+    labels: tuple[tuple[str, ...], ...]
+
+    def __post_init__(self) -> None:
+        if any(len(entry) != len(LabelHash._fields) for entry in self.labels):
+            raise InputError("each of the labels must be an input path, an id and a hash.")
+
+
+def open_folder(folder: Path) -> tuple[Manifest, dict[str, str]]:
+    """The manifest, and each other file's text. Only the format's own names are ever opened."""
+    if not any((folder / name).exists() for name in FILES if name != README):
+        raise InputError(
+            f"{folder} is not a disclosure folder: it has no {MANIFEST}. "
+            "Give the folder that `cord-pipeline publish` wrote."
+        )
+    manifest = _read_manifest(folder)
+    names = [name for name in FILES if name != MANIFEST]
+    if AUDIT not in manifest.files:
+        names.remove(AUDIT)
+    found = [path.relative_to(folder).as_posix() for path in document_files(folder)]
+    for name in (*found, *manifest.files):
+        if name not in (*names, MANIFEST):
+            raise Disagreement(f"{quoted(name)} is no part of this disclosure; it was added.")
+    texts = {name: _read_text(folder / name) for name in names}
+    for name, text in texts.items():
+        if manifest.files.get(name) != file_hash(text):
+            raise Disagreement(f"{name} does not have the hash that {MANIFEST} gives for it.")
+    return manifest, texts
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        content = json.loads(_read_text(folder / MANIFEST))
+        json.dumps(content, ensure_ascii=False).encode()  # refuses half of a surrogate pair
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise Disagreement(f"{MANIFEST} is not valid JSON: {error}.") from error
+    number = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(number, int) or number < 1:
+        raise Disagreement(f"{MANIFEST} gives no format number.")
+    if number > FORMAT:
+        raise InputError(
+            f"{folder} is in format {number}, and this release reads up to format {FORMAT}. "
+            "Verify it with a newer cord-pipeline."
+        )
+    try:
+        return parse_settings(Manifest, content, Path(MANIFEST), "manifest")
+    except (InputError, OverflowError) as error:
+        raise Disagreement(f"{MANIFEST} is malformed: {quoted(str(error))}") from error
+
+
+def _read_text(path: Path) -> str:
+    if path.is_symlink():
+        raise Disagreement(f"{path.name} is a link. Links are not followed: copy the file itself.")
+    if not path.is_file():
+        raise Disagreement(f"{path.name} is missing.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20:,} MB a file.")
+    try:
+        return with_line_feeds(path.read_bytes().decode())
+    except UnicodeDecodeError as error:
+        raise Disagreement(f"{path.name} is no longer UTF-8; it was saved again.") from error
