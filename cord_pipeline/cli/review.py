@@ -14,6 +14,7 @@ from cord_pipeline.review.queue.intake import Intake, queue_answers, queue_by_ru
 from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
+    passed_over,
     read_source,
     saved_answers,
 )
@@ -23,8 +24,6 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system
 
 command = typer.Typer()
-
-_LEFT_OUT_SHOWN = 10
 
 
 @command.callback(invoke_without_command=True)
@@ -69,6 +68,7 @@ def add(
 ) -> None:
     """Queue production documents with a system's answers. They need no labels."""
     found, shared = Home.find(home or context.obj), _slices(slices)
+    _warn_of_others(source, predictions)
     documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
     with progress_bars() as progress:
         if predictions is not None:
@@ -79,6 +79,13 @@ def add(
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
             intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
     report(intake, system)
+
+
+def _warn_of_others(source: Path, answers: Path | None) -> None:
+    for path in passed_over(source):
+        if not (answers and path.resolve().is_relative_to(answers.resolve())):
+            cause = "it links to a folder. Add that one too" if path.is_dir() else "no image or PDF"
+            warn(f"Left out {path.relative_to(source)}: {cause}.")
 
 
 def _slices(given: list[str] | None) -> dict[str, str]:
@@ -104,10 +111,8 @@ def _configured(home: Home, name: str) -> System:
 
 
 def report(intake: Intake, system: str) -> None:
-    for reason in intake.left_out[:_LEFT_OUT_SHOWN]:
+    for reason in intake.left_out:
         warn(f"Left out {reason}")
-    if len(intake.left_out) > _LEFT_OUT_SHOWN:
-        warn(f"Left out {len(intake.left_out) - _LEFT_OUT_SHOWN:,} more.")
     lines = [f"Queued {counted(intake.queued, 'document')} of {system}."]
     if intake.already_queued:
         lines[0] += f" Already in the queue: {intake.already_queued:,}."

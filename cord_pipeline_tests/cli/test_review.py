@@ -62,6 +62,17 @@ def test_a_list_needs_no_labels_and_its_unusable_files_are_reported(cli, home, f
     assert queue(home, "idx, input_path, slices") == [("0", "ocr", {"k": "v"})]
 
 
+def test_every_file_of_a_folder_that_is_left_out_is_named(cli, home, folder, tmp_path):
+    torn = [f"torn-{number}.png" for number in range(12)]
+    for name in [*torn, "scan.docx"]:
+        (folder / name).write_bytes(b"\x89PNG")
+    (folder / "linked").symlink_to(page_file(tmp_path / "elsewhere" / "c.png").parent)
+    told = cli("review", "add", folder, "mine", *answers(folder, "a", "b")).stderr
+    assert all(name in told for name in [*torn, "scan.docx", "notes.md", "linked"])
+    assert "answers.jsonl" not in told
+    assert queue(home, "idx") == [("a",), ("b",)]
+
+
 def test_a_document_without_an_answer_is_queued_and_takes_a_later_one(cli, home, folder, tmp_path):
     assert "1 missing" in cli("review", "add", folder, "mine", *answers(tmp_path, "a")).stdout
     assert queue(home, "status, score, rule_set")[1] == ("missing", 0, "cord")

@@ -124,7 +124,7 @@ class _Queue:
                 self.intake.left_out.append(f"{document.id}: {error}")
             progress("Copying documents", done, len(documents))
         if not stored:
-            raise InputError(f"No document can be queued. {self.intake.left_out[0]}")
+            raise InputError("\n".join(["No document can be queued.", *self.intake.left_out]))
         return stored
 
     def add(self, answered: Sequence[tuple[_Stored, Prediction]]) -> None:

@@ -38,6 +38,16 @@ def read_source(source: Path, encoding: str | None = None) -> list[Document]:
     return documents
 
 
+def passed_over(source: Path) -> list[Path]:
+    """List what `read_source` leaves out of a folder: other kinds of file, and linked folders."""
+    if not source.is_dir():
+        return []
+    others = [file for file in document_files(source) if file.suffix.lower() not in _SUFFIXES]
+    return others + sorted(
+        path for path in source.rglob("*") if path.is_symlink() and path.is_dir()
+    )
+
+
 def saved_answers(
     documents: Sequence[Document], path: Path, input_path: str | None, encoding: str | None
 ) -> tuple[list[Document], list[Prediction]]:
