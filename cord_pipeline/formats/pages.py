@@ -1,5 +1,6 @@
 """The pages of an image or a PDF, upright and in RGB."""
 
+import logging
 import struct
 import threading
 import warnings
@@ -9,7 +10,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import TiffImageFile
 
+from cord_pipeline.formats.tiff import grey_range, page_frames, square_pixel_size
 from cord_pipeline.model.errors import InputError
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"})
@@ -29,6 +32,8 @@ _TURNS = {  # by EXIF orientation
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.RLock()
+# It would warn at every XFA form that it draws the ordinary pages of the form instead.
+logging.getLogger("pypdfium2._helpers.document").setLevel(logging.ERROR)
 
 
 def is_pdf(path: Path) -> bool:
@@ -50,7 +55,7 @@ def page_count(path: Path) -> int:
             return len(pdf)
     with _open_image(path) as image:
         # Only a TIFF's frames are pages; a phone's JPEG may hold a preview as a second frame.
-        count: int = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        count = len(page_frames(image)) if isinstance(image, TiffImageFile) else 1
     _check_pages(path, count)
     return count
 
@@ -65,9 +70,13 @@ def load_page(path: Path, page: int = 0) -> Image.Image:
             rendered: Image.Image = pdf[page].render(scale=scale).to_pil()
             return rendered.convert("RGB")
     with _open_image(path) as image:
-        image.seek(page)
-        _check_pixels(path, image.width * image.height)
-        return _upright(image)
+        if not isinstance(image, TiffImageFile):
+            image.seek(page)
+            return _upright(image)
+        image.seek(page_frames(image)[page])
+        size = square_pixel_size(image)
+        _check_pixels(path, size[0] * size[1])
+        return _upright(image).resize(size)
 
 
 def load_pages(path: Path) -> Iterator[Image.Image]:
@@ -82,6 +91,7 @@ def open_pdf(path: Path) -> Iterator[Any]:
     with _PDFIUM:
         try:
             with pypdfium2.PdfDocument(path) as pdf:
+                pdf.init_forms()  # or what was filled in is not drawn
                 _check_pages(path, len(pdf))
                 yield pdf
         except pypdfium2.PdfiumError as error:
@@ -120,7 +130,11 @@ def _upright(image: Image.Image) -> Image.Image:
 
 def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):
-        image = image.convert("I").point(lambda level: level / 257)
+        black, white = grey_range(image) if isinstance(image, TiffImageFile) else (0, 65535)
+        image = image.convert("I")
+        if white == 65535 and cast(int, image.getextrema()[1]) < 4096:
+            white = 4095  # a scanner's 12 bits, stored unscaled in 16
+        image = image.point(lambda level: (level - black) * (255 / (white - black)) + 0.5)
     elif image.mode in ("I", "F"):  # no fixed white, so the lightest pixel stands for it
         image = image.convert("F")
         lightest = cast(float, image.getextrema()[1]) or 1

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from cord_pipeline.model.predictions import Box, Word
 
 # PDFium marks most word breaks itself, but not a jump back along the line.
 _WIDEST_GAP = 0.5  # of a letter's size
+_LONGEST_STAMP = 20  # words
+_LEAST_SCAN = 0.25  # of the page's area
 
 
 class _Letter(NamedTuple):
@@ -26,7 +28,7 @@ def read_pdf_text(path: Path) -> list[TextPage]:
 
 
 def _read_page(pdf: Any, number: int) -> TextPage:
-    with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
+    with _page_as_filled_in(pdf, number) as page, closing(page.get_textpage()) as layer:
         width, height = (math.ceil(side * (PDF_DPI / 72)) for side in page.get_size())
         to_pixels = _pixel_mapping(page, width, height)
         words = []
@@ -34,7 +36,46 @@ def _read_page(pdf: Any, number: int) -> TextPage:
             box = to_pixels(enclose(letter.box for letter in letters))
             if box[0] < width and box[1] < height and box[2] > 0 and box[3] > 0:
                 words.append(Word(_spell(letters), None, fit_to_page(box, width, height), number))
-    return TextPage(width, height, tuple(words))
+        return TextPage(width, height, tuple(words), _is_scanned(page, len(words)))
+
+
+@contextmanager
+def _page_as_filled_in(pdf: Any, number: int) -> Iterator[Any]:
+    """The page, with its form values and typed annotations in its text layer."""
+    from pypdfium2 import PdfDocument, raw
+
+    # Loading the page also typesets the values that the file leaves to the viewer.
+    with closing(pdf[number]) as page:
+        if not raw.FPDFPage_GetAnnotCount(page.raw):
+            yield page
+            return
+        # Flattening loses the size and the fonts that a page inherits; a copy inherits nothing.
+        with PdfDocument.new() as copy:
+            copy.import_pages(pdf, [number])
+            with closing(copy[0]) as unflattened:
+                raw.FPDFPage_Flatten(unflattened.raw, raw.FLAT_NORMALDISPLAY)
+            with closing(copy[0]) as flattened:
+                yield flattened
+
+
+def _is_scanned(page: Any, word_count: int) -> bool:
+    """Drawn without any text, or mostly a picture with no more text than a stamp or a footer."""
+    from pypdfium2 import raw
+
+    if word_count > _LONGEST_STAMP:
+        return False
+    if not word_count:
+        return any(part.type != raw.FPDF_PAGEOBJ_TEXT for part in page.get_objects())
+    texts = page.get_objects([raw.FPDF_PAGEOBJ_TEXT])
+    if raw.FPDF_TEXTRENDERMODE_INVISIBLE in map(raw.FPDFTextObj_GetTextRenderMode, texts):
+        return False  # a scanner's OCR has given it a text layer
+    pictures = 0.0
+    for part in page.get_objects(max_depth=1):
+        inside = [part] if part.type != raw.FPDF_PAGEOBJ_FORM else page.get_objects(form=part)
+        if any(found.type == raw.FPDF_PAGEOBJ_IMAGE for found in inside):
+            left, bottom, right, top = part.get_bounds()
+            pictures += (right - left) * (top - bottom)
+    return bool(pictures > _LEAST_SCAN * math.prod(page.get_size()))
 
 
 def _split_words(layer: Any) -> Iterator[list[_Letter]]:

@@ -10,6 +10,7 @@ class TextPage(NamedTuple):
     width: float
     height: float
     words: tuple[Word, ...]
+    scanned: bool = False  # what is printed on it is a picture, so `words` has little or none of it
 
 
 def enclose(boxes: Iterable[Box]) -> Box:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
+from cord_pipeline.formats.text_page import enclose
 from cord_pipeline.model.predictions import Block, Box, Word
 from cord_pipeline.scoring.breakdown_dictionary import is_column_title
 
@@ -46,6 +47,22 @@ def rows_of(lines: Sequence[Block]) -> list[list[Block]]:
     return [sorted(row, key=_box) for row in rows]
 
 
+def segment_boxes(words: Sequence[Word]) -> list[Box]:
+    """For each word, the box of its run of words along one line and within one column."""
+    runs: list[list[Box]] = []
+    for box in map(_box, words):
+        if not (runs and _follows(runs[-1][-1], box)):
+            runs.append([])
+        runs[-1].append(box)
+    return [whole for run in runs for whole in [enclose(run)] * len(run)]
+
+
+def _follows(before: Box, box: Box) -> bool:
+    height = min(before[3] - before[1], box[3] - box[1])
+    is_level = abs(_centre(box)[1] - _centre(before)[1]) < _ROW_TOLERANCE * height
+    return is_level and max(box[0] - before[2], before[0] - box[2]) <= _COLUMN_GAP * height
+
+
 def _tilt(lines: Sequence[Block]) -> float:
     """The median slope from a line's first word to its last."""
     slopes = []
@@ -63,7 +80,9 @@ def _pieces(line: Block) -> list[Block]:
         return [line]
     runs = [[line.words[0]]]
     for before, word in pairwise(line.words):
-        if _box(word)[0] - _box(before)[2] > _COLUMN_GAP * _height(line):
+        (left, _, right, _), (next_left, _, next_right, _) = _box(before), _box(word)
+        # Either way round, since Arabic and Hebrew run to the left.
+        if max(next_left - right, left - next_right) > _COLUMN_GAP * _height(line):
             runs.append([])
         runs[-1].append(word)
     return [_block_of(run, line.page) for run in runs]
@@ -94,8 +113,7 @@ def _has_digit(row: Sequence[Block]) -> bool:
 
 
 def _block_of(words: Sequence[Word], page: int) -> Block:
-    lefts, tops, rights, bottoms = zip(*map(_box, words), strict=True)
-    box = (min(lefts), min(tops), max(rights), max(bottoms))
+    box = enclose(map(_box, words))
     return Block(" ".join(word.text for word in words), box, page, words=tuple(words))
 
 

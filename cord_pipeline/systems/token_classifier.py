@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from PIL import Image
 
@@ -22,6 +23,7 @@ class TokenClassifierSettings:
     revision: str | int | None = None  # every kind has this key; the hub takes it too
     device: str | None = field(default=None, metadata=NOT_HASHED)
     page_image: bool = True  # for the models that can look at it
+    boxes: Literal["word", "segment"] | None = None  # by default, as the model's authors trained
 
     def __post_init__(self) -> None:
         if not self.checkpoint.strip():
@@ -32,7 +34,7 @@ class TokenClassifier:
     def __init__(self, settings: TokenClassifierSettings, folder: Path) -> None:
         checkpoint = find_checkpoint(settings.checkpoint, settings.revision, folder)
         try:
-            self._model = TokenModel(checkpoint, settings.device)
+            self._model = TokenModel(checkpoint, settings.device, settings.boxes)
         except InputError as error:  # a missing extra stops the run too
             raise SystemUnavailable(str(error)) from error
         self._shows_image = settings.page_image and self._model.sees_image
@@ -42,7 +44,7 @@ class TokenClassifier:
             raise InputError(f"Document {task.id} has no file to read.")
         words: list[Word] = []
         tags: list[str] = []
-        for number, page in enumerate(read_input(task.file, task.input_path)):
+        for number, page in enumerate(read_input(task.file, task.input_path, task.language)):
             image = _page_image(task.file, number) if self._shows_image else None
             tagged = self._model.tag_page(page, task.run, image)
             for word, (tag, probability) in zip(page.words, tagged, strict=True):

@@ -14,6 +14,7 @@ from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.predictions import Box
 from cord_pipeline.systems.interface import SystemUnavailable
+from cord_pipeline.systems.ocr_layout import segment_boxes
 from cord_pipeline.systems.token_checkpoint import Checkpoint
 from cord_pipeline.systems.token_fields import standard_tag
 from cord_pipeline.systems.token_windows import tag_in_windows
@@ -21,6 +22,7 @@ from cord_pipeline.systems.token_windows import tag_in_windows
 EXTRA = "token-classifier"
 
 _LAYOUT_MODELS = ("layoutlm", "layoutlmv2", "layoutlmv3", "layoutxlm", "lilt")
+_SEGMENT_MODELS = ("layoutlmv3", "lilt")  # trained with one box for all the words of a segment
 _GRID = 1000
 
 
@@ -30,13 +32,16 @@ class Tagged(NamedTuple):
 
 
 class TokenModel:
-    def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str | None = None, boxes: str | None = None
+    ) -> None:
         self._torch = require("torch", EXTRA)
         self._tokenizer, self._model = _load(checkpoint, device)
         config = self._model.config
         self._tags = [standard_tag(config.id2label[index]) for index in range(config.num_labels)]
         self._inputs = inspect.signature(self._model.forward).parameters
         _check_usable(checkpoint, config, "bbox" in self._inputs)
+        self._by_segment = boxes == "segment" if boxes else config.model_type in _SEGMENT_MODELS
 
         # The tokenizers of the LayoutLM family each have their own call, but one backend.
         self._backend = self._tokenizer.backend_tokenizer
@@ -54,7 +59,8 @@ class TokenModel:
         return "image" in self._inputs or bool(getattr(config, "visual_embed", False))
 
     def tag_page(self, page: TextPage, run: RunConfig, image: Image.Image | None) -> list[Tagged]:
-        boxes = [grid_box(word.box, page.width, page.height) for word in page.words]
+        places = segment_boxes(page.words) if self._by_segment else [w.box for w in page.words]
+        boxes = [grid_box(box, page.width, page.height) for box in places]
         seen = {} if image is None else self._image_input(image)
         return tag_in_windows(
             self._tokenise([word.text for word in page.words]),

@@ -4,7 +4,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from cord_pipeline.model.predictions import Word
-from cord_pipeline.systems.ocr_engine import line_of, recognise
+from cord_pipeline.systems.ocr_engine import line_of
+from cord_pipeline.systems.ocr_page import recognise
 
 CORNERS = [(100, 10), (200, 10), (200, 30), (100, 30)]
 

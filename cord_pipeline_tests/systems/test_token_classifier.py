@@ -24,7 +24,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 TAGS = ["O", "B-total", "I-total", "B-items.name", "I-items.name"]
-PAGE = show("tea and pie", 24, 100) + show("total 1250", 150, 30)
+PAGE = show("tea and pie", 24, 100) + show("total 1250", 150, 100)
 LAYOUT_V3 = {"coordinate_size": 4, "shape_size": 4, "input_size": 32}
 
 
@@ -80,9 +80,12 @@ def assert_tagged_as(answer, model, encoding, **inputs):
     assert [w.confidence for w in answer.words] == pytest.approx(probabilities.tolist(), abs=1e-4)
 
 
-def thousandths(words):
-    sides = (600, 300, 600, 300)
-    return [[int(1000 * e / s) for e, s in zip(word.box, sides, strict=True)] for word in words]
+def thousandths(words, by_segment):
+    """The page has two segments, of three words and of two."""
+    boxes, sides = [word.box for word in words], (600, 300, 600, 300)
+    if by_segment:
+        boxes = [(*boxes[0][:2], *boxes[2][2:])] * 3 + [(*boxes[3][:2], *boxes[4][2:])] * 2
+    return [[int(1000 * e / s) for e, s in zip(box, sides, strict=True)] for box in boxes]
 
 
 @pytest.fixture
@@ -117,16 +120,21 @@ def test_a_word_takes_the_tag_and_probability_of_its_first_token(folder, pdf, fa
 def test_layout_models_get_boxes_in_thousandths(folder, pdf, family, saved, peer, options):
     model, _ = save_checkpoint(folder, family, saved, **options)
     words = read_words(pdf, "xml")
-    encoding = make_tokenizer(peer)(
-        [word.text for word in words], boxes=thousandths(words), return_tensors="pt"
-    )
-    assert_tagged_as(read(folder, pdf), model, encoding)
+    usual = "word" if family == "LayoutLM" else "segment"
+    for boxes in (None, "word", "segment"):
+        expected = thousandths(words, by_segment=(boxes or usual) == "segment")
+        encoding = make_tokenizer(peer)(
+            [w.text for w in words], boxes=expected, return_tensors="pt"
+        )
+        assert_tagged_as(read(folder, pdf, boxes=boxes), model, encoding)
 
 
 def test_layoutlmv3_sees_the_page_unless_told_otherwise(folder, pdf, tmp_path):
     model, tokenizer = save_checkpoint(folder, "LayoutLMv3", "LayoutLMv3", **LAYOUT_V3)
     words = read_words(pdf, "xml")
-    encoding = tokenizer([w.text for w in words], boxes=thousandths(words), return_tensors="pt")
+    encoding = tokenizer(
+        [w.text for w in words], boxes=thousandths(words, by_segment=True), return_tensors="pt"
+    )
     processor = transformers.LayoutLMv3ImageProcessorPil(apply_ocr=False, size=32)
     pixels = processor(load_page(pdf), return_tensors="pt")
     assert_tagged_as(read(folder, pdf), model, encoding, **pixels)

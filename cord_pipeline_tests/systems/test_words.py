@@ -1,3 +1,4 @@
+import pikepdf
 import pytest
 
 from cord_pipeline.formats.pages import load_page
@@ -54,3 +55,13 @@ def test_a_missing_file_is_bad_input(tmp_path, input_path):
 def test_the_xml_path_never_falls_back_on_ocr(scan):
     with pytest.raises(NoTextLayer):
         read_input(scan, "xml")
+
+
+@pytest.mark.parametrize("input_path", ["xml", "default"])
+def test_a_scanned_page_among_pages_with_text_is_read(pdf, scan, input_path):
+    pytest.importorskip("rapidocr")
+    with pikepdf.open(pdf) as mixed, pikepdf.open(scan) as scanned:
+        mixed.pages.extend(scanned.pages)
+        mixed.save(pdf.with_name("mixed"))
+    words = read_words(pdf.with_name("mixed"), input_path)
+    assert [(word.text, word.page) for word in words] == [("Total", 0), ("hidden", 0), ("Total", 1)]
