@@ -7,7 +7,7 @@ from typing import Any
 
 from cord_pipeline.formats.json_text import TOO_DEEP
 from cord_pipeline.formats.limits import MAX_NESTING
-from cord_pipeline.formats.model_text import parse_loosely
+from cord_pipeline.formats.loose_json import parse_loosely
 from cord_pipeline.formats.records import (
     ID_KEYS,
     LABEL_TREE_KEYS,

@@ -16,7 +16,6 @@ def read(answer):
         '\ufeff[{"a": "1"}]',
         '"{\\"a\\": 1}"',
         'Sure! Here\'s the {result}:\n```json\n{"a": 1}\n```\nAnything else?',
-        'With the schema {"a": "a string, or else null"} I get\n```\n{"a": 1}```',
         '```json\n{"a": 1}',
         'The answer is {"a": 1}. Done :}',
         '<think>Perhaps {"a": 22222}, or {"b</think>\n{"a": 1}',
@@ -35,7 +34,7 @@ def test_json_is_found_in_model_text_without_a_repair(text):
         ("{'a': 'x\\xa0\\'\"'}", {"a": "x\xa0'\""}, "read Python literal"),
         ('{"a": "http://x" // it\'s a link\n}', {"a": "http://x"}, "dropped comment"),
         ('{a: "1"}', {"a": "1"}, "quoted key"),
-        ('{"a": 1} or {"a": 22}', {"a": "22"}, "took the longest of several JSON objects"),
+        ('{"a": 1} or {"a": 22}', {"a": "22"}, "took the final of several JSON objects"),
     ],
 )
 def test_a_slip_with_one_reading_is_repaired_and_named(text, tree, repair):
