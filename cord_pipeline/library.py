@@ -1,17 +1,17 @@
 """`score`: from labels and predictions, wherever they are held, to a result."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from cord_pipeline.formats.config import parse_settings, read_config
-from cord_pipeline.formats.joining import answered_paths
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.saved_answers import read_saved_answers
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.model.documents import input_paths_of
+from cord_pipeline.model.documents import Document, input_paths_of
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.scoring.defaults import complete_config
 from cord_pipeline.scoring.registry import choose_protocols
 from cord_pipeline.scoring.result import Result, build_result
@@ -59,12 +59,36 @@ def score_paths(
     """A result for each input path that was answered. More than one needs `several`."""
     names = [protocols] if isinstance(protocols, str) else list(protocols or ())
     choose_protocols(names)  # a misspelt name is refused before any file is read
+    documents, settings = read_benchmark(labels, config, encoding)
+    return score_answers(
+        documents, settings, predictions, names, input_path, encoding, several=several
+    )
+
+
+def read_benchmark(
+    labels: Source, config: ConfigSource, encoding: str | None
+) -> tuple[list[Document], ScoringConfig]:
+    """Read the labels, and complete the config from them."""
     settings = _read_settings(config)
     documents = read_labels(labels, encoding=encoding)
-    settings = complete_config(documents, settings)
+    return documents, complete_config(documents, settings)
+
+
+def score_answers(
+    documents: Sequence[Document],
+    settings: ScoringConfig,
+    predictions: Source,
+    protocols: Sequence[str],
+    input_path: str | None,
+    encoding: str | None,
+    reading_options: ReadingOptions = AS_FOUND,
+    *,
+    several: bool = False,
+) -> list[Result]:
+    """Read one system's answers and score them, on each input path that they answer."""
     origin = str(predictions) if isinstance(predictions, str | PathLike) else "predictions"
-    documents, answers = answered_paths(
-        documents, read_predictions(predictions, encoding=encoding), origin, input_path
+    documents, answers, _ = read_saved_answers(
+        predictions, documents, reading_options, input_path=input_path, encoding=encoding
     )
     paths = input_paths_of(documents)
     if len(paths) > 1 and not several:
@@ -77,7 +101,7 @@ def score_paths(
             [document for document in documents if document.input_path == path],
             [answer for answer in answers if answer.input_path == path],
             settings,
-            names,
+            protocols,
         )
         for path in paths
     ]

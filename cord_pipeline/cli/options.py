@@ -30,6 +30,10 @@ EncodingOption = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="The text encoding, where it cannot be told."),
 ]
+ToleranceOption = Annotated[
+    float,
+    typer.Option("--tolerance", metavar="POINTS", help="The drop that the gate must rule out."),
+]
 VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="A benchmark version, such as cord100-v1.")
 ]
