@@ -12,8 +12,17 @@ _LACKING = {"values": "no values", "keys": "no keys", "tags": "no word tags"}
 
 
 def points(figure: float | None) -> str:
-    """A figure from 0 to 1 as points out of 100."""
-    return UNDEFINED if figure is None else f"{100 * figure:.1f}"
+    """Write a figure from 0 to 1 as points out of 100."""
+    return UNDEFINED if figure is None else f"{_rounded_points(figure):.1f}"
+
+
+def signed_points(change: float | None) -> str:
+    return "" if change is None else f"{_rounded_points(change):+.1f}"
+
+
+def _rounded_points(figure: float) -> float:
+    # Twice, so that the last bits of a sum cannot decide a tie. Adding zero turns -0.0 into 0.0.
+    return round(round(100 * float(figure), 10), 1) + 0.0
 
 
 def counted(number: int, noun: str) -> str:
