@@ -1,4 +1,4 @@
-"""A table's header `Total` is the other side's key `total`. Between JSON keys, case counts."""
+"""A table's header `Total` is the other side's key `total`. JSON keys keep their case."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from cord_pipeline.formats.records import Columns, fold_header
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.model.tree import BareRows, Tree, tree_values
 
 Spellings = dict[tuple[str, str], set[str]]
 """The ways that the labels spell a key, by its parent's path and its own name, both folded."""
@@ -37,6 +37,9 @@ def _collect(items: "Iterable[str | Tree]", parent: str, spellings: Spellings) -
 
 def _respelled(prediction: Prediction, tree: Tree, spellings: Spellings) -> Prediction:
     respelled = _respell(tree, "", spellings)
+    if isinstance(tree, BareRows):
+        rows = (tree.row_numbers[key] for key in tree)
+        respelled = BareRows(respelled, dict(zip(respelled, rows, strict=True)))
     if not prediction.confidences and not prediction.boxes:
         return replace(prediction, tree=respelled)
     pairs = zip(tree_values(tree), tree_values(respelled), strict=True)

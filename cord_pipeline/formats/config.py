@@ -1,14 +1,16 @@
 """Config files: TOML tables checked against the dataclasses that they fill."""
 
+import json
 import math
 import tomllib
 import types
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from cord_pipeline.formats.text import read_text
+from cord_pipeline.model.config import KeyRule, ScoringConfig, config_table
 from cord_pipeline.model.errors import InputError, suggest
 
 SECTIONS = ("scoring", "run", "systems", "schedule", "mlflow", "review", "site")
@@ -92,6 +94,8 @@ def _convert(hint: Any, held: Any, file: Path, where: str) -> Any:
         if isinstance(held, Mapping):
             of_leaves = arguments[1] in _WANTED or get_origin(arguments[1]) is Literal
             entries = _dotted(held) if of_leaves else held
+            if arguments[1] is KeyRule:
+                entries = dict(_rules_by_key(held))
             return {k: _convert(arguments[1], v, file, f"{where}.{k}") for k, v in entries.items()}
         wanted = "a table"
     elif hint is float and type(held) in (int, float) and math.isfinite(held):
@@ -112,3 +116,35 @@ def _dotted(table: Mapping[str, Any]) -> dict[str, Any]:
         else:
             flat[name] = held
     return flat
+
+
+def _rules_by_key(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Reads an unquoted `[scoring.keys.menu.price]` as the one key `menu.price`."""
+    for key, rule in table.items():
+        below = {}
+        if isinstance(rule, Mapping):
+            below = {n: r for n, r in rule.items() if n != "accept" and isinstance(r, Mapping)}
+            rule = {name: option for name, option in rule.items() if name not in below}
+        if rule or not below:
+            yield key, rule
+        yield from ((f"{key}.{inner}", options) for inner, options in _rules_by_key(below))
+
+
+def config_text(config: ScoringConfig) -> str:
+    """Writes the config as a file that `--config` takes."""
+    options = {"kinds": {}} | config_table(config)
+    tables = {name: table for name, table in options.items() if isinstance(table, dict)}
+    lines = ["[scoring]", *(f"{n} = {_toml(o)}" for n, o in options.items() if n not in tables)]
+    for name, table in tables.items():
+        lines += ["", f"[scoring.{name}]"]
+        lines += [f"{_toml(key)} = {_toml(table[key])}" for key in sorted(table)]
+    return "\n".join(lines) + "\n"
+
+
+def _toml(option: object) -> str:
+    if isinstance(option, dict):
+        names = (n if n.isascii() and n.isidentifier() else _toml(n) for n in option)
+        entries = (f"{n} = {_toml(o)}" for n, o in zip(names, option.values(), strict=True))
+        return f"{{{', '.join(entries)}}}"
+    # JSON's texts and lists are TOML's too, but for the one control character that it leaves bare.
+    return json.dumps(option, ensure_ascii=False).replace("\x7f", "\\u007f")

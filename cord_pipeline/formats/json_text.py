@@ -5,6 +5,7 @@ from typing import Any
 
 from cord_pipeline.formats.limits import MAX_NESTING
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.tree import Number
 
 TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels. Flatten it."
 
@@ -25,8 +26,8 @@ def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 DECODER = json.JSONDecoder(
     object_pairs_hook=_keep_repeats,
-    parse_float=str,  # a number is the text that it was written as
-    parse_int=str,
+    parse_float=Number,  # a number keeps the text that it was written as
+    parse_int=Number,
     parse_constant=lambda name: None if name == "NaN" else name,  # pandas writes NaN for absent
     strict=False,  # a raw line break inside a text can mean only itself
 )

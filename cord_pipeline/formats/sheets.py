@@ -61,7 +61,8 @@ def _document_rows(rows: Iterator[Row], headers: list[str]) -> Iterator[Row]:
     """Without empty rows, repeats of the header, a code fence, or a last row of totals."""
     last = None
     for number, cells in rows:
-        texts = ["" if text in _PANDAS_GAPS else text for text in map(str.strip, cells)]
+        stripped = (type(cell)(cell.strip()) for cell in cells)  # a numeric cell stays one
+        texts = ["" if text in _PANDAS_GAPS else text for text in stripped]
         if any(texts) and texts not in (headers, ["```"]):
             if last:
                 yield last

@@ -1,14 +1,14 @@
 """From what users write to the one form of a tree."""
 
 import math
+import numbers
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
-from numbers import Number
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +20,7 @@ from cord_pipeline.formats.limits import (
     MAX_VALUES,
 )
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.tree import Tree
+from cord_pipeline.model.tree import BareRows, Number, Tree
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -33,14 +33,52 @@ def read_tree(raw: object) -> Tree:
     if len(items) == 1 and isinstance(items[0], dict):
         return items[0]
     tree: Tree = {}
-    for item in items:
+    row_numbers: dict[str, list[int]] = {}
+    for row, item in enumerate(items):
         if isinstance(item, str):
             raise InputError(
                 f'{item[:40]!r} has no key. A tree is an object such as {{"total": "4,500"}}.'
             )
-        for key, held in item.items():
-            tree.setdefault(key, []).extend(held)
-    return tree
+        for key, values in item.items():
+            tree.setdefault(key, []).extend(values)
+            row_numbers.setdefault(key, []).extend([row] * len(values))
+    return BareRows(tree, row_numbers) if tree else tree
+
+
+def empty_keys(raw: object, parent: str = "") -> Iterator[str]:
+    """Finds the dotted keys that hold null or nothing, in what `read_tree` has accepted."""
+    if type(raw) not in (dict, list):
+        raw = plain_object(raw)
+    if isinstance(raw, Mapping) and raw:
+        for written, inner in raw.items():
+            if type(inner) not in (str, Number) or not inner.strip():
+                yield from empty_keys(inner, read_key(written, parent)[1])
+    elif isinstance(raw, list | tuple) and raw:
+        for item in raw:
+            yield from empty_keys(item, parent)
+    elif parent and (isinstance(raw, Mapping | list | tuple) or not leaf_text(raw)):
+        yield parent
+
+
+def checked_types(tree: Tree, types: object) -> Mapping[str, Any]:
+    """Returns a record's `tree_types`, or raises where they do not describe this tree."""
+    match types:
+        case {"numbers": paths} if not _is_list_of(str, paths):
+            pass
+        case {"rows": dict(rows)} if rows.keys() == tree.keys() and all(
+            _is_list_of(str | int, rows[key])
+            and len(rows[key]) == len(items)
+            and all(str(row).isdecimal() and len(str(row)) < 10 for row in rows[key])
+            for key, items in tree.items()
+        ):
+            return {**types, "rows": {key: list(map(int, rows[key])) for key in tree}}
+        case dict() if "rows" not in types:
+            return types
+    raise InputError("'tree_types' does not describe the values beside it. Remove it.")
+
+
+def _is_list_of(kind: Any, raw: object) -> bool:
+    return isinstance(raw, list) and all(isinstance(item, kind) for item in raw)
 
 
 def clean_text(text: str) -> str:
@@ -66,7 +104,7 @@ def leaf_text(raw: object) -> str:
         return "" if raw.is_nan() else f"{raw:f}"
     if isinstance(raw, datetime) and raw.tzinfo is None and raw.time() == time():
         return raw.date().isoformat()
-    if isinstance(raw, Number | date | time | UUID):
+    if isinstance(raw, numbers.Number | date | time | UUID):
         return "" if raw != raw else str(raw)
     if isinstance(raw, Enum):
         return leaf_text(raw.value)
@@ -78,7 +116,7 @@ def leaf_text(raw: object) -> str:
 
 def plain_object(raw: Any) -> Any:
     """Arrays, dataclasses and Pydantic models as lists and mappings; anything else as it is."""
-    if isinstance(raw, Number | Enum | type):
+    if isinstance(raw, numbers.Number | Enum | type):
         return raw
     if hasattr(raw, "model_dump"):
         return raw.model_dump()
@@ -112,7 +150,7 @@ class _TreeReader:
     def add(self, items: "list[str | Tree]", raw: Any, path: str, depth: int) -> None:
         if depth > 2 * MAX_NESTING:  # lists in lists
             raise InputError(TOO_DEEP)
-        if type(raw) not in (dict, list, str):
+        if type(raw) not in (dict, list, str, Number):
             raw = plain_object(raw)
         if isinstance(raw, list | tuple):
             for each in raw:
@@ -121,7 +159,8 @@ class _TreeReader:
             if tree := self._read_object(raw, path, depth):
                 items.append(tree)
         elif text := leaf_text(raw):
-            items.append(self._counted(text))
+            is_number = isinstance(raw, Number | numbers.Number) and not isinstance(raw, bool)
+            items.append(self._counted(Number(text) if is_number else text))
 
     def _read_object(self, raw: Mapping[Any, Any], parent: str, depth: int) -> Tree:
         if depth >= 2 * MAX_NESTING:  # an object and the list that it stands in are one level

@@ -15,6 +15,7 @@ from cord_pipeline.formats.sheets import Row, find_header, no_header, read_rows
 from cord_pipeline.formats.text import unreadable
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.tree import Number
 
 _MAX_ROWS = 1_048_576  # Excel's own limit
 _MAX_PACKING = 200  # sheets of real data unpack to some 10 to 30 times their size
@@ -112,5 +113,5 @@ def _cell_text(written: Any, cell: Any) -> str:
     if isinstance(value, str):
         return unescape(value).replace("\r\n", "\n")
     if type(value) in (int, float):
-        return show_number(value, cell.number_format or "General")
+        return Number(show_number(value, cell.number_format or "General"))
     return str(value) if cell.data_type == "d" and hasattr(value, "days") else leaf_text(value)

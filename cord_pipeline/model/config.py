@@ -2,12 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from cord_pipeline.model.errors import InputError
 
-ValueKind = Literal["amount", "date", "text"]
+ValueKind = Literal["amount", "date", "text", "code"]
 DayOrder = Literal["dmy", "mdy", "ymd"]
+Separator = Literal[".", ","]
+
+ABSENT = ("N/A", "null", "NOT_FOUND", "not found")
+
+
+@dataclass(frozen=True)
+class KeyRule:
+    """How `normalized/2` compares the values of one key: `[scoring.keys."menu.price"]`."""
+
+    kind: ValueKind | None = None
+    decimal_separator: Separator | None = None
+    day_order: DayOrder | None = None
+    tolerance: float | None = None  # amounts this far apart, or less, are equal
+    similarity: float | None = None  # texts this alike, or more, are equal
+    accept: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # readings, by label
+    usual_separator: Separator | None = None  # as the key's labels show it; a document's come first
+
+    def __post_init__(self) -> None:
+        if self.tolerance is not None and self.tolerance < 0:
+            raise InputError("tolerance cannot be negative. Write it as an amount, such as 0.01.")
+        if self.similarity is not None and not 0 < self.similarity <= 1:
+            raise InputError("similarity must be above 0 and at most 1, such as 0.9.")
 
 
 @dataclass(frozen=True)
@@ -17,9 +39,16 @@ class ScoringConfig:
     headline: str | None = None  # a protocol; `scoring.defaults.complete_config` fills it
     kinds: Mapping[str, ValueKind] = field(default_factory=dict)  # by dotted key
     day_order: DayOrder | None = None
-    decimal_separator: Literal[".", ","] | None = None
+    decimal_separator: Separator | None = None
     captions: tuple[str, ...] = ()  # added to the built-in label dictionary
     critical: tuple[str, ...] = ()  # dotted keys that a verdict tests one by one
+    absent: tuple[str, ...] = ABSENT  # texts that stand for no value, in any case
+    keys: Mapping[str, KeyRule] = field(default_factory=dict)  # those scored; none in format 1
+    only_keys: bool = False  # `keys` is a whole schema, to which the labels add none
+    # By id, for documents with a schema of their own. These keys are scored in place of `keys`.
+    document_keys: Mapping[str, Mapping[str, KeyRule]] = field(default_factory=dict)
+    # A hash of the labels' `tree_types`, which their own hashes leave out. Without it they are text.
+    label_types: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,3 +68,18 @@ class RunConfig:
             object.__setattr__(self, name, getattr(self, name) or None)
         if not 0 <= self.overlap < self.cap or self.max_seq_len < 1:
             raise InputError("overlap must be from 0 to cap - 1, and max_seq_len at least 1.")
+
+
+def config_table(config: ScoringConfig | KeyRule) -> dict[str, Any]:
+    """Returns the options that are set, as plain nested data."""
+    defaults = vars(type(config)())
+    options = {name: _plain(option) for name, option in vars(config).items()}
+    return {name: option for name, option in options.items() if option != _plain(defaults[name])}
+
+
+def _plain(option: Any) -> Any:
+    if isinstance(option, KeyRule):
+        return config_table(option)
+    if isinstance(option, Mapping):
+        return {name: _plain(part) for name, part in option.items()}
+    return list(option) if isinstance(option, tuple) else option

@@ -8,8 +8,9 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
-from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.config import RunConfig, ScoringConfig, config_table
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.tree import tree_types
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,13 @@ def labels_fingerprint(documents: Iterable[Document]) -> str:
 
 def config_hash(config: ScoringConfig | RunConfig) -> str:
     # Unset options are left out, so that a release can add one without moving a fingerprint.
-    return digest({name: held for name, held in asdict(config).items() if held or held == 0})
+    return digest(config_table(config) if isinstance(config, ScoringConfig) else asdict(config))
+
+
+def label_types_hash(documents: Iterable[Document]) -> str | None:
+    """Hashes which labels are numbers or bare arrays. None where none is."""
+    typed = [[*each.key, types] for each in documents if (types := tree_types(each.labels))]
+    return digest(sorted(typed)) if typed else None
 
 
 def fingerprint(

@@ -1,8 +1,12 @@
 """What protocols produce: judgements of values, counts for documents, and totals."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+NORMALIZED = "normalized/2"
+SUPERSEDED = {"normalized/1": NORMALIZED}
+"""Protocols that are computed only on request, each with the one that took its place."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,12 @@ def averaging_of(figure: str) -> str:
     return "pooled" if figure.endswith("_pooled") else "macro"
 
 
+def lead_protocol(headline: str, available: Collection[str]) -> str:
+    """Chooses the headline; where it does not apply, containment, or else the first that does."""
+    wanted = (SUPERSEDED.get(headline, headline), headline, "containment/1")
+    return next(protocol for protocol in (*wanted, *available) if protocol in available)
+
+
 @dataclass(frozen=True)
 class Summary:
     """Everything that is reported about one system on one input path."""
@@ -122,15 +132,17 @@ class Summary:
     statuses: Mapping[str, int]  # answered, empty, failed, missing; zeros too
     repairs: Mapping[str, int]
     warnings: tuple[str, ...] = ()
+    ignored_keys: Mapping[str, int] = field(default_factory=dict)  # predicted values, by key
 
     def total(self, protocol: str) -> Total | None:
-        """By `fields` or `fields/1`; None where that protocol does not apply."""
-        return next((t for t in self.totals if protocol in (t.protocol, t.name)), None)
+        """By `fields/1`, or `fields` for the latest; None where that protocol does not apply."""
+        return next((t for t in reversed(self.totals) if protocol in (t.protocol, t.name)), None)
 
     @property
     def lead(self) -> Total:
-        """The headline's total, or the first that applies where the headline does not."""
-        return self.total(self.headline) or self.totals[0]
+        """The headline's total, or that of its fallback where the headline does not apply."""
+        totals = {total.protocol: total for total in self.totals}
+        return totals[lead_protocol(self.headline, totals)]
 
     def signature(self, total: Total) -> Signature:
         return Signature(

@@ -4,10 +4,25 @@ Every key holds a non-empty list of texts and objects, so one object and a list 
 object are the same tree. `formats.trees.read_tree` makes this form from what users write.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 Tree: TypeAlias = dict[str, list["str | Tree"]]
+
+
+class Number(str):
+    """A leaf that was a number in its file or program, so that its point is a decimal point."""
+
+    __slots__ = ()
+
+
+class BareRows(dict[str, list["str | Tree"]]):
+    """A list of objects that stood under no key, with their keys merged."""
+
+    def __init__(self, merged: Tree, row_numbers: Mapping[str, list[int]]) -> None:
+        super().__init__(merged)
+        self.row_numbers = row_numbers  # by key, the object that each of its items came from
 
 
 class Value(NamedTuple):
@@ -53,4 +68,39 @@ def listed_tree(plain: dict[str, Any]) -> Tree:
             for item in (held if isinstance(held, list) else [held])
         ]
         for name, held in plain.items()
+    }
+
+
+def tree_types(tree: Tree) -> dict[str, Any] | None:
+    """Lists what `plain_tree` loses in JSON: which leaves are numbers, and a bare array's rows."""
+    types = {
+        "numbers": [value.path for value in tree_values(tree) if isinstance(value.text, Number)],
+        "rows": dict(tree.row_numbers) if isinstance(tree, BareRows) else None,
+    }
+    return {name: part for name, part in types.items() if part} or None
+
+
+def typed_tree(tree: Tree, types: Mapping[str, Any] | None) -> Tree:
+    """Gives a tree back what `tree_types` listed."""
+    if not types:
+        return tree
+    numbers = set(types.get("numbers", ()))
+    typed = _retyped(tree, (value.path in numbers for value in tree_values(tree)))
+    return BareRows(typed, types["rows"]) if "rows" in types else typed
+
+
+def untyped_tree(tree: Tree) -> Tree:
+    """Returns the tree as format 1 stored it: every leaf a text, and a bare array merged."""
+    return _retyped(tree, repeat(False))
+
+
+def _retyped(tree: Tree, are_numbers: Iterator[bool]) -> Tree:
+    return {
+        name: [
+            (Number if next(are_numbers) else str)(item)
+            if isinstance(item, str)
+            else _retyped(item, are_numbers)
+            for item in items
+        ]
+        for name, items in tree.items()
     }
