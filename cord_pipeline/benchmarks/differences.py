@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Literal, NamedTuple
 
+from cord_pipeline.model.config import config_table
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
@@ -66,11 +67,18 @@ _PARTS: dict[Change, Any] = {"label": _labels, "file": _file, "attribute": _attr
 
 
 def _config(version: Version) -> dict[str, Any]:
-    scoring = asdict(version.scoring)
-    kinds = {f"scoring.kinds.{key}": kind for key, kind in scoring.pop("kinds").items()}
-    listed = {k: ", ".join(v) or None if isinstance(v, tuple) else v for k, v in scoring.items()}
+    scoring = config_table(version.scoring)
+    scoring.pop("label_types", None)  # no option, but a hash that follows the labels
     run = {f"run.{name}": str(held) for name, held in asdict(version.run).items()}
-    return {f"scoring.{name}": held for name, held in listed.items()} | kinds | run
+    return dict(_options("scoring", scoring)) | run
+
+
+def _options(name: str, option: object) -> Iterator[tuple[str, str]]:
+    if isinstance(option, dict):
+        for inner, part in option.items():
+            yield from _options(f"{name}.{inner}", part)
+    else:
+        yield name, ", ".join(option) if isinstance(option, list) else str(option)
 
 
 def _changed(

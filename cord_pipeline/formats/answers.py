@@ -12,11 +12,17 @@ from cord_pipeline.formats.records import (
     Columns,
     read_record,
 )
-from cord_pipeline.formats.trees import clean_text, leaf_text, plain_object, read_tree
+from cord_pipeline.formats.trees import (
+    checked_types,
+    clean_text,
+    leaf_text,
+    plain_object,
+    read_tree,
+)
 from cord_pipeline.formats.value_paths import ValuePaths, by_path
 from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.model.predictions import ERROR_KINDS, ErrorKind, Prediction, answer_record
-from cord_pipeline.model.tree import Tree
+from cord_pipeline.model.tree import Tree, typed_tree
 
 Part = TypeVar("Part")
 
@@ -77,6 +83,8 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     except InputError as error:
         return replace(Prediction(**known), err=_reason(error), err_kind="unreadable answer")
     known["repairs"] += tuple(repairs)
+    if tree and record.get("tree_types") is not None:
+        tree = typed_tree(tree, checked_types(tree, parts.read_embedded(record["tree_types"])))
     prediction = Prediction(
         tree=tree,
         cells=parts.read_blocks(record["cells"], "cells") if "cells" in record else (),

@@ -23,11 +23,13 @@ LABEL_KEYS = frozenset(
 )
 ANSWER_KEYS = frozenset(
     {*ID_KEYS, *ANSWER_BODY_KEYS, "file_name", "input_path", "confidences", "boxes", "words"}
-    | {"sec", "err_kind", "repairs", "input_tokens", "output_tokens", "cached_tokens"}
+    | {"sec", "err_kind", "repairs", "input_tokens", "output_tokens", "cached_tokens", "tree_types"}
 )
 RECORD_KEYS = LABEL_KEYS | ANSWER_KEYS
 
-_CONTAINER_KEYS = frozenset({"boxes", "cells", "confidences", "repairs", "tags", "words"})
+_CONTAINER_KEYS = frozenset(
+    {"boxes", "cells", "confidences", "repairs", "tags", "tree_types", "words"}
+)
 _USUAL_SLIPS = {"error": "err", "seconds": "sec"}
 _LIKE_AN_ID = re.compile(r"(doc|document|file|image|img|sample)_?idx?|filename")
 

@@ -47,7 +47,7 @@ class ScoringConfig:
     only_keys: bool = False  # `keys` is a whole schema, to which the labels add none
     # By id, for documents with a schema of their own. These keys are scored in place of `keys`.
     document_keys: Mapping[str, Mapping[str, KeyRule]] = field(default_factory=dict)
-    # A hash of the labels' `tree_types`, which their own hashes leave out. Without it they are text.
+    # A hash of the labels' `tree_types`, which their hashes leave out. Without it they are text.
     label_types: str | None = None
 
 

@@ -27,6 +27,8 @@ class Document:
     file_name: str | None = None  # as the labels wrote it
     source: Path | bytes | None = field(default=None, compare=False, repr=False)
     source_hash: str | None = None  # SHA-256, set by freezing
+    # Keys that its labels leave null. They are asked for, so the frozen config records them.
+    empty_keys: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def key(self) -> DocumentKey:

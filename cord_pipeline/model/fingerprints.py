@@ -48,7 +48,8 @@ def labels_fingerprint(documents: Iterable[Document]) -> str:
 
 def config_hash(config: ScoringConfig | RunConfig) -> str:
     # Unset options are left out, so that a release can add one without moving a fingerprint.
-    return digest(config_table(config) if isinstance(config, ScoringConfig) else asdict(config))
+    options = config_table(config) if isinstance(config, ScoringConfig) else asdict(config)
+    return digest({name: option for name, option in options.items() if option is not None})
 
 
 def label_types_hash(documents: Iterable[Document]) -> str | None:

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey
-from cord_pipeline.model.tree import Tree, Value, listed_tree, plain_tree, tree_values
+from cord_pipeline.model.tree import (
+    Tree,
+    Value,
+    listed_tree,
+    plain_tree,
+    tree_types,
+    tree_values,
+    typed_tree,
+)
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels of the upright page that `formats.pages` gives."""
@@ -93,6 +101,7 @@ def answer_record(prediction: Prediction) -> dict[str, Any]:
         "id": prediction.id,
         "input_path": None if prediction.input_path == DEFAULT_PATH else prediction.input_path,
         "prediction": None if prediction.tree is None else plain_tree(prediction.tree),
+        "tree_types": tree_types(prediction.tree or {}),
         "cells": [_part_record(cell) for cell in prediction.cells] or None,
         "text_blocks": [_part_record(block) for block in prediction.text_blocks] or None,
         "confidences": {path: list(each) for path, each in prediction.confidences.items()} or None,
@@ -113,10 +122,11 @@ def answer_record(prediction: Prediction) -> dict[str, Any]:
 
 def restore_answer(record: Mapping[str, Any]) -> Prediction:
     """The inverse of `answer_record`. It checks nothing: users' files go through `formats`."""
+    tree = typed_tree(listed_tree(record.get("prediction", {})), record.get("tree_types"))
     return Prediction(
         id=record["id"],
         input_path=record.get("input_path", DEFAULT_PATH),
-        tree=listed_tree(record["prediction"]) if "prediction" in record else None,
+        tree=tree if "prediction" in record else None,
         cells=tuple(Block(**_part(cell)) for cell in record.get("cells", ())),
         text_blocks=tuple(Block(**_part(block)) for block in record.get("text_blocks", ())),
         confidences={path: tuple(each) for path, each in record.get("confidences", {}).items()},

@@ -5,12 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cord_pipeline.formats.config import parse_settings
 from cord_pipeline.formats.records import Columns
-from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.config import RunConfig, ScoringConfig, config_table
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint, attributes_hash, labels_hash
-from cord_pipeline.model.tree import listed_tree, plain_tree
+from cord_pipeline.model.tree import Tree, listed_tree, plain_tree, tree_types, typed_tree
 from cord_pipeline.model.versions import Provenance, Version
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.withdrawals import Subject, load_withdrawals
@@ -59,7 +60,7 @@ def load_documents(db: Database, version: str, input_path: str | None = None) ->
     return [
         Document(
             id=row["idx"],
-            labels=(Columns if row["from_table"] else dict)(listed_tree(row["labels"])),
+            labels=_labels(row),
             input_path=row["input_path"],
             tags=None if row["tags"] is None else tuple(row["tags"]),
             slices=row["slices"],
@@ -89,7 +90,7 @@ def add_version(db: Database, version: Version, documents: Sequence[Document]) -
         "number": version.number,
         "fingerprint": version.fingerprint.whole,
         "fingerprint_parts": asdict(version.fingerprint),
-        "scoring": asdict(version.scoring),
+        "scoring": config_table(version.scoring),
         "run": asdict(version.run),
         **asdict(version.provenance),
         "input_paths": version.input_paths,
@@ -105,6 +106,7 @@ def add_version(db: Database, version: Version, documents: Sequence[Document]) -
                 "idx": document.id,
                 "position": position,
                 "labels": plain_tree(document.labels),
+                "tree_types": tree_types(document.labels),
                 "from_table": isinstance(document.labels, Columns),
                 "tags": document.tags,
                 "slices": document.slices,
@@ -130,6 +132,11 @@ def complete_provenance(db: Database, version: str, provenance: Provenance) -> N
     )
 
 
+def _labels(row: dict[str, Any]) -> Tree:
+    tree = typed_tree(listed_tree(row["labels"]), row["tree_types"])
+    return Columns(tree) if row["from_table"] else tree
+
+
 def _stored_as(db: Database, document: Document) -> str | None:
     if not isinstance(document.source, Path):
         return None
@@ -137,12 +144,11 @@ def _stored_as(db: Database, document: Document) -> str | None:
 
 
 def _version(row: dict[str, Any], withdrawn: str | None) -> Version:
-    scoring = {k: tuple(v) if isinstance(v, list) else v for k, v in row["scoring"].items()}
     return Version(
         benchmark=row["benchmark"],
         number=row["number"],
         fingerprint=Fingerprint(**row["fingerprint_parts"]),
-        scoring=ScoringConfig(**scoring),  # type: ignore[arg-type]
+        scoring=parse_settings(ScoringConfig, row["scoring"], Path(row["version"]), "scoring"),
         run=RunConfig(**row["run"]),
         provenance=Provenance(row["source"], row["revision"], row["licence"], row["selection"]),
         input_paths=tuple(row["input_paths"]),

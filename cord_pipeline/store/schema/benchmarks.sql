@@ -35,7 +35,8 @@ CREATE TABLE documents (
     source_hash VARCHAR, -- SHA-256 of that file; NULL where there was none.
     stored_as VARCHAR, -- The frozen copy, below the home's documents folder.
     labels_hash VARCHAR NOT NULL, -- SHA-256 of the key, labels and tags.
-    attributes_hash VARCHAR NOT NULL -- SHA-256 of the slices, note and split.
+    attributes_hash VARCHAR NOT NULL, -- SHA-256 of the slices, note and split.
+    tree_types JSON -- Which labels are typed numbers, and the rows of a bare array.
 );
 
 CREATE TABLE sample_list (

@@ -87,7 +87,8 @@ CREATE TABLE summary (
     documents INTEGER NOT NULL, -- The denominator: failed, empty and missing ones included.
     statuses JSON NOT NULL, -- How many were answered, empty, failed and missing.
     repairs JSON NOT NULL, -- What the reader mended in the answers, and how often.
-    warnings VARCHAR[] NOT NULL -- What a reader of the scores should know.
+    warnings VARCHAR[] NOT NULL, -- What a reader of the scores should know.
+    ignored_keys JSON -- Predicted values outside the schema, counted by key.
 );
 
 CREATE TABLE comparison (

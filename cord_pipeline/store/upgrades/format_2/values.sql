@@ -1,0 +1,2 @@
+ALTER TABLE documents ADD COLUMN tree_types JSON;
+ALTER TABLE summary ADD COLUMN ignored_keys JSON;
