@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.formats.config import config_text
 from cord_pipeline.publishing.contents import (
     ANSWERS,
     CONFIG,
@@ -25,7 +25,7 @@ _CRLF = re.compile(r"(?<!\r)\r+\n")
 
 def folder_files(disclosure: Disclosure) -> dict[str, str]:
     """By name. Each file comes after those that it is derived from."""
-    rows = {CONFIG: _config_text(disclosure.config), ANSWERS: disclosure.answers_file}
+    rows = {CONFIG: config_text(disclosure.config), ANSWERS: disclosure.answers_file}
     files = {name: with_line_feeds(text) for name, text in (rows | table_files(disclosure)).items()}
     row_hashes = _hashes(files)
     files[SUMMARY] = _json_text(summary_record(disclosure))
@@ -54,24 +54,3 @@ def _hashes(files: Mapping[str, str]) -> dict[str, str]:
 
 def _json_text(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False) + "\n"
-
-
-def _config_text(config: ScoringConfig) -> str:
-    """A config file that `score --config` takes."""
-    options = {name: held for name, held in asdict(config).items() if held and name != "kinds"}
-    lines = [
-        "[scoring]",
-        *(f"{name} = {_toml_value(held)}" for name, held in options.items()),
-        "",
-        "[scoring.kinds]",
-        *(
-            f"{_toml_value(key)} = {_toml_value(kind)}"
-            for key, kind in sorted(config.kinds.items())
-        ),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _toml_value(held: object) -> str:
-    # JSON's texts and lists are TOML's too, but for the one control character that it leaves bare.
-    return json.dumps(held, ensure_ascii=False).replace("\x7f", "\\u007f")
