@@ -17,6 +17,7 @@ from cord_pipeline.model.tree import tree_values
 from cord_pipeline.store.home import Home
 
 MOST_FILES_COMPARED = 2_000  # pages of one template cost a comparison for each pair
+_SHORTEST_TELLING = 4  # letters; a shorter value is in an id by chance
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ def cautions(
         )
     if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
+    if telling := [each.id for each in documents if each.source and _id_holds_a_label(each)]:
+        found.append(
+            f"These ids hold one of their labels: {some_of(telling)}. Only a system that asks "
+            "for task.id or {document_id} sees them; for such a system, give other ids."
+        )
     if len({each.source_hash for each in documents}) <= MOST_FILES_COMPARED:
         pairs, unread = inspect_files(documents, home.cache, progress)
         found += _file_cautions(documents, unread)
@@ -93,9 +99,14 @@ def _file_cautions(documents: Sequence[Document], unread: Sequence[Unread]) -> I
         if isinstance(each.source, Path) and has_attachments(each.source)
     ]:
         yield (
-            f"These PDFs have attachments: {some_of(embedding)}. If an attachment holds the "
-            "fields, as in ZUGFeRD, a system that opens it reads the labels."
+            f"These PDFs have attachments: {some_of(embedding)}. They may hold the labels, as in "
+            "ZUGFeRD, so a system gets them only if [run] says attachments = true."
         )
+
+
+def _id_holds_a_label(document: Document) -> bool:
+    values = (value.text.casefold() for value in tree_values(document.labels))
+    return any(len(text) >= _SHORTEST_TELLING and text in document.id.casefold() for text in values)
 
 
 def _equal_files(documents: Sequence[Document]) -> Iterator[tuple[Document, Document]]:

@@ -153,3 +153,12 @@ def test_a_pdf_with_an_attachment_is_named_since_it_may_hold_the_labels(cli, tmp
     records = [{"file_name": f"{n}.pdf", "labels": {"t": "5"}} for n in ("plain", "embedding")]
     said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
     assert "have attachments: embedding." in said
+
+
+def test_an_id_that_holds_a_label_is_named(cli, tmp_path):
+    for name in ("inv-4711", "scan-2"):
+        (tmp_path / f"{name}.txt").write_text(name)
+    labels = {"number": "INV-4711", "count": "2"}
+    records = [{"file_name": f"{name}.txt", "labels": labels} for name in ("inv-4711", "scan-2")]
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
+    assert "ids hold one of their labels: inv-4711." in said
