@@ -56,8 +56,12 @@ def command(
         bool, typer.Option("--restart", help="Begin a new evaluation instead of resuming.")
     ] = False,
     carry_over: Annotated[
-        bool, typer.Option(help="Reuse answers that another version holds for the same files.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            help="Reuse another version's answers to the same files. By default, only where the "
+            "system is known to be the same."
+        ),
+    ] = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
     home: HomeOption = None,

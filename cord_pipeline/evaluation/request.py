@@ -14,4 +14,4 @@ class Request:
     scheduler: str | None = None
     retry_failed: bool = False
     restart: bool = False
-    carry_over: bool = True
+    carry_over: bool | None = None  # None: where the system is known to be the same

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.formats.column_case import column_speller
+from cord_pipeline.formats.pages import is_pdf
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
@@ -25,11 +27,18 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.store.journal import absorb, journal
 from cord_pipeline.store.tables import now
 from cord_pipeline.store.versions import load_documents
-from cord_pipeline.systems.config import System, settings_hash
+from cord_pipeline.systems.config import System
 from cord_pipeline.systems.hardware import describe_hardware
+from cord_pipeline.systems.identity import (
+    is_pinned,
+    local_dependencies,
+    portable_hash,
+    settings_hash,
+)
+from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.registry import find_kind
 from cord_pipeline.systems.runner import run_system
-from cord_pipeline.systems.tasks import benchmark_keys, make_tasks
+from cord_pipeline.systems.tasks import make_tasks
 
 
 def run_answers(
@@ -53,18 +62,17 @@ def run_answers(
             "Freeze labels whose file_name finds each file, or give --predictions."
         )
     planned = _planned(version, system, paths, request)
-    evaluation = _to_go_on_with(home, planned, request) or _begin(
-        home, version, documents, planned, request
+    evaluation = _to_go_on_with(home, system, documents, planned, request) or _begin(
+        home, version, documents, system, planned, request
     )
     with reading(home) as db:
         answers = load_answers(db, evaluation)
-    finished = {
-        key
-        for key, answer in answers.items()
-        if not (request.retry_failed and answer.status == "failed")
-    }
+    # Failures with no answer beside them show nothing of the system.
+    redo_failed = request.retry_failed or all(a.status == "failed" for a in answers.values())
+    finished = {key for key, a in answers.items() if not (redo_failed and a.status == "failed")}
     # Tasks are made from all the documents, so that a resumed run sees the same keys.
-    tasks = [t for t in make_tasks(documents, version.run) if (t.input_path, t.id) not in finished]
+    by_key = {(task.input_path, task.id): task for task in make_tasks(documents, version.run)}
+    tasks = [task for key, task in by_key.items() if key not in finished]
     spell = column_speller(documents)
     try:
         with journal(home, evaluation) as save:
@@ -76,7 +84,15 @@ def run_answers(
 
             if tasks:
                 progress(f"Running {system.name}", len(finished), len(documents))
-                run_system(system, tasks, on_answer, scheduler=request.scheduler)
+                run_system(
+                    system,
+                    tasks,
+                    on_answer,
+                    scheduler=request.scheduler,
+                    answered=[(by_key[key], answer) for key, answer in answers.items()],
+                    # Containment looks for the values under any key.
+                    needs_known_keys=not (version.scoring.headline or "").startswith("containment"),
+                )
     except InputError as error:
         # A journal left here would pass to the next evaluation that gets this one's number.
         absorb(home, evaluation)
@@ -120,7 +136,9 @@ def _planned(
     )
 
 
-def _to_go_on_with(home: Home, planned: Evaluation, request: Request) -> Evaluation | None:
+def _to_go_on_with(
+    home: Home, system: System, documents: Sequence[Document], planned: Evaluation, request: Request
+) -> Evaluation | None:
     """The latest evaluation, if it has the same settings and something is left to do in it."""
     if request.restart and request.retry_failed:
         raise InputError("--restart begins anew and --retry-failed goes on. Choose one.")
@@ -129,7 +147,10 @@ def _to_go_on_with(home: Home, planned: Evaluation, request: Request) -> Evaluat
     for each in own:
         absorb(home, each)  # what a killed run left behind
     last = next((e for e in reversed(own) if e.input_paths == planned.input_paths), None)
-    if last is None or last.settings_hash != planned.settings_hash:
+    if last is None or not (
+        last.settings_hash == planned.settings_hash
+        or _is_same_as_in_format_1(last, system, documents)
+    ):
         if request.retry_failed:
             raise InputError(
                 f"'{planned.system}' has no evaluation on {planned.version} with its present "
@@ -138,9 +159,20 @@ def _to_go_on_with(home: Home, planned: Evaluation, request: Request) -> Evaluat
         return None
     with writing(home) as db:
         last = reload_evaluation(db, last)
-        if request.restart or (last.complete and not request.retry_failed):
+        if request.restart or (last.usable and not request.retry_failed):
             return None
         return describe_evaluation(db, last, _as_described_now(last, planned, request))
+
+
+def _is_same_as_in_format_1(
+    last: Evaluation, system: System, documents: Sequence[Document]
+) -> bool:
+    """Format 1 hashed no packages or weights, and handed PDFs over with their attachments."""
+    return (
+        last.settings_hash == portable_hash(system)
+        and not local_dependencies(system)
+        and not any(isinstance(d.source, Path) and is_pdf(d.source) for d in documents)
+    )
 
 
 def _as_described_now(last: Evaluation, planned: Evaluation, request: Request) -> Evaluation:
@@ -158,6 +190,7 @@ def _begin(
     home: Home,
     version: Version,
     documents: Sequence[Document],
+    system: System,
     planned: Evaluation,
     request: Request,
 ) -> Evaluation:
@@ -166,27 +199,37 @@ def _begin(
         first_pass = not any(
             each.settings_hash == planned.settings_hash
             and set(each.input_paths) & set(planned.input_paths)
-            for each in list_evaluations(db, version.name, planned.system)
+            for each in list_evaluations(db, version.name, planned.system, with_withdrawn=True)
         )
         carried = {}
-        if first_pass and request.carry_over and not request.restart:
+        may_carry = is_pinned(system) if request.carry_over is None else request.carry_over
+        if first_pass and may_carry and not request.restart:
             carried = carried_answers(db, version, documents, planned.system, planned.settings_hash)
-            if find_kind(planned.kind).uses_keys:
-                carried = _given_the_same_keys(db, documents, carried)
+            carried = _given_the_same_tasks(db, version, documents, system, carried)
         evaluation = add_evaluation(db, replace(planned, carried_over=len(carried)))
         append_carried(db, evaluation, carried)
     return evaluation
 
 
-def _given_the_same_keys(
-    db: Database, documents: Sequence[Document], carried: dict[DocumentKey, Carried]
+def _given_the_same_tasks(
+    db: Database,
+    version: Version,
+    documents: Sequence[Document],
+    system: System,
+    carried: dict[DocumentKey, Carried],
 ) -> dict[DocumentKey, Carried]:
     """A model that was never asked for a new key would otherwise be scored as missing it."""
-    asked = benchmark_keys(documents)
-    sources = {path: each.source.version for (path, _), each in carried.items()}
-    same = {
-        path
-        for path, version in sources.items()
-        if benchmark_keys(load_documents(db, version, path))[path] == asked[path]
-    }
-    return {key: each for key, each in carried.items() if key[0] in same}
+    uses_keys = find_kind(system.kind).uses_keys
+
+    def tasks(of: Sequence[Document]) -> dict[DocumentKey, Task]:
+        return {
+            (task.input_path, task.id): replace(
+                task, file=None, keys=task.keys if uses_keys else ()
+            )
+            for task in make_tasks(of, version.run)
+        }
+
+    asked, earlier = tasks(documents), {}
+    for path, source in {(path, found.source.version) for (path, _), found in carried.items()}:
+        earlier |= tasks(load_documents(db, source, path))
+    return {key: found for key, found in carried.items() if earlier[key] == asked[key]}

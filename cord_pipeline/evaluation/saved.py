@@ -37,7 +37,7 @@ def save_answers(
         request = _remembered(home, version, system, request)
     answers = _read(home, documents, request)
     carried: dict[DocumentKey, Carried] = {}
-    if request.carry_over and any(answer.missing for answer in answers.values()):
+    if request.carry_over is not False and any(answer.missing for answer in answers.values()):
         with reading(home) as db:
             asked = [document for document in documents if document.key in answers]
             carried = _gaps_filled(answers, carried_answers(db, version, asked, system, None))
@@ -92,7 +92,7 @@ def _remembered(home: Home, version: Version, system: str, request: Request) -> 
         predictions=last.origin,
         encoding=request.encoding or last.encoding,
         input_path=request.input_path or only_path,
-        carry_over=request.carry_over and last.carried_over > 0,
+        carry_over=request.carry_over is not False and last.carried_over > 0,
     )
 
 

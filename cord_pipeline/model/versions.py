@@ -76,6 +76,7 @@ class Prices:
     per_hour: float | None = None
     per_million_input_tokens: float | None = None
     per_million_output_tokens: float | None = None
+    per_million_cached_tokens: float | None = None
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,9 @@ class AnswersConfig(dg.Config):
     scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
     retry_failed: bool = Field(False, description="Run the failed documents again.")
     restart: bool = Field(False, description="Begin anew instead of resuming.")
-    carry_over: bool = Field(True, description="Reuse answers from another version.")
+    carry_over: bool | None = Field(
+        None, description="Reuse another version's answers. Unset: if the system is the same."
+    )
 
 
 def table_asset(

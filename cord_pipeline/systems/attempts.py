@@ -15,11 +15,11 @@ from cord_pipeline.systems.answers import failure, safe_message, scrubber_for, t
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.faults import (
     DocumentFailed,
-    Refusal,
+    RateLimited,
     TimedOut,
+    TurnedAway,
     Unreachable,
     describe_error,
-    is_outage,
 )
 from cord_pipeline.systems.interface import AsyncReader, SystemUnavailable, Task, TryAgain
 from cord_pipeline.systems.registry import find_kind
@@ -33,8 +33,9 @@ LONGEST_ASKED_WAIT_SECONDS = 300.0
 
 class Outcome(NamedTuple):
     prediction: Prediction
-    outage: bool = False  # it failed, and the service is more likely at fault than the document
-    timed_out: bool = False
+    retried: bool = False  # it took more than one attempt to answer
+    passing: bool = False  # it failed with a fault that waiting may mend
+    turned_away: bool = False  # the service did not read the document
 
 
 class Attempts:
@@ -80,8 +81,8 @@ class Attempts:
             result, seconds = await self._attempt(reader, task)
             if isinstance(result, Prediction):
                 err = result.err and self._stored(result.err)
-                return Outcome(replace(result, sec=seconds, err=err))
-            if isinstance(result, TryAgain) and not isinstance(result, Refusal):
+                return Outcome(replace(result, sec=seconds, err=err), retried=attempt > 1)
+            if isinstance(result, TryAgain):
                 self._pause_as_asked(result)
                 if attempt <= self._system.retries:
                     await asyncio.sleep(0 if result.seconds else back_off(attempt))
@@ -91,7 +92,11 @@ class Attempts:
                 raise SystemUnavailable(message)
             kind = result.kind if isinstance(result, DocumentFailed) else "error"
             failed = failure(task, kind, self._stored(message), seconds)
-            return Outcome(failed, is_outage(result), isinstance(result, TimedOut))
+            return Outcome(
+                failed,
+                passing=isinstance(result, TryAgain),
+                turned_away=isinstance(result, TurnedAway | RateLimited),
+            )
 
     async def _attempt(
         self, reader: AsyncReader, task: Task

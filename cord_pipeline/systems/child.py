@@ -1,10 +1,12 @@
 """A child process whose output is captured and whose whole family can be stopped."""
 
 import asyncio
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
+from urllib.request import getproxies_environment
 
 from cord_pipeline.systems import keeper
 from cord_pipeline.systems.faults import describe_exit
@@ -33,6 +35,7 @@ class Child(asyncio.SubprocessProtocol):
             *command,
             stdin=subprocess.PIPE if with_input else subprocess.DEVNULL,
             cwd=folder,
+            env=_without_a_proxy_for_loopback(),
             start_new_session=True,
         )
         return child
@@ -91,3 +94,13 @@ class Child(asyncio.SubprocessProtocol):
 
     def _input(self) -> asyncio.WriteTransport:
         return cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
+
+
+def _without_a_proxy_for_loopback() -> dict[str, str] | None:
+    """curl, requests and httpx send a proxy even what is meant for this machine, unless told."""
+    proxies = getproxies_environment()
+    exempt = proxies.pop("no", "")
+    if not proxies or exempt == "*":
+        return None
+    exempt = f"{exempt},localhost,127.0.0.1,0.0.0.0,::1".lstrip(",")
+    return {**os.environ, "no_proxy": exempt, "NO_PROXY": exempt}

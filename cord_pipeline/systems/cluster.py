@@ -3,9 +3,10 @@
 import queue
 import time
 import uuid
-from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 from cord_pipeline.extras import require
@@ -14,6 +15,7 @@ from cord_pipeline.systems.attempts import Outcome
 from cord_pipeline.systems.cluster_worker import Shipment, answer, pack_system, release
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import SystemUnavailable, Task
+from cord_pipeline.systems.outages import Ask
 
 CONNECT_SECONDS = 10.0
 WORKERS_WAIT_SECONDS = 30.0
@@ -37,14 +39,15 @@ def connect(scheduler: str) -> Iterator[Any]:
         yield client
 
 
-def answer_on_cluster(
-    system: System, tasks: Sequence[Task], scheduler: str
-) -> Generator[Outcome, None, None]:
+@contextmanager
+def start_on_cluster(system: System, scheduler: str) -> Iterator[Ask]:
     shipment = pack_system(system, run=uuid.uuid4().hex)
     with connect(scheduler) as client:
+        dispatch = _Dispatch(client, shipment, scheduler)
         try:
-            yield from _Dispatch(client, shipment, scheduler).outcomes(tasks)
+            yield dispatch.outcomes
         finally:
+            dispatch.cancel()
             with suppress(Exception):  # a worker that misses this releases the system by itself
                 if client.status == "running":
                     client.run(release, shipment.run, on_error="ignore")
@@ -64,20 +67,22 @@ class _Dispatch:
         self._counted_at = 0.0
         self._workers_seen_at = time.monotonic()
 
-    def outcomes(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
-        waiting = deque(tasks)
-        try:
-            while waiting or self._sent:
-                self._count_workers()
-                self._fill_workers(waiting)
-                try:
-                    future = self._finished.get(timeout=_CENSUS_SECONDS)
-                except queue.Empty:
-                    continue
-                yield self._outcome(future)
-        finally:
-            for future in self._sent:
-                future.release()
+    def outcomes(self, tasks: Iterable[Task]) -> Iterator[Outcome]:
+        waiting = iter(tasks)
+        while True:
+            self._count_workers()
+            self._fill_workers(waiting)
+            if self._threads and not self._sent:  # there was room, and nothing to send
+                return
+            try:
+                future = self._finished.get(timeout=_CENSUS_SECONDS)
+            except queue.Empty:
+                continue
+            yield self._outcome(future)
+
+    def cancel(self) -> None:
+        for future in self._sent:
+            future.release()
 
     def _count_workers(self) -> None:
         if time.monotonic() - self._counted_at < _CENSUS_SECONDS:
@@ -95,12 +100,12 @@ class _Dispatch:
                 f"{WORKERS_WAIT_SECONDS:g} s. Start some with `dask worker {self._scheduler}`."
             )
 
-    def _fill_workers(self, waiting: deque[Task]) -> None:
+    def _fill_workers(self, waiting: Iterator[Task]) -> None:
         busy = Counter(worker for _, worker in self._sent.values())
         for worker, threads in self._threads.items():
             free = min(threads, self._shipment.system.concurrency) - busy[worker]
-            for _ in range(min(free, len(waiting))):
-                self._send(waiting.popleft(), worker)
+            for task in islice(waiting, max(free, 0)):
+                self._send(task, worker)
 
     def _send(self, task: Task, worker: str) -> None:
         assert task.file is not None
@@ -126,7 +131,7 @@ class _Dispatch:
             outcome: Outcome | SystemUnavailable = future.result()
         except require("distributed", "dask").KilledWorker:
             message = "Each Dask worker that was given this document died."
-            return Outcome(failure(task, "error", message), outage=True)
+            return Outcome(failure(task, "error", message), passing=True)
         except Exception as error:
             if future.cancelled() or self._client.status != "running":
                 raise self._lost() from None

@@ -14,7 +14,8 @@ from cord_pipeline.files import write_atomically
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems import keeper
 from cord_pipeline.systems.attempts import Outcome
-from cord_pipeline.systems.config import System, scripts_of, settings_hash
+from cord_pipeline.systems.config import System
+from cord_pipeline.systems.identity import portable_hash, scripts_of
 from cord_pipeline.systems.interface import SystemUnavailable, Task, locate
 from cord_pipeline.systems.local import LocalSystem
 
@@ -30,7 +31,7 @@ class Shipment:
 
     run: str
     system: System
-    settings_hash: str
+    portable_hash: str
     scripts: Mapping[str, bytes]  # by their paths from the config file's folder
 
 
@@ -63,7 +64,7 @@ def pack_system(system: System, run: str) -> Shipment:
         and locate(name, system.folder) == file
         and file.stat().st_size <= _MAX_SCRIPT_BYTES
     }
-    return Shipment(run, system, settings_hash(system), scripts)
+    return Shipment(run, system, portable_hash(system), scripts)
 
 
 def answer(shipment: Shipment, task: Task, content: bytes) -> Outcome | SystemUnavailable:
@@ -126,7 +127,7 @@ def _same_system_here(shipment: Shipment, spare: Path) -> System:
     for folder in filter(Path.is_dir, (shipment.system.folder, Path.cwd(), spare)):
         system = replace(shipment.system, folder=folder)
         try:
-            if settings_hash(system) == shipment.settings_hash:
+            if portable_hash(system) == shipment.portable_hash:
                 return system
         except (InputError, OSError) as error:
             problem = str(error)

@@ -135,4 +135,4 @@ def _starts_as_script(file: Path) -> bool:
         return opened.read(2) == b"#!"
 
 
-KIND = Kind(CommandSettings, CommandReader, scripts=_scripts, asynchronous=True)
+KIND = Kind(CommandSettings, CommandReader, scripts=_scripts, asynchronous=True, uses_keys=False)

@@ -1,18 +1,14 @@
 """The `[systems.NAME]` tables of a config file."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import MISSING, Field, asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from cord_pipeline.formats.config import Config, parse_settings
-from cord_pipeline.formats.files import document_files
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.versions import Prices, check_name
-from cord_pipeline.systems.interface import SystemUnavailable, locate
 from cord_pipeline.systems.registry import find_kind
 
 MAX_CONCURRENCY = 512
@@ -39,6 +35,7 @@ class SharedSettings:
     price_per_hour: float | None = None
     price_per_million_input_tokens: float | None = None
     price_per_million_output_tokens: float | None = None
+    price_per_million_cached_tokens: float | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.concurrency <= MAX_CONCURRENCY:
@@ -58,6 +55,7 @@ class SharedSettings:
             self.price_per_hour,
             self.price_per_million_input_tokens,
             self.price_per_million_output_tokens,
+            self.price_per_million_cached_tokens,
         )
 
 
@@ -77,36 +75,6 @@ def find_system(config: Config, name: str) -> System | None:
     """A configured system, or a built-in one. A fault in another's table does not matter."""
     tables = {**_BUILT_IN, **config.tables.get("systems", {})}
     return _parse_system(name, tables[name], config.path) if name in tables else None
-
-
-def settings_hash(system: System) -> str:
-    """A hash of what decides the answers, and of nothing else."""
-    kind = find_kind(system.kind)
-    held = asdict(system.settings)
-    # Defaults are left out, so that a release can add a setting without moving the hash.
-    chosen = {
-        each.name: held[each.name]
-        for each in fields(system.settings)
-        if each.metadata.get("hashed", True)
-        and getattr(system.settings, each.name) != _default(each)
-    }
-    return digest(
-        {
-            "kind": system.kind,
-            "settings": _as_json(chosen),
-            "revision": None if system.revision is None else str(system.revision),
-            "identity": kind.identity(system.settings, system.folder) if kind.identity else None,
-            "scripts": {name: _content_hash(path) for name, path in scripts_of(system).items()},
-            "depends_on": {
-                name: _content_hash(_dependency(system, name)) for name in system.depends_on
-            },
-        }
-    )
-
-
-def scripts_of(system: System) -> Mapping[str, Path]:
-    scripts = find_kind(system.kind).scripts
-    return scripts(system.settings, system.folder) if scripts else {}
 
 
 def _parse_system(name: str, table: object, file: Path) -> System:
@@ -131,33 +99,3 @@ def _parse_system(name: str, table: object, file: Path) -> System:
     own = {key: held for key, held in table.items() if key in own_keys}
     settings: Any = parse_settings(kind.settings, own, file, where)
     return System(**asdict(shared), name=name, settings=settings, folder=file.absolute().parent)
-
-
-def _default(setting: Field[Any]) -> object:
-    return setting.default if setting.default_factory is MISSING else setting.default_factory()
-
-
-def _as_json(held: object) -> object:
-    """TOML has dates, which JSON lacks."""
-    if isinstance(held, Mapping):
-        return {key: _as_json(each) for key, each in held.items()}
-    if isinstance(held, list | tuple):
-        return [_as_json(each) for each in held]
-    return held if isinstance(held, str | int | float | None) else str(held)
-
-
-def _dependency(system: System, name: str) -> Path:
-    if path := locate(name, system.folder):
-        return path
-    raise SystemUnavailable(
-        f"The system {system.name} depends on {name}, which is in neither {system.folder} nor "
-        "the working directory. Mend depends_on."
-    )
-
-
-def _content_hash(path: Path) -> str:
-    if path.is_dir():
-        files = (file for file in document_files(path) if "__pycache__" not in file.parts)
-        return digest({file.relative_to(path).as_posix(): _content_hash(file) for file in files})
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """Ways in which an attempt fails, beyond those that `interface` offers every kind."""
 
-import re
 import signal
 
 from cord_pipeline.model.errors import InputError
@@ -8,13 +7,6 @@ from cord_pipeline.model.predictions import ErrorKind
 from cord_pipeline.systems.interface import TryAgain
 
 MAX_ANSWER_BYTES = 32 * 2**20
-
-# How curl and the common Python clients word a service that is down, or a key that is wrong.
-_OUTAGE_WORDS = re.compile(
-    r"connect(ion)? ?(refused|error)|(could not|couldn't|failed to) (connect|resolve)"
-    r"|name or service not known|unauthori[sz]ed|authentication|api.?key|error:? 40[13]\b",
-    re.I,
-)
 
 
 class DocumentFailed(Exception):
@@ -39,17 +31,12 @@ class Unreachable(TryAgain):
     """Nothing answers at the address. If that outlasts the retries, the run stops."""
 
 
-class Outage(TryAgain):
-    """A fault that is more likely the service's than the document's. Several stop the run."""
+class TurnedAway(DocumentFailed):
+    """The service did not read the document, as for lack of credit. That is never scored."""
 
 
-class Refusal(Outage):
-    """An outage that waiting does not mend, such as a model that does not exist."""
-
-
-def is_outage(error: Exception) -> bool:
-    """A program or function that calls a service can tell of it only in its error's words."""
-    return isinstance(error, Outage) or bool(_OUTAGE_WORDS.search(describe_error(error)))
+class RateLimited(TryAgain):
+    """The service turns the document away for now."""
 
 
 def answer_too_long() -> DocumentFailed:

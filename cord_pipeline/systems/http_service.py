@@ -4,17 +4,14 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping
-from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
 
-import httpx
-
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems import services
-from cord_pipeline.systems.faults import Unreadable
+from cord_pipeline.systems.faults import DocumentFailed
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
 from cord_pipeline.systems.tasks import fill_in
@@ -49,27 +46,15 @@ class HttpSettings:
 class HttpReader:
     def __init__(self, settings: HttpSettings, _folder: Path) -> None:
         self._settings = settings
-        self._client = httpx.AsyncClient(
-            headers={**settings.headers, **_key_header(settings)}, verify=services.tls_context()
-        )
+        headers = {**settings.headers, **_key_header(settings)}
+        self._client = services.open_client(settings.url, headers)
 
     async def read(self, task: Task) -> object:
         assert task.file is not None
         content = task.file.read_bytes()
         task = replace(task, file=Path(task.file.name))  # the service learns of no local folder
         url = fill_in(self._settings.url, task, escape=quote)
-        timeout = httpx.Timeout(None, connect=services.connect_seconds(task))
-        parts = self._body(task, content)
-        request = self._client.build_request("POST", url, timeout=timeout, **parts)
-        request.read()  # joins the form's parts, which would each be a write of their own
-        try:
-            async with aclosing(await self._client.send(request, stream=True)) as got:
-                body = await services.read_body(got.aiter_bytes())
-        except httpx.TransportError as error:
-            raise services.transport_fault(error, url) from error
-        if not got.is_success:
-            raise services.status_fault(got.status_code, got.headers, body.decode(errors="replace"))
-        text = _decode(body, got.charset_encoding)
+        text = await services.post(self._client, url, task, **self._body(task, content))
         return _unwrap(text, self._settings.answer_key) if self._settings.answer_key else text
 
     async def close(self) -> None:
@@ -98,13 +83,6 @@ def _key_header(settings: HttpSettings) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"}
 
 
-def _decode(body: bytes, charset: str | None) -> str:
-    try:
-        return body.decode(charset or json.detect_encoding(body)).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise Unreadable(f"The reply is not text in {charset or 'UTF-8'}.") from None
-
-
 def _unwrap(text: str, answer_key: str) -> object:
     try:
         # Numbers keep their spelling, as they do in a file of predictions.
@@ -112,7 +90,7 @@ def _unwrap(text: str, answer_key: str) -> object:
         for step in answer_key.split("."):
             held = held[int(step)] if isinstance(held, list) else held[step]
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise Unreadable(f"The reply has no '{answer_key}': {text}") from None
+        raise DocumentFailed(f"The reply has no '{answer_key}': {text}") from None
     return held
 
 
@@ -120,4 +98,6 @@ def _secrets(settings: HttpSettings) -> list[str]:
     return [settings.api_key_env] if settings.api_key_env else []
 
 
-KIND = Kind(HttpSettings, HttpReader, secrets=_secrets, asynchronous=True, remote=True)
+KIND = Kind(
+    HttpSettings, HttpReader, secrets=_secrets, asynchronous=True, remote=True, uses_keys=False
+)

@@ -52,7 +52,8 @@ class Kind:
     settings: type  # a frozen dataclass
     # Given the settings and the folder of the config file. It is where a model is loaded.
     open: Callable[[Any, Path], Reader | AsyncReader]
-    # What decides the answers besides the settings, such as the hash of a checkpoint's files.
+    # All that decides the answers besides the settings, such as the hash of a checkpoint's files.
+    # A kind that gives it has its answers carried over to a later version.
     identity: Callable[[Any, Path], str] | None = None
     # The user's own code, by the name that the settings give it. Hashed, and sent to clusters.
     scripts: Callable[[Any, Path], Mapping[str, Path]] | None = None
@@ -60,7 +61,7 @@ class Kind:
     secrets: Callable[[Any], Iterable[str]] | None = None
     asynchronous: bool = False  # an `AsyncReader` in the runner's process, not a worker process
     remote: bool = False  # the work is done elsewhere, so this machine's hardware says nothing
-    uses_keys: bool = False  # `Task.keys` shapes the answers, so none carries over to other keys
+    uses_keys: bool = True  # `Task.keys` may shape the answers, so none carries over to other keys
 
 
 class TryAgain(Exception):

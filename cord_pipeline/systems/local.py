@@ -5,9 +5,10 @@ import queue
 import shutil
 import tempfile
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from cord_pipeline.systems import keeper
 from cord_pipeline.systems.attempts import Attempts, Outcome
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import Task
+from cord_pipeline.systems.outages import Ask
 
 
 class LocalSystem:
@@ -71,17 +73,21 @@ class LocalSystem:
         await self._attempts.close()
 
 
-def answer_locally(system: System, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
-    """Outcomes as they arrive. A kill loses no more than `concurrency` documents' work."""
-    waiting = iter(tasks)
-    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+@contextmanager
+def start_locally(system: System) -> Iterator[Ask]:
     with closing(LocalSystem(system)) as started:
+        yield partial(_outcomes, started, system.concurrency)
 
-        def submit(count: int) -> None:
-            for task in islice(waiting, count):
-                started.submit(task).add_done_callback(finished.put)
 
-        submit(system.concurrency)
-        for _ in tasks:
-            yield finished.get().result()
-            submit(1)
+def _outcomes(started: LocalSystem, concurrency: int, tasks: Iterable[Task]) -> Iterator[Outcome]:
+    """Yield outcomes as they arrive, with `concurrency` documents under way."""
+    waiting, under_way = iter(tasks), 0
+    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+    while True:
+        for task in islice(waiting, concurrency - under_way):
+            started.submit(task).add_done_callback(finished.put)
+            under_way += 1
+        if not under_way:
+            return
+        yield finished.get().result()
+        under_way -= 1

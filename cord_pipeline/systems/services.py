@@ -1,29 +1,42 @@
-"""What the kinds that call a service share: addresses, and what a reply's status means."""
+"""What the kinds that call a service share: addresses, sending, and what a reply means."""
 
+import ipaddress
+import json
 import math
 import re
+import socket
 import ssl
 from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
+from urllib.request import getproxies
+
+import httpx
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.faults import (
     MAX_ANSWER_BYTES,
     DocumentFailed,
-    Outage,
-    Refusal,
+    RateLimited,
+    TurnedAway,
     Unreachable,
+    Unreadable,
     answer_too_long,
 )
 from cord_pipeline.systems.interface import SystemUnavailable, Task, TryAgain
 
 _CONNECT_SECONDS = 10.0
 _CREDENTIAL = re.compile(r"authorization|cookie|(.*[-_])?(api)?(key|token|secret|password)", re.I)
-_NEVER_CONNECTED = frozenset({"ConnectError", "ConnectTimeout", "ProxyError"})
 _KEY_REMEDY = "Check the key, and that api_key_env names its variable."
+_TURNED_AWAY = {
+    202: "It only queued the job. Use an address, or a function, that waits for the answer.",
+    402: "Check the account's credit.",
+    413: "Raise the service's limit on a request's size, or send smaller pages.",
+}
 
 
 def check_url(url: str, setting: str) -> None:
@@ -44,53 +57,63 @@ def check_no_credential(table: Mapping[str, str], setting: str) -> None:
         raise _secret_in(setting)
 
 
-@cache
-def tls_context() -> ssl.SSLContext:
-    """One for all clients: reading the certificates takes longer than a fast service does."""
-    import httpx
-
-    return httpx.create_ssl_context()
+def open_client(url: str, headers: Mapping[str, str]) -> httpx.AsyncClient:
+    """Return a client that uses the environment's proxy, unless `url` is on this machine."""
+    by_proxy = bool(getproxies()) and not _is_loopback(urlsplit(url).hostname or "")
+    return httpx.AsyncClient(headers=headers, verify=_tls_context(), trust_env=by_proxy)
 
 
-def connect_seconds(task: Task) -> float:
-    """Inside the document's limit, so that a silent host is not taken for a slow document."""
-    return min(_CONNECT_SECONDS, 0.9 * (task.timeout or math.inf))
-
-
-async def read_body(chunks: AsyncIterator[bytes]) -> bytes:
-    body = bytearray()
-    async for chunk in chunks:
-        body += chunk
-        if len(body) > MAX_ANSWER_BYTES:
-            raise answer_too_long()
-    return bytes(body)
+async def post(client: httpx.AsyncClient, url: str, task: Task, **parts: Any) -> str:
+    """Send one document and return the reply's text, or raise the fault that the reply means."""
+    # Inside the document's limit, so that a silent host is not taken for a slow document.
+    connect = min(_CONNECT_SECONDS, 0.9 * (task.timeout or math.inf))
+    timeout = httpx.Timeout(None, connect=connect)
+    request = client.build_request("POST", url, timeout=timeout, **parts)
+    request.read()  # joins a form's parts, which would each be a write of their own
+    try:
+        async with aclosing(await client.send(request, stream=True)) as reply:
+            body = await _read_body(reply.aiter_bytes())
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        raise Unreachable(
+            f"{url} cannot be reached: {_root_cause(error)}. Start the service, or mend the "
+            "address."
+        ) from error
+    except httpx.TransportError as error:
+        raise TryAgain(f"The connection to the service broke: {_root_cause(error)}") from error
+    if not reply.is_success or reply.status_code == httpx.codes.ACCEPTED:
+        raise status_fault(reply.status_code, reply.headers, body.decode(errors="replace"))
+    if reply.status_code != httpx.codes.NO_CONTENT and not body.strip():
+        raise TryAgain(f"The service answered {reply.status_code} with no body.")
+    return _decode(body, reply.charset_encoding)
 
 
 def status_fault(status: int, headers: Mapping[str, str], body: str) -> Exception:
-    """The fault that a status outside 2xx stands for. Stored messages name no address."""
+    """Return the fault that a status stands for. Stored messages name no address."""
     said = f"The service answered {status}: {' '.join(body.split())}".removesuffix(": ")
-    wait = retry_after(headers.get("retry-after"))
-    if status < 400:
+    if 300 <= status < 400:
         place = headers.get("location", "another place")
         return SystemUnavailable(f"The service redirects to {place}. Set the final address.")
-    if status in (401, 407):
+    if status in (401, 407, 511):
         return SystemUnavailable(f"{said}\n{_KEY_REMEDY}")
-    if status in (402, 403):
-        return Refusal(f"{said}\n{_KEY_REMEDY}")
+    if status in _TURNED_AWAY:
+        return TurnedAway(f"{said}\n{_TURNED_AWAY[status]}")
+    if status == 403:
+        return DocumentFailed(f"{said}\n{_KEY_REMEDY}")
     if status in (404, 405, 501):
-        return Refusal(f"{said}\nCheck the address, and the model's name if there is one.")
-    if status in (429, 502, 503, 529):
-        return Outage(said, wait)
-    return TryAgain(said, wait) if status >= 500 or status == 408 else DocumentFailed(said)
+        return DocumentFailed(f"{said}\nCheck the address, and the model's name if there is one.")
+    if status == 429:
+        return RateLimited(said, asked_wait(headers))
+    if status >= 500 or status == 408:
+        return TryAgain(said, asked_wait(headers))
+    return DocumentFailed(said)
 
 
-def transport_fault(error: BaseException, url: str) -> Exception:
-    # By name, because the OpenAI client brings its own copy of the HTTP library.
-    if type(error).__name__ not in _NEVER_CONNECTED:
-        return Outage(f"The connection to the service broke: {_root_cause(error)}")
-    return Unreachable(
-        f"{url} cannot be reached: {_root_cause(error)}. Start the service, or mend the address."
-    )
+def asked_wait(headers: Mapping[str, str]) -> float | None:
+    """Return the seconds that a reply asks to wait. `retry-after-ms` is the more exact."""
+    with suppress(KeyError, ValueError):
+        if 0 <= (milliseconds := float(headers["retry-after-ms"])) < math.inf:
+            return milliseconds / 1000
+    return retry_after(headers.get("retry-after"))
 
 
 def retry_after(header: str | None) -> float | None:
@@ -106,6 +129,42 @@ def retry_after(header: str | None) -> float | None:
             return None
         seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
     return max(seconds, 0.0) if math.isfinite(seconds) else None
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """One for all clients: reading the certificates takes longer than a fast service does."""
+    return httpx.create_ssl_context()
+
+
+def _is_loopback(host: str) -> bool:
+    """Ask the resolver, since `127.1` and this machine's own name can mean it too."""
+    if f".{host}".rstrip(".").endswith(".localhost"):
+        return True
+    try:
+        found = socket.getaddrinfo(host, None)
+    except (OSError, UnicodeError):  # a name that only the proxy knows
+        return False
+    addresses = (ipaddress.ip_address(place[0]) for *_, place in found)
+    unmapped = (getattr(address, "ipv4_mapped", None) or address for address in addresses)
+    return any(address.is_loopback or address.is_unspecified for address in unmapped)
+
+
+async def _read_body(chunks: AsyncIterator[bytes]) -> bytes:
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_ANSWER_BYTES:
+            raise answer_too_long()
+    return bytes(body)
+
+
+def _decode(body: bytes, charset: str | None) -> str:
+    """JSON is Unicode whatever the header says, so that counts only where the bytes are not."""
+    for encoding in filter(None, (json.detect_encoding(body), charset)):
+        with suppress(UnicodeError, LookupError):
+            return body.decode(encoding).removeprefix("\ufeff")
+    raise Unreadable(f"The reply is not text in {charset or 'UTF-8'}.")
 
 
 def _root_cause(error: BaseException) -> str:

@@ -58,6 +58,11 @@ def _cost_per_1000(
 def _mean_token_cost(prices: Prices, attempted: Sequence[Prediction]) -> float | None:
     costs = []
     for prediction in attempted:
+        cached = min(prediction.cached_tokens or 0, prediction.input_tokens or 0)
+        # Without a price of their own, cached tokens cost what other input tokens do.
+        if prices.per_million_cached_tokens is not None:
+            discount = (prices.per_million_input_tokens or 0) - prices.per_million_cached_tokens
+            costs.append(-cached * discount / 1e6)
         for tokens, price in (
             (prediction.input_tokens, prices.per_million_input_tokens),
             (prediction.output_tokens, prices.per_million_output_tokens),

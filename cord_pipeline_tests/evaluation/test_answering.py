@@ -85,6 +85,7 @@ def test_a_file_that_contradicts_earlier_answers_borrows_none(home, abc, tmp_pat
 
 
 def test_answers_carry_over_a_change_of_scoring_but_not_of_run_settings(home, abc, tmp_path, calls):
+    configure_reader(home, tmp_path, "revision = 1")
     evaluated(home, abc, "mine")
     assert calls() == ["a", "b", "c"]
     documents = text_documents(tmp_path, "abcd")

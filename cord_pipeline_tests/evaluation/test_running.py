@@ -80,8 +80,6 @@ def test_answers_that_met_a_busy_database_never_pass_to_other_settings(
 
 
 def test_a_model_is_asked_again_when_the_benchmark_gains_a_key(home, tmp_path):
-    pytest.importorskip("openai")
-
     def respond(request):
         keys = json.loads(request.body)["response_format"]["json_schema"]["schema"]["properties"]
         return {"choices": [{"message": {"content": json.dumps(dict.fromkeys(keys, "1"))}}]}
@@ -92,13 +90,14 @@ def test_a_model_is_asked_again_when_the_benchmark_gains_a_key(home, tmp_path):
 
     Image.new("L", (8, 8)).save(tmp_path / "a.png")
     with serving(respond) as service:
-        write_config(home.root, kind="openai", base_url=service.url, model="m")
+        write_config(home.root, kind="openai", base_url=service.url, model="m", revision=1)
         versions = [{"total": "1"}, {"total": "2"}, {"total": "2", "tax": "1"}]
         assert list(map(carried_over, versions)) == [0, 1, 0]
     assert len(service.requests) == 2
 
 
 def test_a_command_keeps_its_answers_when_the_benchmark_gains_a_key(home, abc, calls, tmp_path):
+    configure_reader(home, tmp_path, "revision = 1")
     evaluated(home, abc, "mine")
-    second = frozen(home, "b", text_documents(tmp_path, "abc", labels={"new": "1"}))
+    second = frozen(home, "b", text_documents(tmp_path, "abc", labels={"t": "1", "new": "1"}))
     assert evaluated(home, second, "mine").carried_over == 3

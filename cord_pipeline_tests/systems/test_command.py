@@ -78,7 +78,9 @@ def test_the_time_limit_stops_the_whole_family(tmp_path):
         timeout 600 sleep 600 & echo $! >> pids  # it starts a group of its own
         echo $$ >> pids; wait
     """
-    answer = answers_of(shell_system(tmp_path, source, timeout=2), tasks_for(tmp_path, "a"))["a"]
+    answer = answers_of(
+        shell_system(tmp_path, source, timeout=2, stop_after=0), tasks_for(tmp_path, "a")
+    )["a"]
     assert (answer.err, answer.sec) == ("Timed out after 2 s.", 2)
     pids = lines_of(tmp_path / "pids")
     assert len(pids) == 3
@@ -98,13 +100,15 @@ def test_exit_status_75_asks_for_another_attempt(tmp_path):
 
 def test_a_key_that_a_program_prints_is_removed(tmp_path, monkeypatch):
     monkeypatch.setenv("VENDOR_API_KEY", KEY)
-    system = shell_system(tmp_path, 'echo "bad key $VENDOR_API_KEY" >&2; exit 1')
+    system = shell_system(tmp_path, 'echo "bad key $VENDOR_API_KEY" >&2; exit 1', stop_after=0)
     assert answers_of(system, tasks_for(tmp_path, "a"))["a"].err.endswith("bad key [redacted]")
 
 
 def test_no_part_of_a_key_is_left_where_long_output_is_cut(tmp_path, monkeypatch):
     monkeypatch.setenv("VENDOR_API_KEY", KEY)
-    system = shell_system(tmp_path, """printf '%s%16370s' "$VENDOR_API_KEY" end >&2; exit 1""")
+    system = shell_system(
+        tmp_path, """printf '%s%16370s' "$VENDOR_API_KEY" end >&2; exit 1""", stop_after=0
+    )
     assert answers_of(system, tasks_for(tmp_path, "a"))["a"].err.endswith("status 1: end")
 
 

@@ -5,7 +5,8 @@ import pytest
 from cord_pipeline.formats.config import Config, read_config
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import Prices
-from cord_pipeline.systems.config import configured_systems, find_system, settings_hash
+from cord_pipeline.systems.config import configured_systems, find_system
+from cord_pipeline.systems.identity import settings_hash
 from cord_pipeline_tests.systems.rigs import KEY, configure, python_command, write_script
 
 HTTP = {"kind": "http", "url": "http://127.0.0.1:8000/read"}

@@ -58,7 +58,9 @@ def test_the_file_can_be_the_whole_body_and_the_answer_a_part_of_the_reply(tmp_p
         )
         task = replace(tasks_for(tmp_path, "a")[0], input_path="a&b", file_name="x.pdf")
         assert answers_of(system, [task])["a"].tree == {"total": ["1.50"]}
-        wrong = replace(system, settings=replace(system.settings, answer_key="result"))
+        wrong = replace(
+            system, stop_after=0, settings=replace(system.settings, answer_key="result")
+        )
         assert "has no 'result'" in answers_of(wrong, [task])["a"].err
     request = service.requests[0]
     assert (request.path, request.body) == ("/read?path=a%26b&name=x.pdf", b"a")
@@ -96,7 +98,9 @@ def test_each_bad_reply_fails_its_own_document_after_the_attempts_that_it_deserv
         "huge": " " * 20_000,
         "good": {"total": "1"},
     }
-    answers, requests = run(tmp_path, lambda request: replies[request.document], replies, retries=2)
+    answers, requests = run(
+        tmp_path, lambda sent: replies[sent.document], replies, retries=2, stop_after=0
+    )
     assert [name for name, answer in answers.items() if answer.status != "failed"] == ["good"]
     assert answers["500"].err == "The service answered 500: boom (3 attempts)"
     retried = dict.fromkeys(["500", "503", "hangs up", "breaks off"], 3)
@@ -109,7 +113,7 @@ def test_the_time_limit_stops_a_service_that_drips_bytes(tmp_path):
 
     answers, requests = run(tmp_path, respond, ["slow", "a"], timeout=1)
     assert (answers["slow"].err, answers["a"].status) == ("Timed out after 1 s.", "answered")
-    assert len(requests) == 2
+    assert [request.document for request in requests] == ["slow", "a", "slow", "a"]
 
 
 def test_a_named_wait_is_kept_and_is_no_part_of_the_latency(tmp_path):
@@ -121,7 +125,7 @@ def test_a_named_wait_is_kept_and_is_no_part_of_the_latency(tmp_path):
 
 
 def test_a_named_wait_holds_for_the_next_document_too(tmp_path):
-    replies = iter([Reply("", 429, {"Retry-After": "0.3"}), {"total": "1"}])
+    replies = iter([Reply("", 429, {"Retry-After": "0.3"}), *[{"total": "1"}] * 2])
     _, requests = run(tmp_path, lambda _: next(replies), "ab", retries=0)
     assert requests[1].at - requests[0].at >= 0.3
 
@@ -130,11 +134,11 @@ def test_a_named_wait_holds_for_the_next_document_too(tmp_path):
     ("reply", "message", "requests"),
     [
         (Reply(f"no such key: {KEY}", 401), r"401: no such key: \[redacted\]", 1),
-        (Reply("", 403), "Check the key", 5),
-        (Reply("", 404), "Check the address", 5),
+        (Reply("", 403), "Check the key", 10),
+        (Reply("", 404), "Check the address", 10),
         (Reply("", 307, {"Location": "/elsewhere"}), "redirects to /elsewhere", 1),
         (Reply("", 429, {"Retry-After": "86400"}), "wait of 86,400 s", 1),
-        (Reply("no upstream", 502), "no upstream", 20),
+        (Reply("no upstream", 502), "no upstream", 40),
     ],
 )
 def test_a_service_that_takes_no_document_stops_the_run_early(tmp_path, reply, message, requests):

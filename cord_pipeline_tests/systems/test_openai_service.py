@@ -11,8 +11,6 @@ from cord_pipeline.systems.tasks import make_tasks
 from cord_pipeline_tests.systems.loopback import Reply, closed_port, serving
 from cord_pipeline_tests.systems.rigs import KEY, answers_of, configure
 
-pytest.importorskip("openai")
-
 
 def completion(content, finish_reason="stop", **message):
     choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
@@ -67,7 +65,7 @@ def test_a_key_that_the_config_does_not_name_is_not_sent(ask, monkeypatch):
 )
 def test_a_cut_off_or_refused_answer_is_a_failure_whose_tokens_count(ask, reply, message):
     with serving(lambda _: reply) as service:
-        [answer] = ask(service.url, api_key_env="MINE")
+        [answer] = ask(service.url, api_key_env="MINE", stop_after=0)
     assert message in answer.err
     assert (answer.tree, answer.output_tokens) == (None, 40)
 
@@ -86,7 +84,7 @@ def test_passing_faults_are_retried_by_the_runner_alone(ask):
         assert ask(service.url, retries=4)[0].tree == {"total": ["5"]}
     assert service.requests[1].at - service.requests[0].at >= 0.2
     with serving(lambda _: Reply("", 500)) as service:
-        assert ask(service.url, retries=0)[0].status == "failed"
+        assert ask(service.url, retries=0, stop_after=0)[0].status == "failed"
     assert len(service.requests) == 1
 
 
@@ -94,7 +92,7 @@ def test_junk_a_slow_reply_and_a_bad_request_fail_their_documents(ask):
     junk = ["<html>", {"choices": []}, Reply("", drips=True), Reply("too many pixels", 400)]
     replies = iter([*junk, completion('{"total": "5"}')])
     with serving(lambda _: next(replies)) as service:
-        answers = {answer.id: answer.err for answer in ask(service.url, 5, timeout=2)}
+        answers = {answer.id: answer.err for answer in ask(service.url, 5, timeout=2, stop_after=0)}
     assert all("no chat completion" in answers[name] for name in "01")
     assert [answers[name] for name in "234"] == [
         "Timed out after 2 s.",
@@ -117,7 +115,7 @@ def test_a_wrong_key_model_or_format_stops_the_run(ask, status, said, shown):
         pytest.raises(SystemUnavailable, match=shown),
     ):
         ask(service.url, 20, api_key_env="MINE")
-    assert len(service.requests) <= 5
+    assert len(service.requests) <= 10
 
 
 def test_an_unreachable_endpoint_stops_the_run(ask):
