@@ -24,6 +24,8 @@ _MAYBE_VIETNAMESE = re.compile(r"[àáâãèéêìíòóôõùúýăđ]|\btng\b"
 _FEWEST_SYLLABLES = 2
 _FEWEST_UNREAD = 3
 _UNREAD_SHARE = 0.3
+_UNREAD_SCORE = 0.75  # Hangul comes out as nothing, or as Chinese characters below this
+_SHARP_SCORE = 0.98
 
 
 def model_for(language: str | None) -> str | None:
@@ -37,10 +39,10 @@ def detect_model(lines: Sequence[Line]) -> str | None:
     """The model for Hangul or Vietnamese letters that RapidOCR has dropped from these lines."""
     doubted = [line for line in lines if line.score < SURE or line.has_gap]
     if "kor" in installed_models():
-        words = (word for line in _second_reading(doubted, "kor") for word in line)
+        found = (word for line in _second_reading(doubted, "kor") for word in line)
         if any(
             w.confidence >= SURE and len(_HANGUL.findall(w.text)) >= _FEWEST_SYLLABLES
-            for w in words
+            for w in found
         ):
             return "kor"
     if any(_ONLY_VIETNAMESE.search(line.block.text) for line in lines):
@@ -56,9 +58,9 @@ def detect_model(lines: Sequence[Line]) -> str | None:
 
 def check_readable(lines: Sequence[Line]) -> None:
     """Refuse a page that is sharp, as its sure lines show, and yet largely unread."""
-    unread = sum(line.score < 0.75 for line in lines)
+    unread = sum(line.score < _UNREAD_SCORE for line in lines)
     blank = sum(not line.block.text for line in lines)
-    is_sharp = any(line.score >= 0.98 for line in lines)
+    is_sharp = any(line.score >= _SHARP_SCORE for line in lines)
     if is_sharp and blank and unread >= max(_FEWEST_UNREAD, _UNREAD_SHARE * len(lines)):
         raise InputError(
             f"{unread} of a page's {len(lines)} lines are in letters that the built-in OCR cannot "
