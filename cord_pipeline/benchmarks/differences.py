@@ -69,7 +69,9 @@ _PARTS: dict[Change, Any] = {"label": _labels, "file": _file, "attribute": _attr
 def _config(version: Version) -> dict[str, Any]:
     scoring = config_table(version.scoring)
     scoring.pop("label_types", None)  # no option, but a hash that follows the labels
-    run = {f"run.{name}": str(held) for name, held in asdict(version.run).items()}
+    run = {
+        f"run.{name}": str(held) for name, held in asdict(version.run).items() if held is not None
+    }
     return dict(_options("scoring", scoring)) | run
 
 

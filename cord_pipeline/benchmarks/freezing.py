@@ -8,10 +8,10 @@ from typing import NamedTuple
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document, input_paths_of, name_document
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.fingerprints import fingerprint
+from cord_pipeline.model.fingerprints import Fingerprint, fingerprint
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.versions import Provenance, Version, check_name
-from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.scoring.defaults import complete_config, scores_alike
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.home import Home
@@ -55,7 +55,7 @@ def freeze(
     parts = fingerprint(stored, scoring, run)
     with writing(home) as db:
         earlier = list_versions(db, benchmark)
-        if same := next((each for each in earlier if each.fingerprint == parts), None):
+        if same := next((each for each in earlier if _is_same(each, parts, scoring, stored)), None):
             complete_provenance(db, same.name, provenance)
             return Frozen(find_version(db, same.name), stored, is_new=False)
         number = len(list_versions(db, benchmark, with_withdrawn=True)) + 1
@@ -63,6 +63,15 @@ def freeze(
         version = Version(benchmark, number, parts, scoring, run, provenance, paths, now())
         add_version(db, version, stored)
     return Frozen(version, stored, is_new=True)
+
+
+def _is_same(
+    version: Version, parts: Fingerprint, scoring: ScoringConfig, documents: Sequence[Document]
+) -> bool:
+    """A version of format 1 records less of its config, so that part is compared by its effect."""
+    if replace(version.fingerprint, scoring=parts.scoring) != parts:
+        return False
+    return version.fingerprint == parts or scores_alike(version.scoring, scoring, documents)
 
 
 def _with_stored_file(home: Home, document: Document) -> Document:

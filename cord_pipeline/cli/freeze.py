@@ -78,7 +78,7 @@ def command(
 
 def report(home: Home, frozen: Frozen) -> None:
     coverages = [coverage_of(frozen.documents, path) for path in frozen.version.input_paths]
-    print_version(console, frozen.version, coverages, is_new=frozen.is_new)
+    print_version(console, frozen.version, frozen.documents, coverages, is_new=frozen.is_new)
     with progress_bars() as progress:
         found = cautions(home, frozen.documents, coverages, progress)
     for caution in found:

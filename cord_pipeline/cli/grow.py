@@ -27,6 +27,7 @@ from cord_pipeline.cli.options import (
 )
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.reports.version_view import print_split
+from cord_pipeline.scoring.defaults import inherited_config
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
@@ -83,7 +84,7 @@ def command(
             base.benchmark,
             [*frozen, *sides.held_out],
             grown_provenance(base, provenance, sides, seed),
-            base.scoring,
+            inherited_config(base.scoring, frozen),
             base.run,
         )
     console.print()

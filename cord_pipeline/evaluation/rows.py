@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from cord_pipeline.model.breakdown import CATEGORIES, CategorisedValue
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.model.scores import DocumentScore, Judgement, Summary
+from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.breakdown import break_down, schema_of
 from cord_pipeline.scoring.engine import score_documents
-from cord_pipeline.scoring.registry import find_protocol
 from cord_pipeline.store.evaluations import key_columns
 from cord_pipeline.store.replacement import Replacement
+from cord_pipeline.store.rescoring import add_score_rows
 from cord_pipeline.store.scores import summary_rows
 from cord_pipeline.store.tables import Row, Rows
 
@@ -72,19 +73,10 @@ def doc_scores(answered: Answered, progress: Progress = no_progress) -> Replacem
     scores, judgements = Rows("doc_scores"), Rows("judgements")
     for input_path, documents, predictions in answered.by_path():
         place = {**scope, "input_path": input_path}
-        signatures: dict[str, str] = {}
-        seen: set[str] = set()
-        for score, judged in score_documents(documents, predictions, version.scoring):
-            if score.protocol not in signatures:
-                averaging = find_protocol(score.protocol).averaging
-                signature = version.signature(score.protocol, input_path, averaging)
-                signatures[score.protocol] = str(signature)
-            scores.extend([_score_row(place, score, signatures[score.protocol])])
-            numbered = enumerate(judged, judgements.count)
-            judgements.extend(_judgement_row(place, *each) for each in numbered)
-            if score.id not in seen:
-                seen.add(score.id)
-                progress("Scoring", len(seen), len(documents))
+        judged = score_documents(documents, predictions, version.scoring)
+        for done, (_, own) in enumerate(groupby(judged, lambda result: result[0].id), 1):
+            add_score_rows(scores, judgements, version, place, own)
+            progress("Scoring", done, len(documents))
     return Replacement(scope, (scores, judgements))
 
 
@@ -111,38 +103,6 @@ def _place(version: Version, document: Document) -> Row:
     return {"version": version.name, "input_path": document.input_path, "idx": document.id}
 
 
-def _score_row(place: Row, score: DocumentScore, signature: str) -> Row:
-    counts = score._asdict()
-    return {
-        **place,
-        "idx": counts.pop("id"),
-        "protocol": counts.pop("protocol"),
-        "score": score.score,
-        "recall": score.recall,
-        "precision": score.precision,
-        "f1": score.f1,
-        **counts,
-        "signature": signature,
-    }
-
-
 def _breakdown_row(place: Row, position: int, value: CategorisedValue) -> Row:
     parts = value._asdict()
     return {**place, "idx": parts.pop("id"), "position": position, **parts}
-
-
-def _judgement_row(place: Row, position: int, judgement: Judgement) -> Row:
-    return {
-        **place,
-        "idx": judgement.id,
-        "protocol": judgement.protocol,
-        "position": position,
-        "side": judgement.side,
-        "path": judgement.path,
-        "key": judgement.key,
-        "value": judgement.text,
-        "matched": judgement.matched,
-        "other_path": judgement.other_path,
-        "other_value": judgement.other_text,
-        "cause": judgement.cause,
-    }

@@ -1,5 +1,6 @@
 """`explain` for one document: labels beside the prediction, rows aligned, differences marked."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, zip_longest
@@ -11,16 +12,22 @@ from cord_pipeline.model.breakdown import MATCH, OUT_OF_SCOPE, CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.scores import Judgement
+from cord_pipeline.model.scores import NORMALIZED, Judgement
 from cord_pipeline.reports.explain_evidence import Evidence
 from cord_pipeline.reports.explain_style import Cell, differences, new_table, print_section, shown
-from cord_pipeline.scoring import containment, entities, normalized, rows
+from cord_pipeline.scoring import containment, entities, rows
 from cord_pipeline.scoring.alignment import Row, align
 from cord_pipeline.scoring.causes import KEY_CONFUSIONS
+from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.kinds import comparable
+from cord_pipeline.scoring.normalized.pairing import align_trees
+from cord_pipeline.scoring.normalized.reading import ValueReader
+from cord_pipeline.scoring.registry import judging_protocol
 from cord_pipeline.scoring.score_text import points
+from cord_pipeline.scoring.totals import named_totals
 
 _LEGEND = "≠ differs   − only in the labels   + only in the prediction   ≈ same meaning"
+_INDEX = re.compile(r"\[\d+\]")
 
 Line = tuple[Judgement | None, Judgement | None]
 
@@ -32,9 +39,9 @@ def print_document(console: Console, evidence: Evidence) -> None:
     _print_heading(console, evidence, document, prediction)
     if evidence.causes_under:
         # The nearest protocol that sees keys stands in for one that judges no fields.
-        keyed = protocol in evidence.judgements and protocol != containment.ID
-        judgements = evidence.judgements[protocol if keyed else normalized.ID]
-        _print_rows(console, document, prediction, evaluated.version.scoring, judgements)
+        keyed = judging_protocol(evidence.judgements.keys() - {containment.ID}, protocol)
+        config = with_key_rules(evaluated.documents, evaluated.version.scoring)
+        _print_rows(console, document, prediction, config, evidence.judgements[str(keyed)])
     if protocol == containment.ID:
         _print_containment(console, evidence, only_losses=bool(evidence.causes_under))
     if protocol == entities.ID:
@@ -49,8 +56,8 @@ def _print_heading(
     scores = {score.protocol: score.score for score in evidence.scores}
     console.print(
         Text("  ").join(
-            Text(f"{t.name} {points(scores[t.protocol])}", "bold" if t is evidence.total else "")
-            for t in summary.totals
+            Text(f"{name} {points(scores[t.protocol])}", "bold" if t is evidence.total else "")
+            for name, t in named_totals(summary).items()
         )
     )
     console.print(Text(str(summary.signature(evidence.total)), "dim"), soft_wrap=True)
@@ -73,8 +80,12 @@ def _print_rows(
     if not judgements:
         return
     protocol = judgements[0].protocol
-    compare = rows.as_written if protocol == rows.ID else partial(comparable, config=config)
-    pairs = align(document.labels, prediction.tree or {}, compare).pairs
+    if protocol == NORMALIZED:
+        reader = ValueReader(config, document)
+        pairs = align_trees(reader.labels, prediction.tree or {}, reader).pairs
+    else:
+        compare = rows.as_written if protocol == rows.ID else partial(comparable, config=config)
+        pairs = align(document.labels, prediction.tree or {}, compare).pairs
     at: dict[tuple[str, str], Judgement] = {(j.side, j.path): j for j in judgements}
     order = {judgement: index for index, judgement in enumerate(judgements)}
 
@@ -100,7 +111,7 @@ def _print_rows(
 
 
 def _top_key(row: str) -> str:
-    return row.rpartition("[")[0]
+    return row.partition("[")[0]
 
 
 def _lines(labels: Row, predicted: Row, at: Mapping[tuple[str, str], Judgement]) -> Iterator[Line]:
@@ -123,7 +134,8 @@ def _cells(label: Judgement | None, predicted: Judgement | None, row: str) -> Se
     present = [judgement for judgement in (label, predicted) if judgement]
     wrong = [judgement for judgement in present if not judgement.matched]
     key = present[0].key
-    name = shown("  " + key[len(_top_key(row)) + 1 :] if row else key)
+    depth = _INDEX.sub("", row).count(".") + bool(_top_key(row))
+    name = shown("  " + key.split(".", depth)[-1] if row else key)
     style = "" if wrong else "dim"
     if label and predicted and label.text != predicted.text:
         texts = differences(label.text, predicted.text)

@@ -8,7 +8,7 @@ from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.scores import DocumentScore, Judgement, Total
 from cord_pipeline.scoring import containment
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.registry import choose_protocols, find_protocol
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import (
@@ -53,13 +53,15 @@ def load_evidence(
         total = _choose_total(evaluated, protocol)
         document = None if document is None else _choose_document(evaluated, document)
         where = (db, evaluated.evaluation, evaluated.input_path)
-        explaining = [p.id for p in PROTOCOLS if p.gives_causes and evaluated.summary.total(p.id)]
+        current = [p for p in choose_protocols(None) if evaluated.summary.total(p.id)]
+        explaining = [p.id for p in current if p.gives_causes]
+        gives_causes = find_protocol(total.protocol).gives_causes
         judged = [*explaining, total.protocol]
         scores = load_scores(*where, None if document else total.protocol)
         return Evidence(
             evaluated,
             total,
-            causes_under=[total.protocol] if total.protocol in explaining else explaining,
+            causes_under=[total.protocol] if gives_causes else explaining,
             scores=[score for score in scores if document in (None, score.id)],
             judgements={
                 name: load_judgements(*where, name, document)

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from cord_pipeline.model.breakdown import MATCH, CategorisedValue
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import Total, ratio
+from cord_pipeline.model.scores import NORMALIZED, Total, ratio
 from cord_pipeline.reports.explain_evidence import Evidence
 from cord_pipeline.reports.explain_style import Cell, differences, print_section, shown
-from cord_pipeline.scoring import containment, fields, normalized, rows
+from cord_pipeline.scoring import containment, fields, normalized_1, rows
 from cord_pipeline.scoring.breakdown_totals import (
     HYPOTHETICAL_WARNING,
     count_categories,
@@ -42,6 +42,11 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
         _print_confusions(console, next(iter(explained.values())), limit)
     elif total.protocol in losses:
         _print_recall(console, losses[total.protocol].keys)
+    if total.protocol == NORMALIZED:
+        ignored = ((shown(key), f"{times:,}") for key, times in summary.ignored_keys.items())
+        print_section(
+            console, "Ignored keys, which no label has", ("key", ">values"), ignored, limit
+        )
     _print_worst(console, evidence, limit)
 
 
@@ -123,23 +128,23 @@ def _example(cause: Cause) -> Text:
 
 
 def _print_keys(console: Console, losses: Mapping[str, Losses], explained: str) -> None:
-    titles = {fields.ID: "exact", rows.ID: "rows", normalized.ID: "normalized"}
+    titles = {fields.ID: "exact", rows.ID: "rows", NORMALIZED: "normalized"}
+    titles[normalized_1.ID] = normalized_1.ID
     titles = {name: title for name, title in titles.items() if name in losses}
-    columns = [losses[name].keys for name in titles]
-    lead = list(titles).index(explained) if explained in titles else -1
-    by_key = sorted(zip(*columns, strict=True), key=lambda own: -_unmatched(own[lead]))
+    columns = [{key.key: key for key in losses[name].keys} for name in titles]
+    lead = columns[list(titles).index(explained) if explained in titles else -1]
     print_section(
         console,
         "F1 by key, the costliest first (exact is fields/1)",
         ("key", ">labels", ">predicted", *(f">{title}" for title in titles.values())),
         (
             (
-                shown(own[0].key),
-                f"{own[0].gt_n:,}",
-                f"{own[0].our_n:,}",
-                *(points(k.f1) for k in own),
+                shown(key.key),
+                f"{key.gt_n:,}",
+                f"{key.our_n:,}",
+                *(points(column[key.key].f1 if key.key in column else None) for column in columns),
             )
-            for own in by_key
+            for key in sorted(lead.values(), key=lambda key: -_unmatched(key))
         ),
     )
 

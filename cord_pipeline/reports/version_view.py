@@ -1,7 +1,7 @@
 """What `freeze`, `grow` and `diff` print."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -11,26 +11,39 @@ from rich.text import Text
 from cord_pipeline.benchmarks.coverage import Coverage
 from cord_pipeline.benchmarks.differences import Difference
 from cord_pipeline.benchmarks.growing import Split
+from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.scores import SUPERSEDED
+from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
 from cord_pipeline.reports.explain_style import shown
+from cord_pipeline.scoring.defaults import with_key_rules
+from cord_pipeline.scoring.normalized.amounts import amount_marks
+from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.scoring.score_text import counted
 
 _MOST_ROWS = 40
+_DAY_ORDERS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 
 
 def print_version(
-    console: Console, version: Version, coverages: Sequence[Coverage], *, is_new: bool
+    console: Console,
+    version: Version,
+    documents: Sequence[Document],
+    coverages: Sequence[Coverage],
+    *,
+    is_new: bool,
 ) -> None:
     state = "Froze" if is_new else "Nothing changed since"
     console.print(Text(f"{state} {version.name}", "bold"))
+    config = with_key_rules(documents, version.scoring)
     origin = version.provenance
     facts = {
         "source": origin.source + (f" at {origin.revision}" if origin.revision else ""),
         "licence": origin.licence or "not stated; give it with --licence",
         "sample": origin.selection,
-        "headline": version.scoring.headline,
+        "headline": SUPERSEDED.get(str(config.headline), config.headline),
         "fingerprint": version.fingerprint.whole[:12],
     }
     for each in coverages:
@@ -44,14 +57,42 @@ def print_version(
         "Documents" if each.input_path == DEFAULT_PATH else each.input_path for each in coverages
     ]
     keys = [
-        (key, kind, *(each.keys[key] for each in coverages))
-        for key, kind in version.scoring.kinds.items()
+        (key, rule.kind, *(each.keys[key] for each in coverages))
+        for key, rule in config.keys.items()
     ]
     _print_table(console, ["Key", "Kind", *paths], keys)
+    _print_table(console, ["Key", "Read as", "By"], list(_choices(config, documents)))
     names = sorted({name for each in coverages for name in each.slices})
     _print_table(
         console, ["Slice", *paths], [(n, *(c.slices[n] for c in coverages)) for n in names]
     )
+
+
+def _choices(config: ScoringConfig, documents: Sequence[Document]) -> Iterator[tuple[str, ...]]:
+    """Lists how the labels that could be read in two ways are read, with an example of each."""
+    examples: dict[tuple[str, bool, str], str] = {}
+    for document in documents:
+        reader = ValueReader(config, document)
+        for text, key, *_ in tree_values(reader.labels):
+            rule = reader.rule(key)
+            mark = amount_marks(text).unsure if rule.kind == "amount" else None
+            if mark and (amount := reader.read(text, key).amount):
+                separator, source = reader.separator(key)
+                example = (
+                    f"{text} has three decimals"
+                    if mark == separator
+                    else f"{text} is {amount.value}"
+                )
+                examples.setdefault((key, mark == separator, source), example)
+    by_reading = defaultdict(list)
+    for key, is_decimal, source in sorted(examples):
+        by_reading[is_decimal, source].append(key)
+    for (is_decimal, source), keys in by_reading.items():
+        yield some_of(keys, 3), examples[keys[0], is_decimal, source], source
+    for key, rule in config.keys.items():
+        if rule.kind == "date" and (order := rule.day_order or config.day_order):
+            source = "the key's labels or rule" if rule.day_order else "the config"
+            yield key, _DAY_ORDERS[order], source
 
 
 def print_split(console: Console, split: Split) -> None:

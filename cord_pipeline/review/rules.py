@@ -3,18 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 from typing import Literal
 
+from cord_pipeline.model.config import ABSENT
 from cord_pipeline.model.tree import Tree
 from cord_pipeline.review.fields import Field, Parents, tree_fields
 from cord_pipeline.review.formulas import FieldsByKey, work_out
 from cord_pipeline.review.settings import Rules, Sum
-from cord_pipeline.scoring.kinds import possible_days, read_amount
+from cord_pipeline.scoring.normalized.amounts import PERCENT, read_amount
+from cord_pipeline.scoring.normalized.dates import read_date
+from cord_pipeline.scoring.normalized.inference import favourite, separator_votes
 
 _DASHES = ("-", "–", "—")  # how receipts print an amount of nothing
+_BRACKETED = re.compile(r"\(\d+\)")  # a count as often as a negative amount
+_ABSENT = frozenset(text.casefold() for text in ABSENT)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,8 @@ def check_tree(tree: Tree, rules: Rules) -> list[Violation]:
 
 
 def check_fields(fields: Iterable[Field], rules: Rules) -> list[Violation]:
-    present = [field for field in fields if field.text is not None]
+    present = [f for f in fields if f.text is not None and f.text.casefold() not in _ABSENT]
+    rules = with_separator(rules, present)
     return [
         *(broken for keys in rules.required_keys for broken in _missing(keys, present)),
         *(broken for field in present for broken in _misformed(field, rules)),
@@ -47,6 +53,16 @@ def check_fields(fields: Iterable[Field], rules: Rules) -> list[Violation]:
             for broken in _inconsistent(rule, scope, rules)
         ),
     ]
+
+
+def with_separator(rules: Rules, fields: Sequence[Field]) -> Rules:
+    """Lets a document's other amounts settle `1.459`, where the config does not."""
+    if rules.decimal_separator:
+        return rules
+    summed = {key for rule in rules.sums for key in rule.keys}
+    amounts = (f for f in fields if f.key in summed or rules.formats.get(f.key) == "amount")
+    separator = favourite(separator_votes((field.text or "", 1) for field in amounts) or {})
+    return replace(rules, decimal_separator=separator) if separator else rules
 
 
 def _scopes(keys: Sequence[str], fields: Sequence[Field]) -> dict[Parents, FieldsByKey]:
@@ -70,10 +86,9 @@ def _missing(keys: Sequence[str], fields: Sequence[Field]) -> Iterator[Violation
 def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
     text, kind = field.text or "", rules.formats.get(field.key)
     problems = []
-    # An amount in brackets is well formed, though its sign is too unsure for a sum.
-    if kind == "amount" and _amount(text.strip("()[]"), rules) is None:
+    if kind == "amount" and text not in _DASHES and not read_amount(text.strip("[]")):
         problems.append("Not an amount")
-    if kind == "date" and not possible_days(text):  # 03/04/2018 is a date, whichever day it is
+    if kind == "date" and not read_date(text):  # 03/04/2018 is a date, whichever day it is
         problems.append("Not a date")
     if (pattern := rules.patterns.get(field.key)) and not re.fullmatch(pattern, text):
         problems.append(f"Does not match {pattern}")
@@ -82,7 +97,13 @@ def _misformed(field: Field, rules: Rules) -> Iterator[Violation]:
 
 
 def _amount(text: str, rules: Rules) -> Decimal | None:
-    return Decimal(0) if text in _DASHES else read_amount(text, rules.decimal_separator)
+    """Reads an operand of a sum. A rate is none, nor is an amount whose sign is unsure."""
+    if text in _DASHES:
+        return Decimal(0)
+    amount = read_amount(text, rules.decimal_separator)
+    if amount is None or amount.unit == PERCENT or amount.side or _BRACKETED.fullmatch(text):
+        return None
+    return amount.value
 
 
 def _inconsistent(rule: Sum, scope: FieldsByKey, rules: Rules) -> Iterator[Violation]:

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from rapidfuzz.distance import Levenshtein
 
-from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.scoring.alignment import Alignment, Entry, Row
-from cord_pipeline.scoring.kinds import Comparable, fold_text, possible_days, read_amount, read_date
+from cord_pipeline.scoring.normalized.dates import read_date
+from cord_pipeline.scoring.normalized.reading import Reading, ValueReader, agree, fold_text
 
 CAUSES = {
     "no_answer": "the document failed or is missing",
@@ -21,9 +21,9 @@ CAUSES = {
     "item_or_sub_item": "an item taken for a sub-item, or the reverse",
     "wrong_key": "the right value under another key",
     "merged_or_split": "one value on one side, several on the other",
-    "different_number": "another amount under the right key",
+    "different_number": "another amount or currency under the right key",
     "ambiguous_date": "perhaps the same day; the config needs a day order",
-    "different_date": "another day under the right key",
+    "different_date": "another day or time under the right key",
     "near_miss": "a text with at least half of its characters right",
     "different_text": "another text under the right key",
     "omitted": "a label value with no counterpart",
@@ -33,20 +33,25 @@ KEY_CONFUSIONS = ("item_or_sub_item", "wrong_key")
 
 _TELLING_LENGTH = 3  # a shorter value, such as `1`, turns up in other rows by coincidence
 _PIECES_COVER = 0.8
+_MOST_PIECES_SOUGHT = 10**8  # comparisons; past that, such values get a vaguer cause
 
 
 def find_causes(
-    alignment: Alignment, prediction: Prediction, config: ScoringConfig, *, sees_rows: bool
+    alignment: Alignment, prediction: Prediction, reader: ValueReader, *, sees_rows: bool
 ) -> None:
     """Give each unmatched entry its cause, and its counterpart where it has one."""
     every_label = [entry for row, _ in alignment.pairs for entry in row]
     every_predicted = [entry for _, row in alignment.pairs for entry in row]
     labels, predicted = _open(every_label), _open(every_predicted)
     if labels and predicted:
-        gists = {entry: _gist(entry, config) for entry in labels + predicted}
+        readings = {entry: _gist(entry, reader) for entry in labels + predicted}
+        gists = {entry: reading.core for entry, reading in readings.items()}
+
+        def same(label: Entry, other: Entry) -> bool:
+            return agree(readings[label], readings[other])
 
         def link(identity: Callable[[Entry], Hashable], cause: Callable[..., str]) -> None:
-            _link(labels, predicted, identity, cause)
+            _link(labels, predicted, identity, cause, same)
 
         def rewritten(label: Entry, _: Entry) -> str:
             return _rewriting(gists[label])
@@ -55,9 +60,9 @@ def find_causes(
             return "wrong_line_item" if sees_rows else rewritten(label, other)
 
         def changed(label: Entry, other: Entry) -> str:
-            days, other_days = (possible_days(e.value.text).values() for e in (label, other))
+            days, other_days = (_days(entry) for entry in (label, other))
             undecided = isinstance(gists[label], str) or isinstance(gists[other], str)
-            if undecided and set(days) & set(other_days):
+            if undecided and days & other_days:
                 return "ambiguous_date"
             return _change(gists[label], gists[other])
 
@@ -69,7 +74,7 @@ def find_causes(
         link(lambda e: gists[e] if len(e.value.text) >= _TELLING_LENGTH else e, _key_confusion)
         _find_pieces(labels, every_predicted)
         _find_pieces(predicted, every_label)
-        link(lambda e: (e.pair, e.value.key), changed)
+        _link(labels, predicted, lambda e: (e.pair, e.value.key), changed, lambda *_: True)
     for entry in _open(labels):
         entry.cause = "no_answer" if prediction.status in ("failed", "missing") else "omitted"
     for entry in _open(predicted):
@@ -85,26 +90,34 @@ def _link(
     predicted: Row,
     identity: Callable[[Entry], Hashable],
     cause: Callable[[Entry, Entry], str],
+    fits: Callable[[Entry, Entry], bool],
 ) -> None:
     candidates = defaultdict(list)
     for entry in _open(predicted):
         candidates[identity(entry)].append(entry)
     for label in _open(labels) if candidates else ():
-        if alike := candidates.get(identity(label)):
+        alike = candidates.get(identity(label), [])
+        if fitting := [other for other in alike[:20] if fits(label, other)]:
             text = label.value.text
-            other = min(alike[:20], key=lambda each: Levenshtein.distance(text, each.value.text))
+            other = min(fitting, key=lambda each: Levenshtein.distance(text, each.value.text))
             alike.remove(other)
             label.cause = other.cause = cause(label, other)
             label.other, other.other = other, label
 
 
-def _gist(entry: Entry, config: ScoringConfig) -> Comparable:
+def _gist(entry: Entry, reader: ValueReader) -> Reading:
     """The value with every difference of mere writing taken out."""
-    text, kind = entry.value.text, config.kinds.get(entry.value.key)
-    if kind != "amount" and (day := read_date(text, config.day_order)):
+    text, key = entry.value[:2]
+    kind = reader.rule(key).kind
+    if kind != "amount" and (day := reader.as_date(text, key)) and isinstance(day.core, date):
         return day
-    amount = read_amount(text, config.decimal_separator)
-    return _letters(text) or text if amount is None else amount
+    amount = None if kind == "code" else reader.as_amount(text, key)
+    return amount or Reading(_letters(text) or text)
+
+
+def _days(entry: Entry) -> set[date]:
+    moment = read_date(entry.value.text)
+    return set(moment.days.values()) if moment else set()
 
 
 def _letters(text: str) -> str:
@@ -115,7 +128,7 @@ def _leaf_name(entry: Entry) -> str:
     return entry.value.key.rpartition(".")[2]
 
 
-def _rewriting(gist: Comparable) -> str:
+def _rewriting(gist: object) -> str:
     if isinstance(gist, str):
         return "spacing_case_punctuation"
     return "date_format" if isinstance(gist, date) else "number_format"
@@ -127,7 +140,7 @@ def _key_confusion(label: Entry, other: Entry) -> str:
     return "item_or_sub_item" if nested and inner[-1] == outer[-1] else "wrong_key"
 
 
-def _change(label: Comparable, predicted: Comparable) -> str:
+def _change(label: object, predicted: object) -> str:
     if isinstance(label, Decimal) and isinstance(predicted, Decimal):
         return "different_number"
     if isinstance(label, date) and isinstance(predicted, date):
@@ -140,7 +153,7 @@ def _find_pieces(wholes: Row, others: Row) -> None:
     """Mark each value that is made up of two or more values of the other side."""
     # A lone number is left out: 15000 is not a 1 merged with a 5000.
     wholes = [w for w in _open(wholes) if any(c.isalpha() or c.isspace() for c in w.value.text)]
-    if not wholes:
+    if not wholes or len(wholes) * len(others) > _MOST_PIECES_SOUGHT:
         return
     lettered = [(text, entry) for entry in others if (text := _letters(entry.value.text))]
     for whole in wholes:

@@ -1,40 +1,114 @@
-"""What the labels decide where the config is silent: each key's kind, and the headline."""
+"""What the labels decide where the config is silent: each key's rule, and the headline."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from cord_pipeline.model.config import ScoringConfig, ValueKind
+from cord_pipeline.model.config import KeyRule, ScoringConfig, ValueKind
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.tree import tree_values
+from cord_pipeline.model.fingerprints import label_types_hash
+from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED
+from cord_pipeline.model.tree import BareRows, tree_values, untyped_tree
 from cord_pipeline.scoring.kinds import possible_days, read_amount
+from cord_pipeline.scoring.normalized.inference import infer_rules
+from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.scoring.registry import find_protocol
 
 _CORD_GROUPS = {"menu", "void_menu", "sub_total", "total"}
 
 
 def complete_config(documents: Sequence[Document], config: ScoringConfig) -> ScoringConfig:
-    """Fill in `kinds` and `headline`. Completing a complete config changes nothing."""
+    """Fills in what the labels show. Completing a complete config changes nothing."""
+    inferred = _first_kinds(documents, config)
+    # A key that no label has can be asked for, by giving its kind under `keys`.
+    declared = {key for key, rule in config.keys.items() if rule.kind}
+    known = declared.union(inferred, *(document.empty_keys for document in documents))
+    for option in ("kinds", "critical", "keys"):
+        for key in getattr(config, option):
+            if key not in known:
+                raise InputError(
+                    f"The config's scoring.{option} names '{key}', but no label value has that "
+                    f"key. {suggest(key, known)}"
+                )
+    rules = infer_rules(documents, config)
+    _check_options(rules)
+    only_tags = not inferred and any(document.tags for document in documents)
+    headline = find_protocol(config.headline or ("entities" if only_tags else NORMALIZED)).id
+    return replace(
+        config,
+        headline=SUPERSEDED.get(headline, headline),
+        kinds={key: config.kinds.get(key, kind) for key, kind in inferred.items()},
+        keys=rules,
+        label_types=label_types_hash(documents),
+    )
+
+
+def _check_options(rules: dict[str, KeyRule]) -> None:
+    for key, rule in rules.items():
+        for option, kinds in (("tolerance", ("amount",)), ("similarity", ("text", "code"))):
+            if getattr(rule, option) is not None and rule.kind not in kinds:
+                raise InputError(
+                    f"The config gives '{key}' a {option}, but its kind is {rule.kind}. "
+                    f'Remove the {option}, or add kind = "{kinds[0]}" beside it.'
+                )
+
+
+def with_key_rules(documents: Sequence[Document], frozen: ScoringConfig) -> ScoringConfig:
+    """Adds the rules that a config of format 1 lacks, from the labels as that format kept them."""
+    if frozen.keys or not frozen.kinds:
+        return frozen
+    stored = [replace(d, labels=untyped_tree(d.labels), empty_keys=frozenset()) for d in documents]
+    rules = infer_rules(stored, inherited_config(frozen, stored))
+    return replace(frozen, keys={k: rules.get(k, KeyRule(v)) for k, v in frozen.kinds.items()})
+
+
+def inherited_config(frozen: ScoringConfig, documents: Sequence[Document]) -> ScoringConfig:
+    """Returns the config that a version with these documents hands on to the next one.
+
+    Format 1 did not record what the user chose, so that is whatever it would not have inferred.
+    """
+    if frozen.keys:
+        return frozen
+    inferred = _first_kinds(documents, frozen)
+    groups = {key.partition(".")[0] for key in frozen.kinds}
+    was_default = frozen.headline in SUPERSEDED or (
+        frozen.headline == "containment/1" and "menu.nm" in frozen.kinds and groups <= _CORD_GROUPS
+    )
+    return replace(
+        frozen,
+        headline=None if was_default else frozen.headline,
+        kinds={key: kind for key, kind in frozen.kinds.items() if kind != inferred.get(key)},
+    )
+
+
+def scores_alike(frozen: ScoringConfig, fresh: ScoringConfig, labels: Sequence[Document]) -> bool:
+    """Tells whether a config of format 1 is what `fresh` is today, for the very same labels."""
+    old = with_key_rules(labels, frozen)
+    headline = inherited_config(frozen, labels).headline or NORMALIZED
+    if frozen.keys or replace(old, headline=headline, label_types=fresh.label_types) != fresh:
+        return False
+    for document in labels if fresh.label_types else ():
+        before, now = ValueReader(old, document), ValueReader(fresh, document)
+        if isinstance(document.labels, BareRows) or any(
+            before.read(str(text), key) != now.read(text, key)
+            for text, key, *_ in tree_values(document.labels)
+        ):
+            return False
+    return True
+
+
+def _first_kinds(documents: Sequence[Document], config: ScoringConfig) -> dict[str, ValueKind]:
+    """Infers each labelled key's kind for normalized/1, exactly as format 1 did."""
     texts: dict[str, Counter[str]] = defaultdict(Counter)
     for document in documents:
         for value in tree_values(document.labels):
             texts[value.key][value.text] += 1
-    for option, keys in (("kinds", config.kinds), ("critical", config.critical)):
-        for key in keys:
-            if key not in texts:
-                raise InputError(
-                    f"The config's scoring.{option} names '{key}', but no label value has that "
-                    f"key. {suggest(key, texts)}"
-                )
-    kinds = {key: config.kinds.get(key) or _kind_of(texts[key], config) for key in sorted(texts)}
-    headline = find_protocol(config.headline or _headline(documents, kinds))
-    return replace(config, kinds=kinds, headline=headline.id)
+    return {key: _first_kind(texts[key], config) for key in sorted(texts)}
 
 
-def _kind_of(texts: Counter[str], config: ScoringConfig) -> ValueKind:
+def _first_kind(texts: Counter[str], config: ScoringConfig) -> ValueKind:
     half = texts.total() / 2
-    # `03/04/2018` is a date even while its day is unknown.
     if sum(times for text, times in texts.items() if possible_days(text)) > half:
         return "date"
     separator = config.decimal_separator
@@ -42,10 +116,3 @@ def _kind_of(texts: Counter[str], config: ScoringConfig) -> ValueKind:
         times for text, times in texts.items() if read_amount(text, separator) is not None
     )
     return "amount" if amounts > half else "text"
-
-
-def _headline(documents: Sequence[Document], keys: Collection[str]) -> str:
-    if not keys and any(document.tags for document in documents):
-        return "entities"
-    cord_shaped = "menu.nm" in keys and {key.partition(".")[0] for key in keys} <= _CORD_GROUPS
-    return "containment" if cord_shaped else "normalized"

@@ -6,6 +6,7 @@ from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
+from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.protocol import Judged, Need, Protocol
 from cord_pipeline.scoring.registry import choose_protocols
 
@@ -43,6 +44,7 @@ def score_documents(
 ) -> Iterator[Judged]:
     """Counts and judgements: for each document, for each protocol that applies."""
     chosen = applicable_protocols(documents, predictions, protocols)
+    config = with_key_rules(documents, config)
     for document, prediction in zip(documents, predictions, strict=True):
         for protocol in chosen:
             if protocol.judge:
@@ -59,6 +61,7 @@ def count_documents(
 ) -> Iterator[DocumentScore]:
     """The counts of `score_documents`, without the cost of judgements."""
     chosen = applicable_protocols(documents, predictions, protocols)
+    config = with_key_rules(documents, config)
     for document, prediction in zip(documents, predictions, strict=True):
         for protocol in chosen:
             yield protocol.count(document, prediction, config)

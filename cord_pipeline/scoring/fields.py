@@ -11,6 +11,7 @@ from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.alignment import Entry, align, match
 from cord_pipeline.scoring.causes import find_causes
 from cord_pipeline.scoring.kinds import comparable
+from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocol import Judged, Protocol, pooled_figures, pooled_score
 
 ID = "fields/1"
@@ -35,7 +36,7 @@ def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> 
         [entry for _, row in alignment.pairs for entry in row],
         _exact,
     )
-    find_causes(alignment, prediction, config, sees_rows=False)
+    find_causes(alignment, prediction, ValueReader(config, document), sees_rows=False)
     hit = sum(entry.matched for entry in alignment.labels)
     score = pooled_score(document, ID, len(alignment.labels), len(alignment.predicted), hit)
     return score, alignment.judgements(document, ID)

@@ -1,4 +1,4 @@
-"""Values read as amounts, dates or text."""
+"""Values read as amounts, dates or text by the first protocols and the breakdown. Frozen."""
 
 import re
 import tomllib
@@ -30,7 +30,7 @@ _ORDERS: tuple[DayOrder, ...] = ("dmy", "mdy", "ymd")
 
 
 def comparable(text: str, key: str, config: ScoringConfig) -> Comparable:
-    """What `normalized` compares: the value as its key's kind, or else as folded text."""
+    """What `normalized/1` compares: the value as its key's kind, or else as folded text."""
     kind = config.kinds.get(key)
     read: Comparable | None = None
     if kind == "amount":

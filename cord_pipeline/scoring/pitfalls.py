@@ -8,8 +8,9 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.entities import miscounts_words
-from cord_pipeline.scoring.kinds import possible_days, read_date
+from cord_pipeline.scoring.normalized.dates import read_date
 
 
 def find_pitfalls(
@@ -51,7 +52,8 @@ def _foreign_keys(documents: Sequence[Document], trees: list[Tree]) -> Iterator[
 def _ambiguous_dates(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> Iterator[str]:
-    keys = {key for key, kind in config.kinds.items() if kind == "date"}
+    rules = with_key_rules(documents, config).keys
+    keys = {key for key, rule in rules.items() if rule.kind == "date"}
     if not keys:
         return
     ambiguous = [
@@ -60,13 +62,13 @@ def _ambiguous_dates(
         if prediction.tree
         for value in tree_values(document.labels) + tree_values(prediction.tree)
         if value.key in keys
-        and possible_days(value.text)
-        and not read_date(value.text, config.day_order)
+        and (moment := read_date(value.text, rules[value.key].day_order or config.day_order))
+        and moment.day is None
     ]
     if ambiguous:
         yield (
             f"Dates such as '{ambiguous[0]}' ({len(ambiguous):,} in all) could be more than one "
-            'day, so normalized/1 compares them as text. Set day_order = "dmy", "mdy" or "ymd" '
+            'day, so normalized compares them as text. Set day_order = "dmy", "mdy" or "ymd" '
             "under [scoring] in the config."
         )
 

@@ -1,9 +1,11 @@
 """Every protocol, in the order that reports show them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.scoring import anls, containment, entities, fields, normalized, rows, tree
+from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED
+from cord_pipeline.scoring import anls, containment, entities, fields, normalized_1, rows, tree
+from cord_pipeline.scoring.normalized import protocol as normalized
 from cord_pipeline.scoring.protocol import Protocol
 
 PROTOCOLS: tuple[Protocol, ...] = (
@@ -12,6 +14,7 @@ PROTOCOLS: tuple[Protocol, ...] = (
     tree.PROTOCOL,
     rows.PROTOCOL,
     anls.PROTOCOL,
+    normalized_1.PROTOCOL,
     normalized.PROTOCOL,
     entities.PROTOCOL,
 )
@@ -27,6 +30,15 @@ def find_protocol(name: str) -> Protocol:
 
 
 def choose_protocols(names: Iterable[str] | None) -> list[Protocol]:
-    """The named protocols, each once and in the registry's order; all where none is named."""
+    """The named protocols, each once and in the registry's order; by default the current ones."""
     asked = {find_protocol(name).id for name in names or ()}
-    return [protocol for protocol in PROTOCOLS if not asked or protocol.id in asked]
+    return [p for p in PROTOCOLS if (p.id in asked if asked else p.id not in SUPERSEDED)]
+
+
+def judging_protocol(available: Collection[str], preferred: str | None = None) -> str | None:
+    """Chooses the protocol that says which values are right.
+
+    That is `preferred` if it judges values, else normalized/2, else the first that does.
+    """
+    judging = [p.id for p in PROTOCOLS if p.matches_values and p.id in available]
+    return next((name for name in (preferred, NORMALIZED, *judging) if name in judging), None)

@@ -10,11 +10,12 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total
+from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.engine import count_documents
 from cord_pipeline.scoring.losses import Cause, KeyScore, Losses, sum_losses
 from cord_pipeline.scoring.registry import find_protocol
 from cord_pipeline.scoring.score_text import summary_text
-from cord_pipeline.scoring.totals import UNFROZEN, summarise, summary_json
+from cord_pipeline.scoring.totals import UNFROZEN, named_totals, summarise, summary_json
 
 if TYPE_CHECKING:
     import pandas
@@ -39,7 +40,12 @@ class Result:
     @property
     def totals(self) -> Mapping[str, Total]:
         """By the protocol's name. One that does not apply is left out."""
-        return {total.name: total for total in self.summary.totals}
+        return named_totals(self.summary)
+
+    @property
+    def ignored_keys(self) -> Mapping[str, int]:
+        """How many predicted values `normalized` passed over, by their key outside the schema."""
+        return self.summary.ignored_keys
 
     @property
     def keys(self) -> tuple[KeyScore, ...]:
@@ -119,4 +125,4 @@ def build_result(
     summary = summarise(
         documents, predictions, scores, config, version=version, fingerprint=fingerprint
     )
-    return Result(summary, scores, documents, predictions, config, asked)
+    return Result(summary, scores, documents, predictions, with_key_rules(documents, config), asked)

@@ -18,9 +18,15 @@ def match_rows(
     document: Document, prediction: Prediction, protocol: str, compare: Compare
 ) -> tuple[DocumentScore, Alignment]:
     alignment = align(document.labels, prediction.tree or {}, compare)
-    hit = edits = 0
     for labels, predicted in alignment.pairs:
         match(labels, predicted, attrgetter("form"))
+    return count_matches(document, protocol, alignment), alignment
+
+
+def count_matches(document: Document, protocol: str, alignment: Alignment) -> DocumentScore:
+    """Counts the matched values of paired rows, and the edits that the others need."""
+    hit = edits = 0
+    for labels, predicted in alignment.pairs:
         missed = [entry.value.key for entry in labels if not entry.matched]
         extra = [entry.value.key for entry in predicted if not entry.matched]
         # A wrong value under the right key is one edit, not a removal and an addition.
@@ -28,7 +34,7 @@ def match_rows(
         hit += len(labels) - len(missed)
         edits += len(missed) + len(extra) - replaced
     gt_n, our_n = len(alignment.labels), len(alignment.predicted)
-    return pooled_score(document, protocol, gt_n, our_n, hit, edits), alignment
+    return pooled_score(document, protocol, gt_n, our_n, hit, edits)
 
 
 def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:

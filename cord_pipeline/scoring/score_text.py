@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.scores import Summary, Total
-from cord_pipeline.scoring.totals import not_applicable
+from cord_pipeline.scoring.totals import named_totals, not_applicable
 
 UNDEFINED = "–"
 COLUMNS = ("protocol", "figure", "score", "95% interval", "precision", "recall")
@@ -72,9 +73,14 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
         if total.partial_matches is not None:
             partial = counted(total.partial_matches, "label value")
             notes.append(("partial matches", f"{partial} found only inside a longer value"))
+        if (exact := total.figures.get("exact_documents")) is not None:
+            notes.append(("exact documents", f"{points(exact)}% need no correction"))
+    if summary.ignored_keys:
+        ignored = (f"{key!r} × {times:,}" for key, times in summary.ignored_keys.items())
+        notes.append(("ignored keys", f"{some_of(ignored)} (no label has them)"))
     aligned = [
-        f"{points(total.figures['aligned_pooled'])} under {total.name}"
-        for total in summary.totals
+        f"{points(total.figures['aligned_pooled'])} under {name}"
+        for name, total in named_totals(summary).items()
         if "aligned_pooled" in total.figures
     ]
     if aligned:

@@ -8,9 +8,17 @@ from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import DEFAULT_PATH, Document
 from cord_pipeline.model.fingerprints import config_hash, digest, labels_fingerprint
 from cord_pipeline.model.predictions import STATUSES, Prediction
-from cord_pipeline.model.scores import DocumentScore, Summary, Total, main_figure
+from cord_pipeline.model.scores import (
+    NORMALIZED,
+    SUPERSEDED,
+    DocumentScore,
+    Summary,
+    Total,
+    main_figure,
+)
 from cord_pipeline.scoring.defaults import complete_config
 from cord_pipeline.scoring.intervals import bootstrap_intervals
+from cord_pipeline.scoring.normalized.keys import ignored_keys
 from cord_pipeline.scoring.pitfalls import find_pitfalls
 from cord_pipeline.scoring.protocol import Protocol
 from cord_pipeline.scoring.registry import PROTOCOLS, choose_protocols
@@ -45,27 +53,34 @@ def summarise(
         totals.append(Total(protocol.id, figures, protocol.main, interval, partial))
     statuses = Counter(prediction.status for prediction in predictions)
     repairs = Counter(repair for prediction in predictions for repair in prediction.repairs)
+    headline = config.headline or str(complete_config(documents, config).headline)
     return Summary(
         version=version,
         fingerprint=fingerprint or digest([labels_fingerprint(documents), config_hash(config)]),
         input_path=documents[0].input_path if documents else DEFAULT_PATH,
         documents=len(documents),
-        headline=config.headline or str(complete_config(documents, config).headline),
+        headline=SUPERSEDED[headline] if SUPERSEDED.get(headline) in by_protocol else headline,
         totals=tuple(totals),
         statuses={status: statuses[status] for status in STATUSES},
         repairs=dict(sorted(repairs.items())),
+        ignored_keys=ignored_keys(predictions, config) if NORMALIZED in by_protocol else {},
         warnings=find_pitfalls(documents, predictions, config),
     )
 
 
 def not_applicable(summary: Summary, asked: Iterable[str] | None = None) -> list[Protocol]:
     """Of the protocols that were asked for (by default all), those without a total."""
-    return [protocol for protocol in choose_protocols(asked) if not summary.total(protocol.id)]
+    return [protocol for protocol in choose_protocols(asked) if not summary.total(protocol.name)]
+
+
+def named_totals(summary: Summary) -> dict[str, Total]:
+    """Returns the totals by name. Beside its successor, a superseded protocol keeps its number."""
+    return {t.name if summary.total(t.name) is t else t.protocol: t for t in summary.totals}
 
 
 def summary_json(summary: Summary, asked: Iterable[str] | None = None) -> dict[str, Any]:
     """What `--json` prints. `scores` holds only numbers and nulls; the rest stands beside it."""
-    totals = {total.name: total for total in summary.totals}
+    totals = named_totals(summary)
     return {
         "version": summary.version,
         "fingerprint": summary.fingerprint,
@@ -84,6 +99,7 @@ def summary_json(summary: Summary, asked: Iterable[str] | None = None) -> dict[s
             if total.partial_matches is not None
         },
         "not_applicable": [protocol.name for protocol in not_applicable(summary, asked)],
+        "ignored_keys": dict(summary.ignored_keys),
         "statuses": dict(summary.statuses),
         "repairs": dict(summary.repairs),
         "warnings": list(summary.warnings),

@@ -186,12 +186,15 @@ def _state(home: Home) -> tuple[int, ...]:
 
 
 def _migrate(home: Home, stored: int) -> None:
+    from cord_pipeline.store.rescoring import rescore_home  # here, as it is built on this module
+
     _connect(home.database, read_only=False).close()  # folds the write-ahead log into the file
     shutil.copyfile(home.database, home.root / f"cord.format-{stored}.duckdb")
     with _connect(home.database, read_only=False) as connection:
         connection.begin()
         for step in migrations.steps_from(stored):
             connection.execute(step)
+        rescore_home(Database(home, connection))
         connection.execute("UPDATE home_format SET format = ?", [migrations.current_format()])
         connection.commit()
 

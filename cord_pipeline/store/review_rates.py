@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-from cord_pipeline.model.scores import ratio
+from cord_pipeline.model.scores import NORMALIZED, ratio
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.review_queue import SLICE_NAMES
@@ -90,7 +90,7 @@ def past_accuracy(db: Database, system: str) -> dict[str, tuple[int, int]]:
         SELECT key, count(*) FILTER (matched) AS hit, count(*) AS n FROM (
             SELECT key, matched FROM judgements
             JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation)
-            WHERE protocol = 'normalized/1' AND side = 'prediction'
+            WHERE protocol = '{NORMALIZED}' AND side = 'prediction'
             UNION ALL
             SELECT key, outcome = 'kept' FROM review_outcomes JOIN review_documents USING (document)
             WHERE system = ? AND outcome <> 'added'
@@ -111,7 +111,7 @@ def benchmark_scores(db: Database, system: str) -> list[Row]:
             FROM summary JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation)
         )
         WHERE main
-        QUALIFY protocol = 'normalized/1' OR 1 =
+        QUALIFY protocol = '{NORMALIZED}' OR 1 =
             row_number() OVER (PARTITION BY version, input_path ORDER BY headline DESC, position)
         ORDER BY version, input_path, headline DESC, position
         """,

@@ -8,7 +8,14 @@ from typing import Any
 from cord_pipeline.model.breakdown import CategorisedValue
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total, averaging_of
+from cord_pipeline.model.scores import (
+    SUPERSEDED,
+    DocumentScore,
+    Judgement,
+    Summary,
+    Total,
+    averaging_of,
+)
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import (
@@ -117,16 +124,18 @@ def load_summary(
         f"SELECT * FROM summary WHERE {_OF_PATH} ORDER BY position",
         [*key_of(evaluation), input_path],
     )
+    headline = version.scoring.headline or rows[0]["protocol"]
     return Summary(
         version=version.name,
         fingerprint=version.fingerprint.whole,
         input_path=input_path,
         documents=rows[0]["documents"],
-        headline=version.scoring.headline or rows[0]["protocol"],
+        headline=SUPERSEDED.get(headline, headline),
         totals=tuple(_total(list(own)) for _, own in groupby(rows, lambda row: row["protocol"])),
         statuses=rows[0]["statuses"],
         repairs=rows[0]["repairs"],
         warnings=tuple(rows[0]["warnings"]),
+        ignored_keys=rows[0]["ignored_keys"] or {},
     )
 
 
@@ -153,6 +162,7 @@ def summary_rows(version: Version, summary: Summary) -> Iterator[Row]:
             "statuses": summary.statuses,
             "repairs": summary.repairs,
             "warnings": summary.warnings,
+            "ignored_keys": summary.ignored_keys,
         }
 
 

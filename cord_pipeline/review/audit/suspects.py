@@ -7,16 +7,20 @@ from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
 
-from cord_pipeline.model.documents import DocumentKey
+from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.scores import NORMALIZED
 from cord_pipeline.model.tree import Tree, tree_values
 from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.review.rules import check_tree
+from cord_pipeline.review.fields import tree_fields
+from cord_pipeline.review.rules import check_tree, with_separator
 from cord_pipeline.review.settings import Rules, suggest_rule_set, with_rule_set
-from cord_pipeline.scoring import normalized
-from cord_pipeline.scoring.kinds import comparable, read_amount
+from cord_pipeline.scoring.defaults import with_key_rules
+from cord_pipeline.scoring.normalized.amounts import read_amount
+from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.store.audit_views import PlacedDocument, label_readings
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.versions import load_documents
 
 FEWEST_AGREEING = 2
 
@@ -60,7 +64,7 @@ def _listed(systems: Iterable[str]) -> str:
 
 def _broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
     keys = (value.key for value in tree_values(labels))
-    rules = with_rule_set(own_rules, suggest_rule_set(keys))
+    rules = with_separator(with_rule_set(own_rules, suggest_rule_set(keys)), tree_fields(labels))
     for broken in check_tree(labels, rules):
         if broken.kind == "sum" and broken.fields and broken.expected is not None:
             own, *others = broken.fields
@@ -77,9 +81,10 @@ def _written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
         return None
     for (group, point), places in product(_SEPARATORS, range(4)):
         marks = str.maketrans({",": group, ".": point})
-        old, new = (f"{abs(each):,.{places}f}".translate(marks) for each in (present, amount))
+        old, new = (f"{abs(each):,.{places}f}".translate(marks) for each in (present.value, amount))
         written = label.replace(old, new, 1)
-        if old == number[0] and read_amount(written, rules.decimal_separator) == amount:
+        read_back = read_amount(written, rules.decimal_separator)
+        if old == number[0] and read_back and read_back.value == amount:
             return written
     return None
 
@@ -90,10 +95,18 @@ def load_votes(
     """What each system has in each label's place, compared as under `normalized`."""
     votes: dict[DocumentKey, dict[str, Votes]] = defaultdict(dict)
     for input_path in [only.input_path] if only else version.input_paths:
+        # All the labels are needed only to derive the rules that format 1 did not record.
+        documents = (
+            [Document(only.id, only.labels)]
+            if only and version.scoring.keys
+            else load_documents(db, version.name, input_path)
+        )
+        config = with_key_rules(documents, version.scoring)
+        readers = {document.id: ValueReader(config, document) for document in documents}
         for voter in _voters(db, version, input_path):
             document = only.id if only else None
-            for read in label_readings(db, voter, input_path, normalized.ID, document):
-                form = None if read.matched else comparable(read.text, read.key, version.scoring)
+            for read in label_readings(db, voter, input_path, NORMALIZED, document):
+                form = None if read.matched else readers[read.id].meaning(read.text, read.key)
                 sides = votes[input_path, read.id].setdefault(read.path, {})
                 sides.setdefault(form, {})[voter.system] = read.text
     return votes

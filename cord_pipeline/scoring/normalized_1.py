@@ -1,4 +1,7 @@
-"""normalized/1: rows/1 with amounts, dates and text each compared as what they are."""
+"""normalized/1: rows/1 with amounts, dates and text each compared as what they are.
+
+Superseded. It stays so that stored scores open and published folders verify.
+"""
 
 from functools import partial
 
@@ -8,6 +11,7 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.scoring.causes import find_causes
 from cord_pipeline.scoring.kinds import comparable
+from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocol import Judged, Protocol
 from cord_pipeline.scoring.rows import figures, match_rows
 
@@ -20,7 +24,7 @@ def count(document: Document, prediction: Prediction, config: ScoringConfig) -> 
 
 def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> Judged:
     score, alignment = match_rows(document, prediction, ID, partial(comparable, config=config))
-    find_causes(alignment, prediction, config, sees_rows=True)
+    find_causes(alignment, prediction, ValueReader(config, document), sees_rows=True)
     return score, alignment.judgements(document, ID)
 
 

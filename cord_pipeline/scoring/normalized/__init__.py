@@ -1,0 +1,1 @@
+"""normalized/2: what a reviewer would have to correct."""

@@ -1,0 +1,108 @@
+"""Judged documents as rows, and stored evaluations brought up to the current protocols."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cord_pipeline.model.scores import SUPERSEDED, DocumentScore, Judgement, Signature
+from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.scoring.engine import score_documents
+from cord_pipeline.scoring.protocol import Judged
+from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.totals import summarise
+from cord_pipeline.store.database import Database
+from cord_pipeline.store.evaluations import (
+    OF_EVALUATION,
+    key_columns,
+    key_of,
+    list_evaluations,
+    load_answers,
+)
+from cord_pipeline.store.scores import load_summary, summary_rows
+from cord_pipeline.store.tables import Row, Rows
+from cord_pipeline.store.versions import list_versions, load_documents
+
+
+def rescore_home(db: Database) -> None:
+    """Gives every scored evaluation the current protocols. A migration ends with this."""
+    for version in list_versions(db, with_withdrawn=True):
+        for evaluation in list_evaluations(db, version.name, with_withdrawn=True):
+            if evaluation.complete:
+                add_current_scores(db, version, evaluation)
+
+
+def add_current_scores(db: Database, version: Version, evaluation: Evaluation) -> None:
+    """Scores the stored answers under the successors of their protocols. Old scores stay."""
+    of_path = f"{OF_EVALUATION} AND input_path = ?"
+    order = [protocol.id for protocol in PROTOCOLS]
+    for input_path in evaluation.input_paths:
+        where = [*key_of(evaluation), input_path]
+        rows = db.rows(f"SELECT DISTINCT protocol FROM summary WHERE {of_path}", where)
+        stored = {row["protocol"] for row in rows}
+        if not (lacking := {SUPERSEDED.get(protocol, protocol) for protocol in stored} - stored):
+            continue
+        documents = load_documents(db, version.name, input_path)
+        answers = load_answers(db, evaluation, input_path)
+        if any(document.key not in answers for document in documents):
+            continue  # rows were deleted by hand, which must not lock the home
+        predictions = [answers[document.key] for document in documents]
+        place = {**key_columns(evaluation), "input_path": input_path}
+        scores, judgements = Rows("doc_scores"), Rows("judgements")
+        counts = []
+        for judged in score_documents(documents, predictions, version.scoring, lacking):
+            add_score_rows(scores, judgements, version, place, [judged])
+            counts.append(judged[0])
+        added = summarise(documents, predictions, counts, version.scoring)
+        old = load_summary(db, version, evaluation, input_path)
+        totals = sorted(old.totals + added.totals, key=lambda total: order.index(total.protocol))
+        summary = replace(old, totals=tuple(totals), ignored_keys=added.ignored_keys)
+        db.insert("doc_scores", scores)
+        db.insert("judgements", judgements)
+        db.execute(f"DELETE FROM summary WHERE {of_path}", where)
+        db.insert("summary", ({**place, **row} for row in summary_rows(version, summary)))
+
+
+def add_score_rows(
+    scores: Rows, judgements: Rows, version: Version, place: Row, judged: Iterable[Judged]
+) -> None:
+    """Adds counts and judgements. `place` holds the evaluation's columns and the input path."""
+    fingerprint = version.fingerprint.whole
+    for score, decisions in judged:
+        averaging = find_protocol(score.protocol).averaging
+        signature = Signature(
+            version.name, fingerprint, score.protocol, place["input_path"], averaging
+        )
+        scores.extend([_score_row(place, score, str(signature))])
+        numbered = enumerate(decisions, judgements.count)
+        judgements.extend(_judgement_row(place, *decision) for decision in numbered)
+
+
+def _score_row(place: Row, score: DocumentScore, signature: str) -> Row:
+    counts = score._asdict()
+    return {
+        **place,
+        "idx": counts.pop("id"),
+        "protocol": counts.pop("protocol"),
+        "score": score.score,
+        "recall": score.recall,
+        "precision": score.precision,
+        "f1": score.f1,
+        **counts,
+        "signature": signature,
+    }
+
+
+def _judgement_row(place: Row, position: int, judgement: Judgement) -> Row:
+    return {
+        **place,
+        "idx": judgement.id,
+        "protocol": judgement.protocol,
+        "position": position,
+        "side": judgement.side,
+        "path": judgement.path,
+        "key": judgement.key,
+        "value": judgement.text,
+        "matched": judgement.matched,
+        "other_path": judgement.other_path,
+        "other_value": judgement.other_text,
+        "cause": judgement.cause,
+    }
