@@ -71,14 +71,17 @@ def cli(home, capsys, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium, from $CHROMIUM or the PATH."""
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    if not program:
-        pytest.skip("Chromium is not on the PATH")
+def browser(request):
+    """Headless Chromium, from $CHROMIUM or the PATH; as a parameter, Playwright's own others."""
     from playwright.sync_api import sync_playwright
 
+    name = getattr(request, "param", "chromium")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program)
-        yield chromium
-        chromium.close()
+        program = playwright[name].executable_path
+        if name == "chromium":
+            program = os.environ.get("CHROMIUM") or shutil.which("chromium") or program
+        if not shutil.which(program):
+            pytest.skip(f"{name} is not installed: playwright install {name}")
+        launched = playwright[name].launch(executable_path=program)
+        yield launched
+        launched.close()

@@ -23,20 +23,20 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import listed_tree, tree_values
 from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.store.home import Home
-from cord_pipeline_tests.review.queues import serving
+from cord_pipeline_tests.review.queues import send, serving
 
 LIMIT = 1.5
 
 Request = Callable[[httpx.Client, int], httpx.Response]
 
-_ACCEPT = {"action": "accept", "reviewer": "perf", "revision": 0, "fields": [0]}
+_ACCEPT = {"action": "accept", "reviewer": "perf", "fields": [{"id": "1", "seen": "1"}]}
 REQUESTS: dict[str, Request] = {
     "queue": lambda client, _: client.get("/"),
     "queue, one slice": lambda client, _: client.get("/?slice=shop=1"),
     "document": lambda client, number: client.get(f"/documents/{number}"),
     "page image": lambda client, number: client.get(f"/documents/{number}/pages/0"),
     "next document": lambda client, number: client.get(f"/next?after={number}"),
-    "save": lambda client, number: client.post(f"/documents/{number}/corrections", json=_ACCEPT),
+    "save": lambda client, number: send(client, f"/documents/{number}/corrections", _ACCEPT),
 }
 
 

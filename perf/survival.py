@@ -22,9 +22,9 @@ from pathlib import Path
 
 from cord_pipeline.demo.answers import write_answers
 from cord_pipeline.demo.receipts import write_receipts
-from cord_pipeline.review.queue.editing import Wish, apply_wish
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import HOME_VARIABLE, Home
+from cord_pipeline_tests.review.queues import act
 
 CORD_PIPELINE = [sys.executable, "-m", "cord_pipeline"]
 CONFIG = '[systems.live]\nkind = "command"\ncommand = ["echo", "{\\"t\\": \\"1\\"}", "{document}"]'
@@ -96,7 +96,7 @@ def prepare(inputs: Path, base: Path) -> None:
         ["review", "add", new / "labels.jsonl", "first", "--predictions", new / "answers.jsonl"],
     )
     for number in range(1, 7):
-        apply_wish(Home(base / "home"), number, Wish("finish", "perf", 0))
+        act(Home(base / "home"), number, "finish")
 
 
 def stored(work: Path) -> set[str]:

@@ -1,43 +1,51 @@
-"""A reviewer's acts: making them from requests, and replaying them over the prediction."""
+"""Replays reviewers' corrections over a prediction."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.review.fields import Field, Parents, predicted_fields
-from cord_pipeline.store.review_corrections import Act, Change
-
-MAX_KEY_DEPTH = 10
+from cord_pipeline.review.fields import Field, predicted_fields
+from cord_pipeline.store.review_corrections import Correction
 
 
-def standing_acts(acts: Iterable[Act]) -> list[Act]:
-    """Those that no undo took back."""
-    standing: list[Act] = []
-    for act in acts:
-        if act.action == "undo":
-            standing.pop()
+def standing(corrections: Iterable[Correction]) -> list[Correction]:
+    """List the steps that no undo took back."""
+    steps: dict[int, Correction] = {}
+    for step in corrections:
+        if step.action == "undo":
+            del steps[step.undoes or max(steps)]
         else:
-            standing.append(act)
-    return standing
+            steps[step.revision] = step
+    return list(steps.values())
 
 
-def current_fields(prediction: Prediction, acts: Iterable[Act]) -> list[Field]:
-    """Deleted fields stay in their place, without a text."""
+def current_fields(prediction: Prediction, corrections: Sequence[Correction]) -> list[Field]:
+    """List every field that the document ever had. A deleted or undone one has no text.
+
+    An undone step is passed over, so what others did to the same field afterwards stays.
+    """
     fields = {field.number: field for field in predicted_fields(prediction)}
     order = list(fields)
-    for act in standing_acts(acts):
-        for change in act.changes:
-            number = change.field
+    in_force = {step.revision for step in standing(corrections)}
+    for step in corrections:
+        for change in step.changes:
+            number, place = change.field, change.place
             assert number is not None
-            if change.place is not None:
-                parents = tuple((name, index) for name, index in change.place["parents"])
-                fields[number] = Field(number, parents, change.place["name"], None)
-                after = change.place["after"]
+            if place is not None:
+                parents = tuple((name, index) for name, index in place["parents"])
+                fields[number] = Field(
+                    number, parents, place["name"], None, given_id=place.get("id")
+                )
+                after = place["after"]
                 order.insert(len(order) if after is None else order.index(after) + 1, number)
-            text = fields[number].text if act.action == "accept" else change.value
-            fields[number] = replace(fields[number], text=text, accepted=True)
+            if step.revision not in in_force:
+                continue
+            if step.action != "accept":
+                fields[number] = replace(fields[number], text=change.value, accepted=True)
+            elif change.value in (None, fields[number].text):
+                fields[number] = replace(fields[number], accepted=True)
     return [fields[number] for number in order]
 
 
@@ -48,79 +56,3 @@ def typed_text(text: str) -> str:
     except UnicodeEncodeError as error:
         raise InputError("The text holds half a character. Type it again.") from error
     return unicodedata.normalize("NFC", text).strip()
-
-
-def additions(
-    fields: Sequence[Field],
-    first_number: int,
-    values: Mapping[str, str],
-    near: Field | None,
-    *,
-    new_line_item: bool,
-) -> list[Change]:
-    """Place new values, given by dotted key, in the line item of `near` or in a new one."""
-    placed = list(fields)
-    changes: list[Change] = []
-    for key, typed in values.items():
-        if not (text := typed_text(typed)):
-            continue
-        *outer, name = _names_of(key, fields)
-        parents = _parents(placed, outer, near, new_line_item=new_line_item and not changes)
-        if len(parents) > 1 and any(
-            f.text and (f.parents, f.name) == (parents, name) for f in placed
-        ):
-            # A second name for a sub-item means a second sub-item.
-            parents = (*parents[:-1], (outer[-1], _free_index(placed, parents[:-1], outer[-1])))
-        after = _predecessor(placed, parents, near)
-        near = Field(first_number + len(changes), parents, name, text)
-        placed.insert(placed.index(after) + 1 if after else len(placed), near)
-        place = {"parents": parents, "name": name, "after": after and after.number}
-        changes.append(Change(near.number, text, place))
-    if not changes:
-        raise InputError("Type a value to add.")
-    return changes
-
-
-def _names_of(key: str, fields: Iterable[Field]) -> list[str]:
-    """A key that the document has is split as it is there, since a name may hold a dot."""
-    key = typed_text(key)
-    if same := next((field for field in fields if field.key == key), None):
-        return [*(name for name, _ in same.parents), same.name]
-    names = [name.strip() for name in key.split(".")]
-    if not all(names) or len(names) > MAX_KEY_DEPTH:
-        raise InputError(f"'{key}' is no key. Write it like total or menu.price.")
-    return names
-
-
-def _parents(
-    fields: Sequence[Field], names: Sequence[str], near: Field | None, *, new_line_item: bool
-) -> Parents:
-    """At each level: the object that `near` is in, else the last of that name, else a new one."""
-    parents: Parents = ()
-    for depth, name in enumerate(names):
-        indexes = _indexes([*fields, near] if near else fields, parents, name)
-        is_new = not indexes or (new_line_item and depth == 0)
-        parents += ((name, _free_index(fields, parents, name) if is_new else indexes[-1]),)
-    return parents
-
-
-def _indexes(fields: Iterable[Field], parents: Parents, name: str) -> list[int]:
-    """Of the objects of this name right below `parents`, once for each field in them."""
-    steps = (f.parents[len(parents) :] for f in fields if f.parents[: len(parents)] == parents)
-    return [below[0][1] for below in steps if below and below[0][0] == name]
-
-
-def _free_index(fields: Iterable[Field], parents: Parents, name: str) -> int:
-    return max(_indexes(fields, parents, name), default=-1) + 1
-
-
-def _predecessor(fields: Sequence[Field], parents: Parents, near: Field | None) -> Field | None:
-    """The last field of the nearest object above; a new line item follows that of `near`."""
-    for depth in range(len(parents), 0, -1):
-        if inside := [field for field in fields if field.parents[:depth] == parents[:depth]]:
-            return inside[-1]
-    if not parents:
-        return next((field for field in reversed(fields) if not field.parents), None)
-    kin = [field for field in fields if field.parents and field.parents[0][0] == parents[0][0]]
-    beside = [field for field in kin if near and field.line_item == near.line_item]
-    return (beside or kin)[-1] if kin else None

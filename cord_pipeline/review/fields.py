@@ -26,6 +26,11 @@ class Field:
     path: str | None = None  # its `Value.path` in the prediction; None likewise
     source: str = "field"  # or `cell`, `text_block`
     accepted: bool = False
+    given_id: str | None = None  # made by the browser that added it, before it had a number
+
+    @property
+    def id(self) -> str:
+        return self.given_id or str(self.number)
 
     @property
     def key(self) -> str:

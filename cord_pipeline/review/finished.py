@@ -8,7 +8,7 @@ from cord_pipeline.review.corrections import current_fields
 from cord_pipeline.review.fields import Field, fields_tree
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review_corrections import finished_acts
+from cord_pipeline.store.review_corrections import finished_corrections
 from cord_pipeline.store.review_queue import QueuedDocument, load_finished
 
 
@@ -26,6 +26,8 @@ class FinishedDocument:
 def finished_documents(home: Home, system: str | None = None) -> Iterator[FinishedDocument]:
     """In the order in which they were queued. No connection is held between two."""
     with reading(home) as db:
-        documents, acts = load_finished(db, system), finished_acts(db)
+        documents, steps = load_finished(db, system), finished_corrections(db)
     for document in documents:
-        yield FinishedDocument(document, current_fields(document.prediction, acts[document.number]))
+        yield FinishedDocument(
+            document, current_fields(document.prediction, steps[document.number])
+        )

@@ -17,7 +17,7 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.web import document_routes, queue_routes, rate_routes
 from cord_pipeline.web.audit import routes as audit_routes
 from cord_pipeline.web.guards import guard
-from cord_pipeline.web.pages import render
+from cord_pipeline.web.pages import id_of_home, render
 from cord_pipeline.web.presence import Presence
 
 ADDRESS = "127.0.0.1"
@@ -32,6 +32,11 @@ def create_app(home: Home) -> FastAPI:
         app.add_exception_handler(expected, _explain)
     for routes in (queue_routes, document_routes, rate_routes, audit_routes):
         app.include_router(routes.router)
+
+    @app.get("/home.js")
+    def home_script() -> Response:
+        return Response(f'export default "{id_of_home(home)}";', media_type="text/javascript")
+
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app
 

@@ -6,10 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import JSONResponse
 
-from cord_pipeline.review.queue.editing import Outdated, Wish, apply_wish, load_review
+from cord_pipeline.review.queue.editing import EditRequest, apply_edit, load_review
 from cord_pipeline.review.settings import configured_rules, with_rule_set
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.review_queue import count_states, find_document, recent_keys
+from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.document_view import document_view, score_note
 from cord_pipeline.web.pages import HomeParameter, page_image, render, reviewer_name
 from cord_pipeline.web.queue_routes import (
@@ -35,18 +36,18 @@ class Visit:
 def document_page(home: HomeParameter, number: Number, chosen: FilterParameter) -> Response:
     rules = configured_rules(home.config())
     with reading(home) as db:
-        review = load_review(db, number)
-        if review is None:
+        if find_document(db, number) is None:
             raise _not_queued(number)
+        review = load_review(db, number)
         keys, counts = recent_keys(db, review.document.system), count_states(db, chosen)
-    own_keys = [field.key for field in review.fields()]
+    document_keys = [field.key for field in review.fields()]
     rule_keys = with_rule_set(rules, review.document.rule_set).keys
     return render(
         "document.html",
         document=review.document,
         note=score_note(review),
         view=document_view(review, rules),
-        keys=list(dict.fromkeys([*keys, *own_keys, *rule_keys])),
+        keys=list(dict.fromkeys([*keys, *document_keys, *rule_keys])),
         counts=counts,
         queue_link=address("/", chosen),
         next_link=address("/next", chosen, after=number),
@@ -63,14 +64,13 @@ def document_image(home: HomeParameter, number: Number, page: int) -> Response:
 
 
 @router.post("/corrections")
-def correct(home: HomeParameter, number: Number, wish: Wish) -> Response:
-    """Answers with the document as it now is: 200 once saved, 409 if it had changed."""
-    rules = configured_rules(home.config())
-    try:
-        review = apply_wish(home, number, replace(wish, reviewer=reviewer_name(wish.reviewer)))
-    except Outdated as outdated:
-        return JSONResponse(document_view(outdated.review, rules), 409)
-    return JSONResponse(document_view(review, rules))
+def correct(change: ChangeParameter, number: Number, request: EditRequest) -> Response:
+    rules = configured_rules(change.home.config())
+    signed = replace(request, reviewer=reviewer_name(request.reviewer))
+    return change.answer(
+        lambda db: apply_edit(db, number, change.id, signed, rules),
+        lambda db: document_view(load_review(db, number), rules),
+    )
 
 
 @router.post("/visits")

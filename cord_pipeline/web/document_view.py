@@ -1,7 +1,6 @@
 """A document under review as the screen draws it. The rules run afresh each time."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from cord_pipeline.model.predictions import Prediction, Region
@@ -21,9 +20,10 @@ from cord_pipeline.review.settings import Rules, with_rule_set
 Json = dict[str, Any]
 
 
-def document_view(review: Review, own_rules: Rules) -> Json:
-    rules = with_rule_set(own_rules, review.document.rule_set)
-    fields = [field for field in review.fields() if field.outcome]
+def document_view(review: Review, configured: Rules) -> Json:
+    """Describe the fields and the history. Fields without a text are in it, for an undo to show."""
+    rules = with_rule_set(configured, review.document.rule_set)
+    fields = review.fields()
     violations = check_fields(fields, rules)
     scores = score_fields(fields, review.bases, violations, rules)
     regions = regions_by_path(review.document.prediction)
@@ -35,22 +35,12 @@ def document_view(review: Review, own_rules: Rules) -> Json:
         groups.setdefault(field.line_item, []).append(row)
     for violation in violations:
         if violation.kind == "required":
-            place = violation.line_item or _place_for(violation.key)
-            groups.setdefault(place, []).append(_missing_row(violation, fields, rules))
+            place = violation.line_item or _place_for(violation.key, fields)
+            groups.setdefault(place, []).append(_missing_row(violation, place, rules))
     return {
-        "revision": review.revision,
-        "finished": review.is_finished,
-        "groups": _titled(groups),
-        "history": [
-            {
-                "reviewer": act.reviewer,
-                "action": act.action,
-                "at": act.made_at.isoformat(),
-                "fields": [change.field for change in act.changes],
-                "values": [change.value for change in act.changes if change.value],
-            }
-            for act in review.acts
-        ],
+        "revision": len(review.corrections),
+        "groups": [{"name": at[0][0] if at else "", "rows": rows} for at, rows in groups.items()],
+        "history": _history(review, fields),
     }
 
 
@@ -76,14 +66,10 @@ def regions_by_path(prediction: Prediction) -> dict[str, Json]:
 
 def _row(field: Field, region: Json | None) -> Json:
     return {
-        "id": str(field.number),
-        "field": field.number,
+        "id": field.id,
         "key": field.key,
-        "label": field.key.removeprefix(f"{field.parents[0][0]}." if field.parents else ""),
         "text": field.text,
         "predicted": field.predicted,
-        "outcome": field.outcome,
-        "checked": field.accepted,
         "region": region,
         "broken": [],
     }
@@ -99,36 +85,35 @@ def _scored(scored: FieldScore, rules: Rules) -> Json:
     }
 
 
-def _missing_row(violation: Violation, fields: Sequence[Field], rules: Rules) -> Json:
-    line_item = violation.line_item
-    beside = [field.number for field in fields if line_item and field.line_item == line_item]
+def _missing_row(violation: Violation, place: Parents, rules: Rules) -> Json:
     return {
-        "id": f"missing {violation.key} {line_item}",
-        "field": None,
-        "beside": beside[:1],
+        "id": f"missing {violation.key} {place}",
+        "isMissing": True,
         "key": violation.key,
-        "label": violation.key.partition(".")[2] or violation.key,
-        "text": None,
-        "outcome": "missing",
-        "checked": False,
         "score": "0",
         "badge": badge_of(0, rules),
         "broken": [violation.message],
     }
 
 
-def _place_for(key: str) -> Parents:
+def _place_for(key: str, fields: Sequence[Field]) -> Parents:
+    """Choose the last line item of the key's group, where a new value of that key would go."""
     head, dot, _ = key.partition(".")
-    return ((head, 0),) if dot else ()
+    kin = [field.line_item for field in fields if field.parents and field.parents[0][0] == head]
+    return (kin[-1] if kin else ((head, 0),)) if dot else ()
 
 
-def _titled(groups: Mapping[Parents, list[Json]]) -> list[Json]:
-    totals = Counter(line_item[0][0] for line_item in groups if line_item)
-    seen: Counter[str] = Counter()
-    titled = []
-    for line_item, rows in groups.items():
-        name = line_item[0][0] if line_item else ""
-        seen[name] += 1
-        title = f"{name} {seen[name]}" if totals[name] > 1 else name or "fields"
-        titled.append({"name": name, "title": title, "rows": rows})
-    return titled
+def _history(review: Review, fields: Sequence[Field]) -> list[Json]:
+    ids: dict[int | None, str] = {field.number: field.id for field in fields}
+    in_force = {step.revision for step in review.standing}
+    return [
+        {
+            "id": step.id,
+            "reviewer": step.reviewer,
+            "action": step.action,
+            "at": step.made_at.isoformat(),
+            "stands": step.revision in in_force,
+            "fields": [{"id": ids[change.field], "text": change.value} for change in step.changes],
+        }
+        for step in review.corrections
+    ]

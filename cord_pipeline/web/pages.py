@@ -1,6 +1,8 @@
 """What every page of the app uses: the home, templates, page images and the reviewer's name."""
 
+import hashlib
 import io
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +48,11 @@ def _home_of(request: Request) -> Home:
 
 
 HomeParameter = Annotated[Home, Depends(_home_of)]
+
+
+def id_of_home(home: Home) -> str:
+    """Name the home to the browser, which keeps its waiting changes apart from another home's."""
+    return hashlib.sha256(os.fsencode(home.root.resolve())).hexdigest()[:16]
 
 
 def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:

@@ -48,7 +48,7 @@ PresenceParameter = Annotated[Presence, Depends(_presence)]
 def address(path: str, chosen: QueueFilter, **more: object) -> str:
     """A link that keeps the filter."""
     unset = asdict(QueueFilter())
-    given = {name: held for name, held in asdict(chosen).items() if held != unset[name]}
+    given = {name: value for name, value in asdict(chosen).items() if value != unset[name]}
     return f"{path}?{urlencode(given | more)}".removesuffix("?")
 
 
@@ -85,8 +85,6 @@ def next_document(
     after: Annotated[int | None, Query(ge=0, le=MAX_NUMBER)] = None,
 ) -> Response:
     """The next unfinished document that nobody has open; with none, the queue."""
-    taken = presence.reviewers()
     with reading(home) as db:
-        numbers = open_numbers(db, chosen, after, len(taken) + 1)
-    free = next((number for number in numbers if number not in taken), None)
+        free = presence.reserve(lambda count: open_numbers(db, chosen, after, count))
     return RedirectResponse(address("/" if free is None else f"/documents/{free}", chosen), 303)

@@ -3,15 +3,17 @@
 import socket
 import threading
 from contextlib import contextmanager
+from uuid import uuid4
 
 import uvicorn
 from PIL import Image
 
 from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.documents import Document
-from cord_pipeline.review.queue.editing import Wish, apply_wish, load_review
+from cord_pipeline.review.queue.editing import EditRequest, FieldEdit, apply_edit, load_review
 from cord_pipeline.review.queue.intake import queue_answers
-from cord_pipeline.store.database import reading
+from cord_pipeline.review.settings import Rules
+from cord_pipeline.store.database import reading, writing
 from cord_pipeline.web.app import create_app
 
 RECEIPT = {
@@ -47,9 +49,28 @@ def review_of(home, number):
         return load_review(db, number)
 
 
-def act(home, number, action, *fields, reviewer="Ann", **more):
-    revision = review_of(home, number).revision
-    return apply_wish(home, number, Wish(action, reviewer, revision, fields, **more))
+def act(home, number, action, *fields, reviewer="Ann", text=None, values=None, **more):
+    """One step of a reviewer who sees the document as it is. Fields are given by number."""
+    with writing(home) as db:
+        review = load_review(db, number)
+        known = review.fields()
+        chosen = [field for wanted in fields for field in known if field.number == wanted]
+        edits = [FieldEdit(field.id, text=text, seen=field.text) for field in chosen]
+        if action == "add":
+            edits = [FieldEdit(str(uuid4()), key, typed) for key, typed in values.items()]
+            more["beside"] = chosen[0].id if chosen else None
+            more["seen_fields"] = [field.id for field in known]
+        if action == "undo":
+            mine = [step.id for step in review.standing if step.reviewer == reviewer]
+            more.setdefault("undoes", mine[-1] if mine else None)
+        more.setdefault("confirmed", action == "finish")
+        apply_edit(db, number, str(uuid4()), EditRequest(action, reviewer, edits, **more), Rules())
+        return load_review(db, number)
+
+
+def send(client, address, content, change_id=None):
+    """Post a change as the outbox does."""
+    return client.post(address, json=content, headers={"Change-Id": change_id or str(uuid4())})
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from cord_pipeline.store.database import writing
 from cord_pipeline.web import queue_routes
 from cord_pipeline_tests.conftest import COMMAND
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.review.queues import RECEIPT, act, page_file, queued, review_of
+from cord_pipeline_tests.review.queues import RECEIPT, act, page_file, queued, review_of, send
 
-EDIT = {"action": "edit", "reviewer": "Ann", "revision": 0, "fields": [0], "text": "Chai"}
+EDIT = {"action": "edit", "reviewer": "Ann", "fields": [{"id": "0", "seen": "Tea", "text": "Chai"}]}
 
 
 def sure(name, confidence):
@@ -50,12 +50,29 @@ def test_next_goes_round_the_queue_and_passes_what_another_has_open(home, client
     queued(home, [sure("a", 0.1), sure("b", 0.2), sure("c", 0.3)])
 
     def following(number):
-        return client.get("/next", params={"after": number}).headers["location"]
+        found = client.get("/next", params={"after": number}).headers["location"]
+        for leaving in (False, True):
+            client.post(f"{found}/visits", json={"tab": "v", "reviewer": "Cy", "leaving": leaving})
+        return found
 
     assert [following(n) for n in (1, 2, 3)] == [f"/documents/{n}" for n in (2, 3, 1)]
     client.post("/documents/2/visits", json={"tab": "t", "reviewer": "Bo"})
     assert following(1) == "/documents/3"
     assert client.post("/documents/2/visits", json={"tab": "u", "reviewer": "Ann"}).json() == ["Bo"]
+
+
+def test_people_who_start_together_get_different_documents(home, client):
+    queued(home, [sure("a", 0.1), sure("b", 0.2), sure("c", 0.3)])
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda _: client.get("/next").headers["location"], range(4))
+    assert sorted(found) == ["/", "/documents/1", "/documents/2", "/documents/3"]
+
+
+def test_a_change_for_another_home_is_left_to_wait(home, client):
+    queued(home, [{"id": "r", "prediction": RECEIPT}])
+    headers = {"Change-Id": "c", "Home-Id": "another"}
+    assert client.post("/documents/1/corrections", json=EDIT, headers=headers).status_code == 503
+    assert send(client, "/documents/1/corrections", EDIT, "c").status_code == 200
 
 
 def test_other_sites_can_neither_post_nor_read(home, client):
@@ -73,7 +90,7 @@ def test_other_sites_can_neither_post_nor_read(home, client):
         assert (
             client.post("/documents/1/corrections", json=EDIT, headers=headers).status_code == 403
         )
-    assert review_of(home, 1).acts == []
+    assert review_of(home, 1).corrections == []
     link = client.get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"})
     assert link.status_code == 200
     assert "default-src 'none'" in link.headers["content-security-policy"]
@@ -98,7 +115,7 @@ def test_only_the_pages_of_files_in_the_home_are_served(home, client, tmp_path):
 def test_a_bad_request_is_explained(home, client):
     queued(home, [sure("a", 1)])
     for change, message in [({"reviewer": " "}, "your name"), ({"action": "burn"}, "action")]:
-        response = client.post("/documents/1/corrections", json=EDIT | change)
+        response = send(client, "/documents/1/corrections", EDIT | change)
         assert (response.status_code, message in response.json()["error"]) == (400, True)
     assert client.get(f"/documents/{10**30}").status_code == 400
     assert "Did you mean" in client.get("/?state=finish", headers={"Accept": "text/html"}).text
@@ -145,7 +162,7 @@ def test_a_correction_is_saved_while_an_evaluation_runs(home, client, tmp_path):
         try:
             while not (home.root / "begun").exists() and not running.done():
                 time.sleep(0.05)
-            assert client.post("/documents/1/corrections", json=EDIT).status_code == 200
+            assert send(client, "/documents/1/corrections", EDIT).status_code == 200
             assert not running.done()
         finally:
             (home.root / "released").touch()
@@ -164,12 +181,10 @@ def review_command():
 
 def test_an_acknowledged_correction_survives_a_killed_server(home):
     queued(home, [{"id": "r", "prediction": RECEIPT}])
-    with review_command() as url:
-        response = httpx.post(
-            f"{url}/documents/1/corrections", json=EDIT, timeout=120, trust_env=False
-        )
+    with review_command() as url, httpx.Client(timeout=120, trust_env=False) as client:
+        response = send(client, f"{url}/documents/1/corrections", EDIT)
     assert response.status_code == 200
-    (saved,) = review_of(home, 1).acts
+    (saved,) = review_of(home, 1).corrections
     assert (saved.reviewer, saved.changes[0].value) == ("Ann", "Chai")
 
 

@@ -5,14 +5,19 @@ import re
 import pytest
 
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.model.tree import plain_tree
-from cord_pipeline.review.fields import fields_tree
-from cord_pipeline_tests.review.queues import RECEIPT, queued, review_of, serving
+from cord_pipeline_tests.review.queues import RECEIPT, queued, review_of
+from cord_pipeline_tests.web.screens import (
+    PHONE,
+    SCRIPT,
+    chosen,
+    cut_off,
+    expect,
+    press,
+    question,
+    retype,
+    saved_tree,
+)
 
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=60_000)
-
-SCRIPT = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MISREAD = {
     "id": "misread",
     "prediction": {**RECEIPT, "total": {"total_price": "8,000"}},
@@ -21,50 +26,22 @@ MISREAD = {
 }
 
 
-@pytest.fixture
-def visit(home, browser):
-    """Open a page as a reviewer. No script error, CSP refusal or outside request may occur."""
-    contexts, faults = [], []
+class InputMethod:
+    def __init__(self, page):
+        self.send = page.context.new_cdp_session(page).send
 
-    def open_page(path, reviewer="Ann"):
-        contexts.append(context := browser.new_context(base_url=url))
-        context.set_default_timeout(60_000)
-        if reviewer:
-            context.add_init_script(f"localStorage.setItem('reviewer', '{reviewer}')")
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
-        page.goto(path)
-        return page
+    def key_down(self, key, code, number):
+        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": number}
+        self.send("Input.dispatchKeyEvent", event)
 
-    with serving(home) as url:
-        yield open_page
-        for context in contexts:
-            context.close()
-    assert faults == []
+    def compose(self, text):
+        self.send("Input.imeSetComposition", {"text": text, "selectionStart": 1, "selectionEnd": 1})
+
+    def commit(self, text):
+        self.send("Input.insertText", {"text": text})
 
 
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def retype(page, text):
-    press(page, "e")
-    page.keyboard.insert_text(text)
-    press(page, "Enter")
-
-
-def saved_tree(home, page):
-    expect(page.locator("#saving")).to_have_text("Saved")
-    return plain_tree(fields_tree(review_of(home, 1).fields()))
-
-
-def chosen(page):
-    return page.locator(".row[aria-current]")
-
-
+@pytest.mark.parametrize("browser", ["chromium", "firefox", "webkit"], indirect=True)
 def test_from_the_queue_through_correcting_to_the_rate_and_the_export(home, visit, cli, tmp_path):
     queued(home, [{"id": "clean", "prediction": RECEIPT}, MISREAD])
     page = visit("/", reviewer=None)
@@ -151,12 +128,11 @@ def test_the_second_of_two_reviewers_is_told_and_loses_no_typing(home, visit):
     retype(ann, "Green tea")
     assert saved_tree(home, ann)["menu"][0]["nm"] == "Green tea"
     retype(bo, "Black tea")
-    expect(bo.locator("#trouble")).to_contain_text("Ann edited menu.nm: Green tea")
-    expect(bo.locator("#trouble")).to_contain_text("Your text for menu.nm: Black tea")
+    expect(question(bo).locator("b")).to_have_text(["Green tea", "Black tea"])
     expect(chosen(bo).locator(".text")).to_have_text("Green tea")
     press(bo, "m")
     assert saved_tree(home, bo)["menu"][0]["nm"] == "Black tea"
-    assert [each.reviewer for each in review_of(home, 1).acts] == ["Ann", "Bo"]
+    assert [each.reviewer for each in review_of(home, 1).corrections] == ["Ann", "Bo"]
 
 
 def test_korean_composition_is_cut_short_by_no_key_and_no_answer_of_the_server(home, visit):
@@ -164,46 +140,58 @@ def test_korean_composition_is_cut_short_by_no_key_and_no_answer_of_the_server(h
     page = visit("/documents/1")
     held = []
     page.route("**/corrections", lambda route: held.append(route), times=1)
-    keyboard = page.context.new_cdp_session(page)
-
-    def key_down(key, code, number):
-        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": number}
-        keyboard.send("Input.dispatchKeyEvent", event)
-
-    def compose(text):
-        keyboard.send(
-            "Input.imeSetComposition", {"text": text, "selectionStart": 1, "selectionEnd": 1}
-        )
-
+    korean = InputMethod(page)
     with page.expect_request("**/corrections"):
-        key_down("ㅁ", "KeyA", 65)  # accept, on a Korean layout
-    key_down("Process", "KeyE", 229)  # edit, as Windows reports it
-    compose("기")
-    key_down("ㅁ", "KeyA", 229)
-    compose("김")
+        korean.key_down("ㅁ", "KeyA", 65)  # accept, on a Korean layout
+    korean.key_down("Process", "KeyE", 229)  # edit, as Windows reports it
+    korean.compose("기")
+    korean.key_down("ㅁ", "KeyA", 229)
+    korean.compose("김")
     held[0].continue_()
     expect(page.locator("#saving")).to_have_text("Saved")
-    key_down("Enter", "Enter", 229)  # it only ends the composition
-    keyboard.send("Input.insertText", {"text": "김밥"})
+    korean.key_down("Enter", "Enter", 229)  # it only ends the composition
+    korean.commit("김밥")
     expect(page.locator("textarea")).to_have_value("김밥")
     press(page, "Enter")
     assert saved_tree(home, page)["menu"][0] == {"nm": "Tea", "price": "김밥"}
 
 
-def test_a_correction_is_kept_and_sent_again_while_the_server_is_away(home, visit):
+def test_composing_in_a_dialog_sends_no_form_and_a_click_keeps_the_whole_syllable(home, visit):
     queued(home, [{"id": "r", "prediction": RECEIPT}])
     page = visit("/documents/1")
+    korean = InputMethod(page)
+    press(page, "l")
+    korean.compose("기")
+    for key, code in [("ㅇ", "KeyD"), ("Enter", "Enter"), ("Escape", "Escape")]:
+        korean.key_down(key, code, 229)
+    korean.commit("김")
+    expect(page.get_by_label("nm")).to_have_value("김")
+    press(page, "Enter", "j", "e")
+    korean.compose("바")
+    korean.compose("밥")
+    page.get_by_text("3,000").first.click()
+    assert [item["nm"] for item in saved_tree(home, page)["menu"]] == ["Tea", "김", "밥"]
+    assert [step.action for step in review_of(home, 1).corrections] == ["add", "edit"]
 
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
 
-    page.route("**/corrections", lose_the_answer, times=1)
-    page.route("**/corrections", lambda route: route.abort(), times=1)
-    retype(page, "Chai")
-    assert saved_tree(home, page)["menu"][0]["nm"] == "Chai"
-    assert len(review_of(home, 1).acts) == 1
-    expect(page.locator("#trouble")).to_be_hidden()
+def test_a_new_line_item_of_an_invoice_offers_a_description_first(home, visit):
+    queued(home, [{"id": "i", "prediction": {"invoice_number": "7", "total": "5"}}])
+    page = visit("/documents/1")
+    press(page, "l", *"Nails", "Enter")
+    assert saved_tree(home, page)["items"] == {"description": "Nails"}
+
+
+def test_at_a_phones_width_nothing_is_cut_off_and_the_zoom_bar_covers_no_box(home, visit):
+    low = {"total[0].total_price": {"box": [0, 570, 400, 600]}}
+    queued(home, [{**MISREAD, "boxes": low}], slices={"shop": "A long name of a shop"})
+    page = visit("/")
+    page.set_viewport_size(PHONE)
+    assert cut_off(page) == []
+    page.goto("/documents/1")
+    expect(page.locator(".viewer-box.chosen")).to_be_visible()
+    assert cut_off(page) == []
+    box, bar = (page.locator(f".viewer-{part}").bounding_box() for part in ("box", "tools"))
+    assert box["y"] + box["height"] <= bar["y"]
 
 
 def test_the_viewer_turns_to_a_fields_page_and_its_box_follows_the_zoom(home, visit):

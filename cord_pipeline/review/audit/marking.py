@@ -11,6 +11,7 @@ from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.scoring.registry import find_protocol
 from cord_pipeline.store.audit_views import PlacedDocument, misread_counts
 from cord_pipeline.store.audits import AuditMark, add_mark, load_marks
+from cord_pipeline.store.changes import ConflictError, Difference
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import find_evaluation
 from cord_pipeline.store.scores import load_breakdown, load_summary
@@ -72,7 +73,7 @@ def open_audit(db: Database, version_name: str, system: str, input_path: str) ->
 
 
 @dataclass(frozen=True)
-class MarkWish:
+class MarkRequest:
     path: str
     text: str  # as the reviewer saw it; a retried document may have another answer by now
     mark: str | None  # None takes the mark back
@@ -80,14 +81,16 @@ class MarkWish:
     replaces: str | None = None  # the mark that the reviewer saw there
 
 
-def mark_value(db: Database, audit: Audit, document: PlacedDocument, wish: MarkWish) -> None:
-    if wish.mark is not None and wish.mark not in AUDIT_MARKS:
-        raise InputError(f"There is no mark {wish.mark!a}. {suggest(wish.mark, AUDIT_MARKS)}")
-    held = next((m for m in audit.marks if (m.id, m.path) == (document.id, wish.path)), None)
-    if held and held.mark not in (wish.replaces, wish.mark):
-        raise InputError(f"{held.reviewer} marked this value meanwhile. Reload the page.")
+def mark_value(db: Database, audit: Audit, document: PlacedDocument, request: MarkRequest) -> None:
+    path, mark = request.path, request.mark
+    if mark is not None and mark not in AUDIT_MARKS:
+        raise InputError(f"There is no mark {mark!a}. {suggest(mark, AUDIT_MARKS)}")
+    last = next((m for m in audit.marks if (m.id, m.path) == (document.id, path)), None)
+    if last and last.mark not in (request.replaces, mark):
+        theirs = Difference(path, path, last.mark, last.reviewer)
+        raise ConflictError(f"{last.reviewer} marked this value meanwhile.", [theirs])
     for value in load_breakdown(db, audit.evaluation, audit.input_path, document.id):
-        if (value.path, value.value, value.category) == (wish.path, wish.text, MISREAD):
-            add_mark(db, audit.evaluation, audit.input_path, value, wish.mark, wish.reviewer)
+        if (value.path, value.value, value.category) == (path, request.text, MISREAD):
+            add_mark(db, audit.evaluation, audit.input_path, value, mark, request.reviewer)
             return
     raise InputError(f"Document {document.id} has no such {MISREAD} value. Reload the page.")

@@ -1,5 +1,7 @@
 """Deciding on labels, and freezing the accepted mends into a benchmark's next version."""
 
+import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +17,7 @@ from cord_pipeline.review.audit.places import moves_others, places, with_texts
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.audit_views import PlacedDocument
+from cord_pipeline.store.changes import ConflictError, Difference
 from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.mends import Decision, Mend, add_mend, load_mends
@@ -23,7 +26,7 @@ from cord_pipeline.store.versions import find_version, list_versions, load_docum
 
 
 @dataclass(frozen=True)
-class MendWish:
+class MendRequest:
     path: str
     decision: Decision | None  # None takes the decision back
     reviewer: str
@@ -31,8 +34,8 @@ class MendWish:
     replaces: tuple[Decision | None, str | None] = (None, None)  # what the reviewer saw there
 
 
-class Fate(NamedTuple):
-    """What the versions since have made of an accepted mend."""
+class MendOutcome(NamedTuple):
+    """What the versions since have made of a mend."""
 
     state: Literal["waiting", "frozen", "overtaken"]
     version: str | None = None  # the first that has it, or that changed its label otherwise
@@ -40,54 +43,84 @@ class Fate(NamedTuple):
 
 class Plan(NamedTuple):
     latest: Version  # what the next version is built on
-    fates: dict[Mend, Fate]
+    outcomes: dict[Mend, MendOutcome]  # of accepted mends, and of rejections that were overtaken
 
     @property
     def waiting(self) -> list[Mend]:
-        return [mend for mend, fate in self.fates.items() if fate.state == "waiting"]
+        return [mend for mend, outcome in self.outcomes.items() if outcome.state == "waiting"]
+
+    @property
+    def digest(self) -> str:
+        """Identify what a freeze would change, so that it takes in only what a screen showed."""
+        changes = sorted((m.input_path, m.idx, m.path, m.mended) for m in self.waiting)
+        return hashlib.sha256(json.dumps(changes).encode()).hexdigest()
 
 
-def decide(db: Database, version: Version, document: PlacedDocument, wish: MendWish) -> Mend:
-    keys, key = version.scoring.kinds, (document.input_path, document.id)
-    label = next((v.text for v in places(document.labels, keys) if v.path == wish.path), None)
+def decide(db: Database, version: Version, document: PlacedDocument, request: MendRequest) -> None:
+    keys, key, path = version.scoring.kinds, (document.input_path, document.id), request.path
+    label = next((v.text for v in places(document.labels, keys) if v.path == path), None)
     if label is None:
-        raise InputError(f"Document {document.id} has no place for a label at {wish.path!a}.")
-    mended = typed_text(wish.text) if wish.decision == "accepted" else None
+        raise InputError(f"Document {document.id} has no place for a label at {path!a}.")
+    mended = typed_text(request.text) if request.decision == "accepted" else None
     if mended == label:
         raise InputError("That is the label as it stands. Type it as the page has it.")
-    mend = Mend(*key, wish.path, label, wish.decision, mended, wish.reviewer, now())
-    own = {m.path: m for m in load_mends(db, version.name) if (m.input_path, m.idx) == key}
-    held = own.get(wish.path)
-    if held and (held.decision, held.mended) not in (wish.replaces, (wish.decision, mended)):
-        raise InputError(f"{held.reviewer} decided on this label meanwhile. Reload the page.")
-    if moves_others(document.labels, keys, _texts_by_document([*own.values(), mend])[key]):
+    mend = Mend(*key, path, label, request.decision, mended, request.reviewer, now())
+    decided = {m.path: m for m in load_mends(db, version.name) if (m.input_path, m.idx) == key}
+    last = decided.get(path)
+    if last and (last.decision, last.mended) != (mend.decision, mended):
+        _check_replaceable(db, version, last, request)
+    if moves_others(document.labels, keys, _texts_by_document([*decided.values(), mend])[key]):
         raise InputError(
             "That would remove a line item, or one of a key's several values. "
             "Do that in the labels file, and freeze it."
         )
     add_mend(db, version.name, mend)
-    return mend
+
+
+def _check_replaceable(db: Database, version: Version, last: Mend, request: MendRequest) -> None:
+    outcome = plan_mends(db, version).outcomes.get(last)
+    if outcome and outcome.state == "frozen":
+        raise InputError(
+            f"This mend is frozen in {outcome.version}. Change the label in the latest version."
+        )
+    if (last.decision, last.mended) != request.replaces:
+        text = last.label if last.mended is None else last.mended
+        theirs = Difference(last.path, last.path, text, last.reviewer)
+        raise ConflictError(f"{last.reviewer} decided on this label meanwhile.", [theirs])
 
 
 def plan_mends(db: Database, version: Version) -> Plan:
-    versions = list_versions(db, version.benchmark)
-    accepted = [mend for mend in load_mends(db, version.name) if mend.decision == "accepted"]
-    fates = dict.fromkeys(accepted, Fate("waiting"))
+    versions, mends = list_versions(db, version.benchmark), load_mends(db, version.name)
+    accepted = [mend for mend in mends if mend.decision == "accepted"]
+    plan = Plan(versions[-1], dict.fromkeys(accepted, MendOutcome("waiting")))
     later, keys = [v for v in versions if v.number > version.number], version.scoring.kinds
-    if accepted and later:
-        audited, texts = _by_key(load_documents(db, version.name)), _texts_by_document(accepted)
-        for each in later:
-            documents = _by_key(load_documents(db, each.name))
-            for mend in Plan(each, fates).waiting:
-                key = (mend.input_path, mend.idx)
-                held = _label_in(documents.get(key), audited[key], keys, mend.path, texts[key])
-                if held != mend.label:
-                    fates[mend] = Fate("frozen" if held == mend.mended else "overtaken", each.name)
-    return Plan(versions[-1], fates)
+    if not (mends and later):
+        return plan
+    audited, texts = _by_key(load_documents(db, version.name)), _texts_by_document(accepted)
+    for successor in later:
+        documents = _by_key(load_documents(db, successor.name))
+        for mend in plan.waiting:
+            key = (mend.input_path, mend.idx)
+            text = _label_in(documents.get(key), audited[key], keys, mend.path, texts[key])
+            if text != mend.label:
+                outcome = MendOutcome(
+                    "frozen" if text == mend.mended else "overtaken", successor.name
+                )
+                plan.outcomes[mend] = outcome
+        for mend in mends:
+            document = documents.get((mend.input_path, mend.idx))
+            if mend.decision == "rejected" and document:
+                labels = {value.path: value.text for value in tree_values(document.labels)}
+                if labels.get(mend.path, "") != mend.label:
+                    plan.outcomes.setdefault(mend, MendOutcome("overtaken", successor.name))
+    return plan
 
 
-def freeze_mends(home: Home, version_name: str, base: str) -> Frozen:
-    """The latest version, which the person saw as `base`, with the mends that still fit it."""
+def freeze_mends(home: Home, version_name: str, base: str, digest: str) -> Frozen:
+    """Freeze the latest version with the mends that still fit it.
+
+    `base` and `digest` are the version and the `Plan.digest` that the person saw.
+    """
     with reading(home) as db:
         audited = find_version(db, version_name)
         plan = plan_mends(db, audited)
@@ -96,6 +129,8 @@ def freeze_mends(home: Home, version_name: str, base: str) -> Frozen:
         raise InputError(f"{latest.name} was frozen meanwhile. Reload the page, and look again.")
     if not plan.waiting:
         raise InputError("No accepted mend is waiting, so there is nothing to freeze.")
+    if plan.digest != digest:
+        raise InputError("The accepted mends changed meanwhile. Reload the page, and look again.")
     texts, keys = _texts_by_document(plan.waiting), audited.scoring.kinds
     documents = [
         replace(each, labels=with_texts(each.labels, keys, texts.get(each.key, {})))

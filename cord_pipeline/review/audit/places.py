@@ -6,7 +6,7 @@ from cord_pipeline.model.tree import Tree, Value, tree_values
 
 
 def places(labels: Tree, keys: Collection[str]) -> list[Value]:
-    """Each label, and an empty one wherever an object lacks one of the version's keys."""
+    """Each label, and an empty one for each of the version's keys that an object or group lacks."""
     return tree_values(_with_blanks(labels, keys))
 
 
@@ -31,8 +31,15 @@ def _with_blanks(tree: Tree, keys: Collection[str], prefix: str = "") -> Tree:
         for name, items in tree.items()
     }
     for key in keys:
-        if key.startswith(prefix) and "." not in (name := key.removeprefix(prefix)):
-            blanked.setdefault(name, [""])
+        rest = key.removeprefix(prefix)
+        name, *below = rest.split(".")
+        if (
+            key.startswith(prefix)
+            and name not in blanked
+            and rest not in tree
+            and all([name, *below])
+        ):
+            blanked[name] = [_with_blanks({}, keys, f"{prefix}{name}.") if below else ""]
     return blanked
 
 

@@ -1,21 +1,26 @@
-"""Loads a document under review, and saves one act of a reviewer on it."""
+"""Loads a document under review, and saves one step of a reviewer on it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from cord_pipeline.model.errors import InputError
-from cord_pipeline.review.corrections import additions, current_fields, standing_acts, typed_text
+from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.review.corrections import current_fields, standing, typed_text
 from cord_pipeline.review.field_scores import Base
 from cord_pipeline.review.fields import Field
-from cord_pipeline.store.database import Database, writing
-from cord_pipeline.store.home import Home
+from cord_pipeline.review.queue.placing import NewValue, place_values
+from cord_pipeline.review.rules import check_fields
+from cord_pipeline.review.settings import Rules, with_rule_set
+from cord_pipeline.store.changes import ConflictError, Difference
+from cord_pipeline.store.database import Database
 from cord_pipeline.store.review_corrections import (
-    Act,
     Action,
-    Change,
-    append_act,
-    load_acts,
+    Correction,
+    FieldChange,
+    append_correction,
+    load_corrections,
     replace_outcomes,
+    set_state,
 )
 from cord_pipeline.store.review_queue import QueuedDocument, find_document, load_bases
 from cord_pipeline.store.tables import now
@@ -27,89 +32,162 @@ class Review:
 
     document: QueuedDocument
     bases: list[Base]
-    acts: list[Act]
+    corrections: list[Correction]
+
+    @cached_property
+    def standing(self) -> list[Correction]:
+        return standing(self.corrections)
 
     @property
-    def revision(self) -> int:
-        return len(self.acts)
-
-    @property
-    def is_finished(self) -> bool:
-        return bool(self.acts) and self.acts[-1].action == "finish"
+    def finish(self) -> Correction | None:
+        """The step that finished it, unless it is open."""
+        steps = [step for step in self.standing if step.action in ("finish", "reopen")]
+        return steps[-1] if steps and steps[-1].action == "finish" else None
 
     def fields(self) -> list[Field]:
-        return current_fields(self.document.prediction, self.acts)
+        return current_fields(self.document.prediction, self.corrections)
 
 
 @dataclass(frozen=True)
-class Wish:
-    """What a reviewer asks for."""
+class FieldEdit:
+    id: str  # for `add`, a new one that the sender made
+    key: str = ""  # for `add`
+    text: str | None = None  # for `add` and `edit`
+    seen: str | None = None  # the text that the reviewer saw there
+
+
+@dataclass(frozen=True)
+class EditRequest:
+    """One step that a reviewer asks for. It names fields and steps by id, never by position."""
 
     action: Action
     reviewer: str
-    revision: int  # the one that the reviewer saw
-    fields: tuple[int, ...] = ()  # for `add`, the field that the new ones go beside
-    text: str = ""  # for `edit`
-    values: Mapping[str, str] = field(default_factory=dict)  # for `add`, by dotted key
+    fields: tuple[FieldEdit, ...] = ()
+    beside: str | None = None  # for `add`: a field of the line item to join, or to follow
     new_line_item: bool = False
+    seen_fields: tuple[str, ...] = ()  # for `add`: those of the same key that the reviewer saw
+    undoes: str | None = None
+    confirmed: bool = False  # finish with required fields empty, or change a finished document
 
 
-class Outdated(Exception):
-    """Somebody changed the document after the reviewer saw it. Nothing was saved."""
-
-    def __init__(self, review: Review) -> None:
-        self.review = review
-
-
-def load_review(db: Database, number: int) -> Review | None:
+def load_review(db: Database, number: int) -> Review:
     document = find_document(db, number)
     if document is None:
-        return None
-    return Review(document, [Base(*each) for each in load_bases(db, number)], load_acts(db, number))
+        raise InputError(f"The queue has no document {number}.")
+    bases = [Base(*base) for base in load_bases(db, number)]
+    return Review(document, bases, load_corrections(db, number))
 
 
-def apply_wish(home: Home, number: int, wish: Wish) -> Review:
-    """The act is on disk when this returns."""
-    with writing(home) as db:
-        review = load_review(db, number)
-        if review is None:
-            raise InputError(f"The queue has no document {number}.")
-        if wish.revision != review.revision:
-            raise Outdated(review)
-        act = Act(review.revision + 1, wish.action, _changes(review, wish), wish.reviewer, now())
-        append_act(db, number, act)
-        changed = replace(review, acts=[*review.acts, act])
-        if changed.is_finished or review.is_finished:
-            counted = changed.fields() if changed.is_finished else []
-            outcomes = (
-                {"field": each.number, "key": each.key, "outcome": each.outcome, "value": each.text}
-                for each in counted
-                if each.outcome
-            )
-            replace_outcomes(db, number, outcomes)
-    return changed
+def apply_edit(
+    db: Database, number: int, change_id: str, request: EditRequest, rules: Rules
+) -> None:
+    """Store the step, or raise `ConflictError` where it would overwrite something unseen."""
+    review = load_review(db, number)
+    revision = len(review.corrections) + 1
+    step = Correction(revision, request.action, (), request.reviewer, now(), change_id)
+    if request.action == "undo":
+        step = replace(step, undoes=_step_to_undo(review, request).revision)
+    elif request.action == "finish":
+        if not request.confirmed:
+            _check_complete(review, rules)
+    elif request.action != "reopen":
+        step = replace(step, changes=_field_changes(review, request))
+    append_correction(db, number, step)
+    changed = replace(review, corrections=[*review.corrections, step])
+    set_state(db, number, "finished" if changed.finish else "started", changed.finish or step)
+    if changed.finish or review.finish:
+        outcomes = (
+            {"field": field.number, "key": field.key, "outcome": field.outcome, "value": field.text}
+            for field in changed.fields()
+            if field.outcome and changed.finish
+        )
+        replace_outcomes(db, number, outcomes)
 
 
-def _changes(review: Review, wish: Wish) -> tuple[Change, ...]:
-    if wish.action == "undo":
-        if not standing_acts(review.acts):
-            raise InputError("There is nothing to undo.")
-        return ()
-    if review.is_finished:
-        raise InputError("This document is finished. Reopen it to change it.")
-    if wish.action == "finish":
-        return ()
-    fields = {each.number: each for each in review.fields()}
-    if not fields.keys() >= set(wish.fields):
-        raise InputError("That field is no longer in this document. Add it again.")
-    if wish.action == "add":
-        # A number is never used twice, even after an undo.
-        used = (change.field or 0 for act in review.acts for change in act.changes)
-        first = max([*fields, *used], default=-1) + 1
-        near = fields[wish.fields[0]] if wish.fields else None
-        listed = list(fields.values())
-        return tuple(additions(listed, first, wish.values, near, new_line_item=wish.new_line_item))
-    if not wish.fields:
+def _step_to_undo(review: Review, request: EditRequest) -> Correction:
+    step = next((step for step in review.standing if step.id == request.undoes), None)
+    if step is None:
+        raise InputError("That step is not in force, so there is nothing to undo.")
+    if step.reviewer != request.reviewer:
+        raise InputError(f"That step is {step.reviewer}'s. You can undo only your own.")
+    if step.changes:
+        _check_unchanged(review, request, [])
+    return step
+
+
+def _check_complete(review: Review, rules: Rules) -> None:
+    fields = review.fields()
+    violations = check_fields(fields, with_rule_set(rules, review.document.rule_set))
+    if missing := dict.fromkeys(broken.key for broken in violations if broken.kind == "required"):
+        raise ConflictError(f"Required, but empty: {some_of(missing)}.")
+    if not any(field.text for field in fields):
+        raise ConflictError("This document has no values.")
+
+
+def _field_changes(review: Review, request: EditRequest) -> tuple[FieldChange, ...]:
+    fields = {field.id: field for field in review.fields()}
+    if request.action == "add":
+        return _additions(review, request, fields)
+    edits = {edit.id: edit for edit in request.fields}
+    if not edits:
         raise InputError("Choose a field first.")
-    text = typed_text(wish.text) if wish.action == "edit" else None
-    return tuple(Change(number, text or None) for number in dict.fromkeys(wish.fields))
+    changes, differences = [], []
+    for edit in edits.values():
+        field = _named(fields, edit.id)
+        wanted = {"edit": edit.text, "accept": edit.seen}.get(request.action)
+        text, seen = (typed_text(typed or "") or None for typed in (wanted, edit.seen))
+        if (field.text and typed_text(field.text)) not in (seen, text):
+            differences.append(_difference(review, edit.id, field))
+        changes.append(FieldChange(field.number, field.text if wanted == field.text else text))
+    _check_unchanged(review, request, differences)
+    return tuple(changes)
+
+
+def _additions(
+    review: Review, request: EditRequest, fields: dict[str, Field]
+) -> tuple[FieldChange, ...]:
+    values = [NewValue(edit.id, edit.key, edit.text or "") for edit in request.fields]
+    if len({value.id for value in values if value.id not in fields}) < len(values):
+        raise InputError("That field is in this document already.")
+    near = None if request.beside is None else _named(fields, request.beside)
+    listed = list(fields.values())
+    placed = place_values(listed, values, near, new_line_item=request.new_line_item)
+    unseen = [field for field in listed if field.text and field.id not in request.seen_fields]
+    _check_unchanged(review, request, list(_doubles(review, placed, unseen)))
+    return tuple(placed)
+
+
+def _doubles(
+    review: Review, placed: Sequence[FieldChange], unseen: Sequence[Field]
+) -> Iterator[Difference]:
+    """Find the new values whose place somebody has filled meanwhile."""
+    filled = {(field.parents, field.name): field for field in unseen}
+    for place in (change.place for change in placed if change.place):
+        if field := filled.get((place["parents"], place["name"])):
+            yield _difference(review, place["id"], field)
+
+
+def _named(fields: dict[str, Field], field_id: str) -> Field:
+    if field_id not in fields:
+        raise InputError("That field is not in this document. Add it again.")
+    return fields[field_id]
+
+
+def _difference(review: Review, sent_id: str, field: Field) -> Difference:
+    touching = {
+        step.revision
+        for step in review.corrections
+        if step.action != "accept" and any(c.field == field.number for c in step.changes)
+    }
+    steps = [step for step in review.corrections if touching & {step.revision, step.undoes}]
+    by = steps[-1].reviewer if steps else review.document.system
+    return Difference(sent_id, field.id, field.text, by)
+
+
+def _check_unchanged(review: Review, request: EditRequest, differences: list[Difference]) -> None:
+    if review.finish and not request.confirmed:
+        message = f"{review.finish.reviewer} finished this document meanwhile."
+        raise ConflictError(message, differences)
+    if differences:
+        names = " and ".join(dict.fromkeys(difference.by for difference in differences))
+        raise ConflictError(f"{names} changed this meanwhile.", differences)

@@ -38,14 +38,24 @@ CREATE TABLE review_fields (
 
 CREATE TABLE corrections (
     document INTEGER NOT NULL, -- As in review_documents.
-    revision INTEGER NOT NULL, -- One act of a reviewer, from 1. Rows are only ever appended.
-    position INTEGER NOT NULL, -- The order within that act.
-    action VARCHAR NOT NULL, -- accept, edit, delete, add, finish or undo.
+    revision INTEGER NOT NULL, -- One step of a reviewer, from 1. Rows are only ever appended.
+    position INTEGER NOT NULL, -- The order within that step.
+    action VARCHAR NOT NULL, -- accept, edit, delete, add, finish, reopen or undo.
     field INTEGER, -- As in review_fields; added fields continue the numbers.
-    value VARCHAR, -- The text that was typed.
-    place JSON, -- For an added field: its name, its parents and the field that it follows.
+    value VARCHAR, -- The text that was typed, or accepted.
+    place JSON, -- For an added field: its id, name and parents, and the field that it follows.
     reviewer VARCHAR NOT NULL, -- Who.
-    made_at TIMESTAMP NOT NULL -- UTC.
+    made_at TIMESTAMP NOT NULL, -- UTC.
+    change_id VARCHAR, -- As in change_receipts; NULL for a step stored in format 1.
+    undoes INTEGER -- The revision that an undo takes back; in format 1, the last that stood.
+);
+
+CREATE TABLE change_receipts (
+    change_id VARCHAR NOT NULL, -- Made by the browser. A repeated request gets this same receipt.
+    outcome VARCHAR NOT NULL, -- saved, conflict or refused.
+    message VARCHAR, -- Why it was not saved.
+    differences JSON NOT NULL, -- For a conflict: what each place held instead, and by whom.
+    received_at TIMESTAMP NOT NULL -- UTC.
 );
 
 CREATE TABLE review_outcomes (

@@ -4,15 +4,16 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.tree import tree_values
-from cord_pipeline.review.audit.marking import Audit, MarkWish, mark_value, open_audit
+from cord_pipeline.review.audit.marking import Audit, MarkRequest, mark_value, open_audit
 from cord_pipeline.store.audit_views import PlacedDocument, answer_to, scored_documents
-from cord_pipeline.store.database import Database, reading, writing
+from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.scores import load_breakdown, load_judgements
 from cord_pipeline.web.audit.pages import Position, audit_address, find_placed, pages_of, render
+from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.document_view import regions_by_path
 from cord_pipeline.web.pages import HomeParameter, reviewer_name
 
@@ -99,19 +100,22 @@ def document_page(
 
 @router.post("/documents/{position}/marks")
 def mark(
-    home: HomeParameter,
+    change: ChangeParameter,
     version: str,
     system: str,
     input_path: str,
     position: Position,
-    wish: MarkWish,
+    request: MarkRequest,
 ) -> Response:
-    signed = replace(wish, reviewer=reviewer_name(wish.reviewer))
-    with writing(home) as db:
+    signed = replace(request, reviewer=reviewer_name(request.reviewer))
+
+    def opened(db: Database) -> tuple[Audit, PlacedDocument]:
         audit = open_audit(db, version, system, input_path)
-        document = _audited_document(db, audit, position)
-        mark_value(db, audit, document, signed)
-        return JSONResponse(_marking(open_audit(db, version, system, input_path), document))
+        return audit, _audited_document(db, audit, position)
+
+    return change.answer(
+        lambda db: mark_value(db, *opened(db), signed), lambda db: _marking(*opened(db))
+    )
 
 
 def _audited_document(db: Database, audit: Audit, position: int) -> PlacedDocument:

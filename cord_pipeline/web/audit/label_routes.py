@@ -11,15 +11,17 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.tree import Tree, Value
 from cord_pipeline.model.versions import Version
-from cord_pipeline.review.audit.mending import MendWish, decide, freeze_mends, plan_mends
+from cord_pipeline.review.audit.mending import MendRequest, decide, freeze_mends, plan_mends
 from cord_pipeline.review.audit.places import places
 from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
 from cord_pipeline.review.settings import Rules, configured_rules
-from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.audit_views import PlacedDocument
+from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.mends import Mend, load_mends
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.web.audit.pages import Position, address, find_placed, pages_of, render
+from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.pages import HomeParameter, reviewer_name
 
 router = APIRouter(prefix="/{version}/labels")
@@ -65,9 +67,9 @@ def next_open(home: HomeParameter, version: str, after: int = -1) -> Response:
 
 @router.post("/freeze")
 def freeze_next(
-    home: HomeParameter, version: str, base: Annotated[str, Body(embed=True)]
+    home: HomeParameter, version: str, base: Annotated[str, Body()], digest: Annotated[str, Body()]
 ) -> Response:
-    frozen = freeze_mends(home, version, base)
+    frozen = freeze_mends(home, version, base, digest)
     return JSONResponse({"version": frozen.version.name, "isNew": frozen.is_new})
 
 
@@ -79,22 +81,45 @@ def document_page(home: HomeParameter, version: str, position: Position) -> Resp
         document = find_placed(db, version, position)
         key = (document.input_path, document.id)
         votes, mends = load_votes(db, found, document), load_mends(db, version)
+        decisions = _decisions(db, found, document)
     return render(
         "labels.html",
         version=found,
         document=document,
+        decisions=decisions,
         pages=pages_of(document),
         labels=_labels(found, key, document.labels, rules, votes[key], _by_label(mends)),
     )
 
 
 @router.post("/{position}/mends")
-def mend(home: HomeParameter, version: str, position: Position, wish: MendWish) -> Response:
-    signed = replace(wish, reviewer=reviewer_name(wish.reviewer))
-    with writing(home) as db:
-        made = decide(db, find_version(db, version), find_placed(db, version, position), signed)
-    by = f"{made.reviewer}, {made.decided_at.date()}"
-    return JSONResponse({"decision": made.decision, "text": made.mended, "by": by})
+def mend(
+    change: ChangeParameter, version: str, position: Position, request: MendRequest
+) -> Response:
+    signed = replace(request, reviewer=reviewer_name(request.reviewer))
+
+    def opened(db: Database) -> tuple[Version, PlacedDocument]:
+        return find_version(db, version), find_placed(db, version, position)
+
+    return change.answer(
+        lambda db: decide(db, *opened(db), signed), lambda db: _decisions(db, *opened(db))
+    )
+
+
+def _decisions(db: Database, version: Version, document: PlacedDocument) -> dict[str, object]:
+    """Give the document's decisions by path, as its page draws them."""
+    key = (document.input_path, document.id)
+    mends = [mend for mend in load_mends(db, version.name) if (mend.input_path, mend.idx) == key]
+    outcomes = plan_mends(db, version).outcomes if mends else {}
+    return {
+        mend.path: {
+            "decision": mend.decision,
+            "text": mend.mended,
+            "by": f"{mend.reviewer}, {mend.decided_at.date()}",
+            "outcome": outcomes[mend]._asdict() if mend in outcomes else None,
+        }
+        for mend in mends
+    }
 
 
 def _listed(home: Home, version: Version, after: int = -1) -> Iterator[Listed]:

@@ -19,13 +19,22 @@ function nameOf(event) {
 
 export function bindKeys(shortcuts) {
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.closest("input, textarea, select") || event.isComposing;
+    // A control of a dialog that has just closed can still have the focus.
+    const isTyping = event.target.closest(":is(input, textarea, select):not(dialog *)") || event.isComposing;
     const isAlt = event.altKey && !event.getModifierState("AltGraph");
-    if (isTyping || isAlt || document.querySelector("dialog[open]")) return;
+    if (event.defaultPrevented || isTyping || isAlt || document.querySelector("dialog[open]")) return;
     const name = nameOf(event);
-    const pressesControl = (name === "Enter" || name === " ") && event.target.closest("a, button, summary");
+    const pressesControl = (name === "Enter" || name === " ") && event.target.closest(":is(a, button, summary):not(dialog *)");
     if (pressesControl || !Object.hasOwn(shortcuts, name)) return;
     event.preventDefault();
     shortcuts[name](event);
   });
+}
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  // The Enter that ends a composition must not also send the form, nor its Escape close it.
+  dialog.addEventListener("keydown", (event) => {
+    if (isComposing(event) && ["Enter", "Escape"].includes(event.key)) event.preventDefault();
+  });
+  dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
 }

@@ -1,4 +1,4 @@
-// The reviewer's name, which this browser remembers, and requests to the server.
+// The reviewer's name, which this browser remembers.
 
 const button = document.querySelector("#reviewer");
 const dialog = document.querySelector("#reviewer-dialog");
@@ -22,19 +22,8 @@ export async function reviewer() {
   return knownReviewer();
 }
 
-// Resolves to { status, body }; an error's body is { error }. Rejects if there is no answer.
-export async function post(address, content) {
-  const response = await fetch(address, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(content),
-  });
-  const isJson = response.headers.get("Content-Type") === "application/json";
-  return { status: response.status, body: isJson ? await response.json() : { error: await response.text() } };
-}
-
 dialog.querySelector("form").addEventListener("submit", () => {
-  localStorage.setItem("reviewer", input.value.trim());
+  localStorage.setItem("reviewer", input.value.normalize().trim().replace(/\s+/g, " "));
   show();
 });
 button.addEventListener("click", () => ask().then(() => button.blur()));

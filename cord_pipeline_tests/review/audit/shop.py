@@ -7,7 +7,7 @@ from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.versions import load_documents
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.review.queues import page_file
+from cord_pipeline_tests.review.queues import page_file, send
 
 MINE = "/audit/shop-v1/evaluations/mine@1/default"
 LABELS = "/audit/shop-v1/labels"
@@ -43,17 +43,23 @@ def labels_of(home, version):
 
 
 def mark(client, given, path="menu[0].nm", text="Tee", at=f"{MINE}/documents/0", **more):
-    wish = {"path": path, "text": text, "mark": given, "reviewer": "Ann", **more}
-    return client.post(f"{at}/marks", json=wish)
+    request = {"path": path, "text": text, "mark": given, "reviewer": "Ann", **more}
+    return send(client, f"{at}/marks", request)
 
 
 def mend(client, path, text, decision="accepted", at=f"{LABELS}/0", **more):
-    wish = {"path": path, "text": text, "decision": decision, "reviewer": "Ann", **more}
-    return client.post(f"{at}/mends", json=wish)
+    request = {"path": path, "text": text, "decision": decision, "reviewer": "Ann", **more}
+    return send(client, f"{at}/mends", request)
 
 
-def freeze_next(client, base="shop-v1", at=LABELS):
-    return client.post(f"{at}/freeze", json={"base": base})
+def shown_digest(client, at=LABELS):
+    found = re.search(r'data-digest="(\w+)"', client.get(at).text)
+    return found[1] if found else ""
+
+
+def freeze_next(client, base="shop-v1", at=LABELS, digest=None):
+    seen = {"base": base, "digest": digest or shown_digest(client, at)}
+    return client.post(f"{at}/freeze", json=seen)
 
 
 def text_of(markup):

@@ -46,7 +46,7 @@ def test_the_last_mark_holds_and_the_earlier_ones_are_kept(home, client):
 def test_the_second_person_to_mark_a_value_otherwise_is_told(home, client):
     misread_shop(home)
     mark(client, "caption")
-    assert "Ann marked this" in mark(client, "real_error", reviewer="Bo").json()["error"]
+    assert "Ann marked this" in mark(client, "real_error", reviewer="Bo").json()["message"]
     assert mark(client, "caption", reviewer="Bo").status_code == 200
     assert counts(client) == {"caption": 1, "unreviewed": 2}
 
@@ -60,7 +60,7 @@ def test_only_a_misread_value_takes_a_mark_and_only_a_known_one(home, client):
         (mark(client, "caption", reviewer=" "), "Give your name"),
     ]:
         assert refused.status_code == 400
-        assert reason in refused.json()["error"]
+        assert reason in refused.text
     assert counts(client) == {"unreviewed": 3}
 
 

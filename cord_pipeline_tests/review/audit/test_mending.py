@@ -1,6 +1,8 @@
 import unicodedata
 
-from cord_pipeline.store.database import reading
+from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.mends import Mend, add_mend
+from cord_pipeline.store.tables import now
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline_tests.review.audit.shop import (
     LABELS,
@@ -9,6 +11,7 @@ from cord_pipeline_tests.review.audit.shop import (
     mend,
     receipt,
     shop,
+    shown_digest,
     table,
 )
 
@@ -46,22 +49,22 @@ def test_a_removal_that_would_renumber_other_labels_is_refused(home, client):
     shop(home, {**receipt(), "notes": ["x", "y"]})
     assert mend(client, "menu[0].nm", "").status_code == 200
     for path in ("menu[0].price", "notes[0]"):
-        assert "in the labels file" in mend(client, path, "").json()["error"]
+        assert "in the labels file" in mend(client, path, "").json()["message"]
     assert len(table(client, LABELS)) == 1
 
 
 def test_a_mend_that_changes_nothing_or_has_no_place_is_refused(home, client):
     shop(home, receipt())
-    assert "as it stands" in mend(client, "menu[0].nm", " Tea").json()["error"]
+    assert "as it stands" in mend(client, "menu[0].nm", " Tea").json()["message"]
     for path in ("menu[2].nm", "menu[0].colour"):
-        assert "no place for a label" in mend(client, path, "Red").json()["error"]
+        assert "no place for a label" in mend(client, path, "Red").json()["message"]
     assert table(client, LABELS) == []
 
 
 def test_the_second_person_to_decide_otherwise_is_told(home, client):
     shop(home, receipt("Tca"))
     mend(client, "menu[0].nm", "Tea")
-    assert "Ann decided" in mend(client, "menu[0].nm", "Tee", reviewer="Bo").json()["error"]
+    assert "Ann decided" in mend(client, "menu[0].nm", "Tee", reviewer="Bo").json()["message"]
     freeze_next(client)
     assert labels_of(home, "shop-v2") == [receipt("Tea")]
 
@@ -86,3 +89,51 @@ def test_a_mend_is_left_out_where_its_path_now_means_another_line_item(home, cli
     freeze_next(client, "shop-v2")
     assert labels_of(home, "shop-v3") == [swapped, receipt()]
     assert "left out: changed in shop-v2" in table(client, LABELS)[0]
+
+
+def test_a_freeze_takes_in_no_mend_that_its_page_did_not_show(home, client):
+    shop(home, receipt("Tca", "Pue"))
+    mend(client, "menu[0].nm", "Tea")
+    seen = shown_digest(client)
+    mend(client, "menu[1].nm", "Pie", reviewer="Bo")
+    assert "mends changed meanwhile" in freeze_next(client, digest=seen).json()["error"]
+    assert labels_of(home, "shop-v2") == []
+
+
+def test_a_mend_that_is_frozen_cannot_be_rejected_taken_back_or_changed(home, client):
+    shop(home, receipt("Tca"))
+    mend(client, "menu[0].nm", "Tea")
+    freeze_next(client)
+    for text, decision in [("", "rejected"), ("", None), ("Tee", "accepted")]:
+        answer = mend(client, "menu[0].nm", text, decision, replaces=["accepted", "Tea"])
+        assert "frozen in shop-v2" in answer.json()["message"]
+    assert "in shop-v2" in table(client, LABELS)[0]
+    with writing(home) as db:  # as format 1 allowed
+        rejection = Mend("default", "a", "menu[0].nm", "Tca", "rejected", None, "Bo", now())
+        add_mend(db, "shop-v1", rejection)
+    assert "rejected, but changed in shop-v2" in table(client, LABELS)[0]
+
+
+def test_a_rejection_holds_in_later_versions_until_its_label_changes(home, client):
+    shop(home, receipt("Tca", total="9,000"))
+    mend(client, "total[0].total_price", "", "rejected")
+    mend(client, "menu[0].nm", "Tea")
+    freeze_next(client)
+    second, third = (LABELS.replace("v1", name) for name in ("v2", "v3"))
+    assert ["rejected Ann" in row for row in table(client, second)] == [True]
+    assert client.get(f"{second}/next").headers["location"] == second
+    shop(home, receipt(total="8,000"))
+    assert ["undecided" in row for row in table(client, third)] == [True]
+    mend(client, "total[0].total_price", "", None, f"{second}/0", replaces=["rejected", None])
+    assert ["undecided" in row for row in table(client, second)] == [True]
+
+
+def test_a_label_is_added_under_a_group_that_the_document_lacks(home, client):
+    tea, pie = receipt()["menu"]
+    with_lid = {**tea, "sub": {"nm": "Lid"}}
+    shop(home, {"menu": [tea, pie]}, {**receipt(), "menu": [with_lid, pie]})
+    mend(client, "total[0].total_price", "3,000").raise_for_status()
+    mend(client, "menu[0].sub[0].nm", "Lid").raise_for_status()
+    freeze_next(client).raise_for_status()
+    assert labels_of(home, "shop-v2") == [{**receipt(), "menu": [with_lid, pie]}] * 2
+    assert ["in shop-v2" in row for row in table(client, LABELS)] == [True, True]

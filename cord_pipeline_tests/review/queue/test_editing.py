@@ -1,12 +1,17 @@
 import unicodedata
+from uuid import uuid4
 
 import pytest
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.tree import plain_tree
+from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.review.fields import fields_tree
 from cord_pipeline.review.finished import finished_documents
-from cord_pipeline.review.queue.editing import Outdated, Wish, apply_wish
+from cord_pipeline.review.queue.editing import EditRequest, FieldEdit, apply_edit
+from cord_pipeline.review.settings import Rules
+from cord_pipeline.store.changes import ConflictError
+from cord_pipeline.store.database import writing
 from cord_pipeline_tests.review.queues import RECEIPT, act, queued, review_of
 
 TEA, PIE = RECEIPT["menu"]
@@ -15,6 +20,11 @@ TEA, PIE = RECEIPT["menu"]
 @pytest.fixture(autouse=True)
 def receipt(home):
     queued(home, [{"id": "r", "prediction": RECEIPT}])
+
+
+def save(home, action, *fields, **more):
+    with writing(home) as db:
+        apply_edit(db, 1, str(uuid4()), EditRequest(action, "Bo", fields, **more), Rules())
 
 
 def tree_of(review):
@@ -46,7 +56,7 @@ def test_a_new_line_item_follows_the_chosen_one_and_one_undo_removes_it(home):
     review = act(home, 1, "add", 0, values=values, new_line_item=True)
     assert tree_of(review)["menu"] == [TEA, {"nm": "Jam", "price": "5", "sub": {"nm": "Lid"}}, PIE]
     assert tree_of(act(home, 1, "undo")) == RECEIPT
-    assert [each.action for each in review_of(home, 1).acts] == ["add", "undo"]
+    assert [each.action for each in review_of(home, 1).corrections] == ["add", "undo"]
 
 
 def test_a_second_name_for_a_sub_item_begins_another(home):
@@ -69,30 +79,69 @@ def test_undo_goes_back_step_by_step_and_then_has_nothing_left(home):
         act(home, 1, "undo")
 
 
-def test_the_second_of_two_editors_saves_nothing_and_learns_of_the_first(home):
-    apply_wish(home, 1, Wish("edit", "Ann", 0, (0,), "A"))
-    with pytest.raises(Outdated) as refusal:
-        apply_wish(home, 1, Wish("edit", "Bo", 0, (0,), "B"))
-    assert refusal.value.review.acts[-1].reviewer == "Ann"
-    assert review_of(home, 1).fields()[0].text == "A"
+def test_undo_passes_over_anothers_steps_and_leaves_their_text(home):
+    act(home, 1, "edit", 0, text="A")
+    act(home, 1, "add", values={"shop": "Ann's"})
+    act(home, 1, "edit", 5, text="Bo's", reviewer="Bo")
+    review = act(home, 1, "edit", 2, text="B", reviewer="Bo")
+    with pytest.raises(InputError, match="only your own"):
+        act(home, 1, "undo", undoes=review.corrections[-1].id)
+    act(home, 1, "undo")
+    expected = {**RECEIPT, "menu": [TEA, {**PIE, "nm": "B"}], "shop": "Bo's"}
+    assert tree_of(act(home, 1, "undo")) == expected
+
+
+def test_a_field_added_later_joins_no_line_item_that_was_undone(home):
+    act(home, 1, "add", 2, values={"menu.nm": "Jam"}, new_line_item=True)
+    act(home, 1, "undo")
+    assert tree_of(act(home, 1, "add", values={"menu.cnt": "1"}))["menu"] == [
+        TEA,
+        PIE | {"cnt": "1"},
+    ]
+
+
+def test_only_a_field_that_changed_unseen_conflicts(home):
+    act(home, 1, "edit", 0, text="A")
+    save(home, "edit", FieldEdit("2", text="Tart", seen="Pie"))
+    with pytest.raises(ConflictError) as conflict:
+        save(home, "delete", FieldEdit("0", seen="Tea"), FieldEdit("1", seen="1,000"))
+    assert conflict.value.differences == [("0", "0", "A", "Ann")]
+    assert tree_of(review_of(home, 1))["menu"] == [TEA | {"nm": "A"}, PIE | {"nm": "Tart"}]
+
+
+def test_two_who_fill_one_missing_field_do_not_double_it(home):
+    save(home, "add", FieldEdit("first", "shop", "A"))
+    with pytest.raises(ConflictError) as conflict:
+        save(home, "add", FieldEdit("second", "shop", "B"))
+    assert conflict.value.differences == [("second", "first", "A", "Bo")]
+    save(home, "add", FieldEdit("second", "shop", "B"), seen_fields=("first",))
+    assert tree_of(review_of(home, 1))["shop"] == ["A", "B"]
+
+
+def test_a_confirmed_change_leaves_a_finished_document_finished_and_counted(home):
+    act(home, 1, "finish")
+    act(home, 1, "edit", 0, text="A", reviewer="Bo", confirmed=True)
+    assert review_of(home, 1).document.state == "finished"
+    assert store_correction_rates(home)[0].rate == 1 / 5
 
 
 def test_a_finished_document_changes_only_once_it_is_reopened(home):
     act(home, 1, "finish")
-    with pytest.raises(InputError, match="Reopen"):
+    with pytest.raises(InputError, match="Ann finished"):
         act(home, 1, "delete", 0)
     act(home, 1, "undo")
     assert review_of(home, 1).document.state == "started"
 
 
-def test_a_wish_that_makes_no_sense_is_refused_and_stores_nothing(home):
-    for action, fields, more in [
-        ("edit", [99], {"text": "x"}),
-        ("delete", [], {}),
-        ("add", [], {"values": {"a": " "}}),
-        ("add", [], {"values": {"menu.": "x"}}),
-        ("edit", [0], {"text": "\ud800"}),
+def test_a_request_that_makes_no_sense_is_refused_and_stores_nothing(home):
+    for action, *fields in [
+        ("edit", FieldEdit("99", text="x")),
+        ("delete",),
+        ("add", FieldEdit("new", "a", " ")),
+        ("add", FieldEdit("new", "menu.", "x")),
+        ("add", FieldEdit("0", "a", "x")),
+        ("edit", FieldEdit("0", text="\ud800", seen="Tea")),
     ]:
         with pytest.raises(InputError):
-            apply_wish(home, 1, Wish(action, "Ann", 0, tuple(fields), **more))
-    assert review_of(home, 1).acts == []
+            save(home, action, *fields)
+    assert review_of(home, 1).corrections == []

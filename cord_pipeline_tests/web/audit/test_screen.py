@@ -2,19 +2,28 @@
 
 import re
 
+from cord_pipeline.store.database import reading
 from cord_pipeline_tests.review.audit.shop import (
     LABELS,
     MINE,
     answered,
     labels_of,
+    mark,
+    mend,
     misread_shop,
     receipt,
     shop,
 )
-from cord_pipeline_tests.web import test_screen
-from cord_pipeline_tests.web.test_screen import SCRIPT, chosen, expect, press, retype
-
-visit = test_screen.visit
+from cord_pipeline_tests.web.screens import (
+    PHONE,
+    SCRIPT,
+    chosen,
+    cut_off,
+    expect,
+    press,
+    question,
+    retype,
+)
 
 
 def leave(page, *keys, to):
@@ -82,12 +91,43 @@ def test_markup_and_korean_stay_text_and_m_opens_the_chosen_label(home, visit):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_failed_save_is_told_and_keeps_the_typed_text(home, visit):
-    shop(home, receipt())
+def test_a_mend_and_its_draft_outlast_a_reload_and_meet_anothers_mend(home, visit, relay, client):
+    shop(home, receipt(), {**receipt(), "shop": {"name": "Acme"}})
     page = visit(f"{LABELS}/0")
-    page.route("**/mends", lambda route: route.abort(), times=1)
+    relay.usual = "drop request"
     retype(page, "Chai")
-    expect(page.locator("#trouble")).to_contain_text("Not saved")
-    press(page, "e", "Enter")
-    expect(chosen(page).locator("ins")).to_have_text("Chai")
-    expect(page.locator("#trouble")).to_be_hidden()
+    press(page, "i", "e", *"Acme")
+    page.reload()
+    expect(page.locator("#editor textarea")).to_have_value("Acme")
+    press(page, "Enter")
+    expect(page.locator(".row", has_text="waiting").locator("ins")).to_have_text(["Chai", "Acme"])
+    mend(client, "menu[0].nm", "Green", reviewer="Bo")
+    relay.usual = "repeat"
+    expect(question(page).locator("b")).to_have_text(["Green", "Chai"])
+    press(page, "m")
+    leave(page, "q", to=LABELS)
+    page.get_by_role("button", name="Freeze shop-v2").click()
+    expect(page.locator("#latest")).to_contain_text("shop-v2")
+    assert labels_of(home, "shop-v2")[0] == {**receipt("Chai"), "shop": {"name": "Acme"}}
+
+
+def test_a_double_click_marks_one_value_and_anothers_mark_is_shown(home, visit, relay, client):
+    misread_shop(home)
+    page = visit(f"{MINE}/documents/0")
+    relay.faults = ["drop reply"]
+    page.get_by_role("button", name="Caption").dblclick()
+    expect(page.locator("#saving")).to_have_text("Saved")
+    expect(page.locator(".markable .badge")).to_have_text(["caption", "not reviewed"])
+    mark(client, "no_place", "menu[1].nm", "Pue", reviewer="Bo")
+    press(page, "5")
+    expect(question(page).locator("b")).to_have_text(["no place", "real error"])
+    press(page, "x")
+    with reading(home) as db:
+        rows = db.rows("SELECT mark FROM audit_marks ORDER BY sequence")
+    assert [row["mark"] for row in rows] == ["caption", "no_place"]
+
+    mend(client, "menu[0].nm", "A much longer name than the label had")
+    page.set_viewport_size(PHONE)
+    for address in ("/audit", MINE, f"{MINE}/documents/0", LABELS, f"{LABELS}/0"):
+        page.goto(address)
+        assert cut_off(page) == []

@@ -1,9 +1,9 @@
 // An evaluation's own page: start marking, or go back to the last mark.
 
+import { part } from "/static/elements.js";
 import { bindKeys } from "/static/keys.js";
 import { follow, listKeys } from "./lists.js";
 import { markHistory } from "./mark_history.js";
-import { part } from "./rows.js";
 
 const history = markHistory(part("main").dataset.audit);
 const step = history.last();

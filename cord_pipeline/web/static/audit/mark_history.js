@@ -6,7 +6,7 @@ export function markHistory(audit) {
   return {
     last: () => read().at(-1),
     push: (step) => write([...read(), step]),
-    pop: () => write(read().slice(0, -1)),
+    remove: (id) => write(read().filter((step) => step.id !== id)),
     addressOf: (step) => `${audit}/documents/${step.position}#${encodeURIComponent(step.path)}`,
   };
 }

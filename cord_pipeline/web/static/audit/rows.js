@@ -1,8 +1,7 @@
-// A list of rows with one chosen, and requests that are sent one after another.
+// A list of rows with one chosen, and the buttons below it.
 
-import { post, reviewer } from "/static/reviewer.js";
-
-export const part = (selector) => document.querySelector(selector);
+import { onSingleClick, part } from "/static/elements.js";
+import { stay } from "/static/outbox.js";
 
 export function createCursor(onChoose) {
   const rows = [...document.querySelectorAll(".row")];
@@ -10,6 +9,7 @@ export function createCursor(onChoose) {
 
   function choose(row) {
     if (!row) return;
+    stay();
     chosen?.removeAttribute("aria-current");
     chosen = row;
     row.hidden = false;
@@ -19,10 +19,12 @@ export function createCursor(onChoose) {
   }
 
   const shown = () => rows.filter((row) => !row.hidden);
-  const move = (by) => () => inTurn(() => choose(shown()[shown().indexOf(chosen) + by]));
-  for (const row of rows) row.addEventListener("click", () => inTurn(() => choose(row)));
+  const move = (by) => () => choose(shown()[shown().indexOf(chosen) + by]);
+  const at = (path) => rows.find((row) => row.dataset.path === path);
+  for (const row of rows) row.addEventListener("click", () => choose(row));
   return {
     rows,
+    at,
     choose,
     chosen: () => chosen,
     // The first row after the chosen one that passes, from the top again if need be.
@@ -30,53 +32,17 @@ export function createCursor(onChoose) {
       const next = rows.indexOf(chosen) + 1;
       return [...rows.slice(next), ...rows.slice(0, next)].find(passes);
     },
-    linked: () => rows.find((row) => row.dataset.path === new URLSearchParams(`at=${location.hash.slice(1)}`).get("at")),
+    linked: () => at(new URLSearchParams(`at=${location.hash.slice(1)}`).get("at")),
     shortcuts: { j: move(1), ArrowDown: move(1), k: move(-1), ArrowUp: move(-1) },
   };
 }
 
-let last = Promise.resolve();
-let epoch = 0;
-let isLeaving = false;
-
-// Keys pressed ahead wait for the save before them, and are dropped if that fails or the page is left.
-export function inTurn(work) {
-  const asked = epoch;
-  last = last.then(() => asked === epoch && !isLeaving && work()).catch((error) => {
-    epoch += 1;
-    complain(error.message);
-  });
-}
-
-export function leaveFor(address) {
-  if (!address) return;
-  isLeaving = true;
-  location.assign(address);
-}
-
-// A page that the browser brings back would show decisions as they once were.
-addEventListener("pageshow", (event) => event.persisted && location.reload());
-
-export function complain(message) {
-  Object.assign(part("#trouble"), { textContent: message, hidden: !message });
-}
-
-export async function save(address, content) {
-  const answer = await post(address, { ...content, reviewer: await reviewer() }).catch(() => null);
-  if (answer?.status !== 200) {
-    throw new Error(`Not saved. ${answer?.body.error ?? "The server does not answer."}`, { cause: answer?.status });
-  }
-  complain("");
-  return answer.body;
-}
-
-// Wires the footer's buttons, and gives back the same actions for `bindKeys`.
-export function queued(actions) {
-  const entries = Object.entries(actions).map(([name, work]) => [name, (event) => event.repeat || inTurn(work)]);
+// Wires the footer's buttons, and gives back the same actions for `bindKeys`. None repeats.
+export function withButtons(actions) {
+  const entries = Object.entries(actions).map(([name, work]) => [name, (event) => event.repeat || work()]);
   for (const [name, start] of entries) {
     const button = part(`[data-act=${name}], button[data-mark=${name}]`);
-    button?.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
-    button?.addEventListener("click", start);
+    if (button) onSingleClick(button, start);
   }
   return Object.fromEntries(entries);
 }

@@ -1,6 +1,7 @@
 // Tells the server that this document is open here, and shows who else has it open.
 
-import { knownReviewer, post } from "./reviewer.js";
+import { knownReviewer } from "../reviewer.js";
+import { post } from "../server.js";
 
 const EVERY_MS = 8000;
 
@@ -9,7 +10,7 @@ export function watchVisits(address, notice) {
   const visit = () => ({ tab, reviewer: knownReviewer() ?? "Somebody" });
 
   async function announce() {
-    const answer = await post(address, visit()).catch(() => null);
+    const answer = await post(address, visit());
     const others = answer?.status === 200 ? answer.body : [];
     notice.hidden = !others.length;
     notice.textContent = `${others.join(" and ")} also ${others.length > 1 ? "have" : "has"} this document open.`;
