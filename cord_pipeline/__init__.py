@@ -1,9 +1,11 @@
-"""Did the document-extraction system get better? `score` is the place to start."""
+"""Did the document-extraction system get better? Start with `score` and `compare`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from cord_pipeline.comparison.files import compare
+    from cord_pipeline.comparison.result import Comparison
     from cord_pipeline.library import score
     from cord_pipeline.model.errors import InputError
     from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Cause",
+    "Comparison",
     "DocumentScore",
     "InputError",
     "Judgement",
@@ -19,10 +22,18 @@ __all__ = [
     "Result",
     "Summary",
     "Total",
+    "compare",
     "score",
 ]
 
-_MODULES = ("model.errors", "model.scores", "scoring.losses", "scoring.result", "library")
+_MODULES = (
+    "model.errors",
+    "model.scores",
+    "scoring.losses",
+    "scoring.result",
+    "library",
+    "comparison.files",
+)
 
 if not TYPE_CHECKING:  # hidden, so that a type checker still catches a misspelt name
 

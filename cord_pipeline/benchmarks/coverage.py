@@ -7,13 +7,12 @@ from pathlib import Path
 
 from cord_pipeline.benchmarks.leaks.search import inspect_files
 from cord_pipeline.benchmarks.leaks.training import Unread
-from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
-from cord_pipeline.comparison.verdicts import FEWEST_TO_TEST
 from cord_pipeline.formats.pages import has_attachments
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
+from cord_pipeline.scoring.statistics.regrouping import SMALL_SLICE
 from cord_pipeline.store.home import Home
 
 MOST_FILES_COMPARED = 2_000  # pages of one template cost a comparison for each pair
@@ -76,15 +75,10 @@ def cautions(
     for coverage in coverages:
         where = "" if coverage.input_path == DEFAULT_PATH else f" on {coverage.input_path}"
         sizes = sorted(coverage.slices.items())
-        if small := [name for name, size in sizes if size < FEWEST_TO_HALVE]:
+        if small := [name for name, size in sizes if size < SMALL_SLICE.start]:
             found.append(
-                f"Slices too small to judge{where} (under {FEWEST_TO_HALVE} documents), "
+                f"Slices too small to judge{where} (under {SMALL_SLICE.start} documents), "
                 f"where a verdict can only warn: {some_of(small, 10)}."
-            )
-        if few := [name for name, size in sizes if FEWEST_TO_HALVE <= size < FEWEST_TO_TEST]:
-            found.append(
-                f"Slices too small to test{where} (under {FEWEST_TO_TEST} documents), which fail "
-                f"the gate only by losing half their score: {some_of(few, 10)}."
             )
     return found
 

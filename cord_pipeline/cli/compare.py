@@ -1,61 +1,125 @@
 """`cord-pipeline compare`."""
 
+import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import HomeOption, InputPathOption, JsonOption, VersionArgument
+from cord_pipeline.cli.options import (
+    EncodingOption,
+    HomeOption,
+    InputPathOption,
+    JsonOption,
+    ToleranceOption,
+)
 from cord_pipeline.cli.output import console, print_json
-from cord_pipeline.comparison.fairness import find_pair
-from cord_pipeline.comparison.rounds import compare_evaluations
+from cord_pipeline.comparison.files import compare_sources
+from cord_pipeline.comparison.result import Comparison
+from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.reports.comparison_json import comparison_json
+from cord_pipeline.model.reading import AS_FOUND
 from cord_pipeline.reports.comparison_markdown import comparison_markdown
 from cord_pipeline.reports.comparison_table import print_comparison
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.versions import find_version
+
+_VERSION_NAME = re.compile(r"[^/]+-v[0-9]+")
 
 
 def command(
-    version: VersionArgument,
+    benchmark: Annotated[
+        str,
+        typer.Argument(
+            metavar="LABELS|VERSION", help="A labels file or folder, or a version in the home."
+        ),
+    ],
     baseline: Annotated[
-        str, typer.Argument(metavar="BASELINE", help="The system to beat, or SYSTEM@2.")
+        str,
+        typer.Argument(metavar="BASELINE", help="The answers to beat; on a version, SYSTEM[@N]."),
     ],
     candidate: Annotated[
-        str, typer.Argument(metavar="CANDIDATE", help="The new system, or SYSTEM@2.")
+        str, typer.Argument(metavar="CANDIDATE", help="The new answers; on a version, SYSTEM[@N].")
     ],
+    gate: Annotated[
+        bool, typer.Option("--gate", help="Exit 1 if the gate fails or is undecided.")
+    ] = False,
+    tolerance: ToleranceOption = DEFAULT_GATE.tolerance,
+    critical: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="Hold this key to the tolerance too. Repeatable."),
+    ] = None,
     protocol: Annotated[
-        str | None,
-        typer.Option("--protocol", metavar="NAME", help="Default: the version's headline."),
+        str | None, typer.Option("--protocol", metavar="NAME", help="Default: the headline.")
     ] = None,
     input_path: InputPathOption = None,
-    gate: Annotated[
-        bool,
-        typer.Option("--gate", help="Exit 1 if worse overall, on a slice or on a critical field."),
+    details: Annotated[
+        bool, typer.Option("--details", help="Show every key, slice and protocol.")
     ] = False,
     as_json: JsonOption = False,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print a comment for a pull request.")
     ] = False,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
+    ] = None,
+    encoding: EncodingOption = None,
     home: HomeOption = None,
 ) -> None:
-    """Say whether a candidate is better than a baseline."""
+    """Say whether a candidate is better than a baseline, from three files or in a home."""
     if as_json and markdown:
         raise InputError("--json and --markdown each take the whole output. Choose one.")
-    found = Home.find(home)
-    with reading(found) as db:
-        frozen = find_version(db, version)
-        old, new, path = find_pair(db, frozen, baseline, candidate, input_path)
-    if gate:
-        # A candidate that lost its keys must not pass under a more lenient protocol.
-        protocol = protocol or frozen.scoring.headline
-    comparison = compare_evaluations(found, frozen, old, new, path, protocol)
+    options = GateOptions(protocol, tolerance, critical or ())
+    place, reading_options = Home.find(home), AS_FOUND
+    if _names_files(place, benchmark, baseline, candidate):
+        comparison = compare_sources(
+            Path(benchmark),
+            (Path(baseline), Path(candidate)),
+            options,
+            reading_options,
+            config=config,
+            input_path=input_path,
+            encoding=encoding,
+        )
+    elif config or encoding or reading_options != AS_FOUND:
+        raise InputError(
+            f"{benchmark} is frozen with its config, and its answers are read already. Give "
+            "--config to `freeze`, and the options for reading answers to `evaluate`."
+        )
+    else:
+        comparison = compare_stored(place, benchmark, baseline, candidate, input_path, options)
     if as_json:
-        print_json(comparison_json(comparison))
+        print_json(comparison.to_dict())
     elif markdown:
         print(comparison_markdown(comparison))
     else:
-        print_comparison(console, comparison)
-    if gate and not comparison.gate_passed:
+        print_comparison(console, comparison, details=details)
+    if gate and not comparison.gate.passed:
         raise typer.Exit(1)
+
+
+def _names_files(home: Home, first: str, *rounds: str) -> bool:
+    """Tell paths from names. In a home, `invoices-v1` is the version and `./invoices-v1` a path."""
+    if _VERSION_NAME.fullmatch(first):
+        return Path(first).exists() and not home.database.exists()
+    return "/" in first or "." in first or any(Path(name).exists() for name in (first, *rounds))
+
+
+def compare_stored(
+    home: Home,
+    version_name: str,
+    baseline: str,
+    candidate: str,
+    input_path: str | None = None,
+    options: GateOptions = DEFAULT_GATE,
+) -> Comparison:
+    # Imported here, so that comparing files needs no DuckDB.
+    from cord_pipeline.comparison.pairs import find_pair
+    from cord_pipeline.comparison.stored import StoredRounds
+    from cord_pipeline.store.database import reading
+    from cord_pipeline.store.versions import find_version
+
+    with reading(home) as db:
+        version = find_version(db, version_name)
+        old, new, path = find_pair(db, version, baseline, candidate, input_path)
+    return StoredRounds(home, version, path).compare(old, new, options)

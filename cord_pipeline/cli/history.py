@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import HomeOption, InputPathOption, JsonOption
+from cord_pipeline.cli.options import HomeOption, InputPathOption, JsonOption, ToleranceOption
 from cord_pipeline.cli.output import console, print_json
 from cord_pipeline.comparison.history import load_history
+from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
 from cord_pipeline.reports.history_table import history_json, print_history
 from cord_pipeline.store.home import Home
 
@@ -21,12 +22,13 @@ def command(
         typer.Option("--protocol", metavar="NAME", help="Default: each version's headline."),
     ] = None,
     input_path: InputPathOption = None,
+    tolerance: ToleranceOption = DEFAULT_GATE.tolerance,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Show all rounds, with their speed and cost: one table a version and input path."""
+    """Show all rounds, with gate, speed and cost: one table a version and input path."""
     found = Home.find(home)
-    tables = load_history(found, name, protocol, input_path)
+    tables = load_history(found, name, input_path, GateOptions(protocol, tolerance))
     if as_json:
         print_json(history_json(tables))
     elif tables:

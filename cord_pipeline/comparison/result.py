@@ -1,37 +1,52 @@
-"""The outcome of a comparison, and how it is put into words."""
+"""The outcome of a comparison."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
-from cord_pipeline.comparison.ancestry import Earlier
-from cord_pipeline.comparison.gate import Finding, Gate
-from cord_pipeline.comparison.verdicts import ALPHA, Contrast, Verdict
-from cord_pipeline.model.documents import DEFAULT_PATH
-from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import Signature, Total
-from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.scoring.score_text import counted, points
-from cord_pipeline.store.paired import ValueChanges
+import numpy as np
+
+from cord_pipeline.comparison import report, sections, wording
+from cord_pipeline.comparison.values import ValueChanges
+from cord_pipeline.model.scores import Signature, Summary, Total
+from cord_pipeline.scoring.statistics.gate import Gate
+from cord_pipeline.scoring.statistics.paired import Spread, bootstrap_spread
+from cord_pipeline.scoring.statistics.verdicts import Contrast, Verdict, smallest_detectable
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Scores and changes are on the scale of 0 to 1; a point is 0.01."""
+class Side:
+    """The baseline or the candidate."""
 
-    signature: Signature
-    baseline: Evaluation
-    candidate: Evaluation
-    documents: int
-    totals: tuple[Total, ...]  # the baseline's and the candidate's
+    name: str
+    summary: Summary
+    total: Total  # under the verdict's protocol
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison:
+    """A verdict and its gate. Scores and changes run from 0 to 1; a point is 0.01."""
+
+    baseline: Side
+    candidate: Side
     gate: Gate
-    interval: tuple[float, float] | None
-    smallest_detectable: float | None
-    earlier: Earlier
+    earlier_rounds: tuple[str, ...]
+    earlier_basis: str  # how they were chosen
     protocols: Mapping[str, Contrast | None]  # None where not applicable to one of the two
-    field_protocol: str | None  # the one that judged the critical fields
-    values: ValueChanges | None
-    lost_headline: str | None  # where it applies to the baseline alone, and was not overridden
+    values: ValueChanges | None  # None where no protocol judges single values
     notes: tuple[str, ...] = ()
+
+    @property
+    def signature(self) -> Signature:
+        return self.baseline.summary.signature(self.baseline.total)
+
+    @property
+    def documents(self) -> int:
+        return self.baseline.summary.documents
 
     @property
     def verdict(self) -> Verdict:
@@ -46,86 +61,37 @@ class Comparison:
         return self.gate.overall.p
 
     @property
-    def gate_passed(self) -> bool:
-        return self.gate.passed and not self.lost_headline
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of the change."""
+        return self._spread.interval if self._spread else None
+
+    @property
+    def smallest_detectable(self) -> float | None:
+        overall = self.gate.overall
+        if not self._spread or np.array_equal(overall.baseline, overall.candidate):
+            return None
+        return smallest_detectable(self._spread.standard_error, overall.documents)
 
     @property
     def sentence(self) -> str:
-        """The verdict, and whatever fails the gate in spite of it."""
-        old, new, protocol = self.baseline.name, self.candidate.name, self.signature.protocol
-        if self.verdict == "no clear change":
-            claim = f"{new} shows no clear change from {old} under {protocol}"
-        else:
-            claim = f"{new} is {self.verdict} than {old} under {protocol}"
-        if self.signature.input_path != DEFAULT_PATH:
-            claim += f" on {self.signature.input_path}"
-        if self.change is None or self.p is None:
-            return f"{claim}: the score is undefined on these documents."
-        small = (
-            ", but under one point" if self.p < ALPHA and self.verdict == "no clear change" else ""
-        )
-        figures = f"{signed_points(self.change)} points, p = {p_text(self.p)}{small}"
-        faults = []
-        if forgotten := [each.name for each in self.gate.forgotten]:
-            faults.append(f"forgot {some_of(forgotten)}")
-        if fields := [each.name for each in self.gate.failures if each.part == "field"]:
-            faults.append(f"is worse on the critical {_plural('field', fields)} {some_of(fields)}")
-        if self.lost_headline:
-            faults.append(f"cannot be scored under the headline, {self.lost_headline}")
-        joint = "and" if self.verdict == "worse" else "but"
-        return f"{claim} ({figures})" + (f", {joint} it {' and '.join(faults)}." if faults else ".")
+        """The verdict and its size, and whatever stops the gate in spite of it."""
+        return wording.sentence(self)
 
-    @property
-    def reasons(self) -> list[str]:
-        """Why the gate fails."""
-        overall = ["The overall score is worse."] if self.verdict == "worse" else []
-        if self.lost_headline:
-            overall.append(f"Unlike the baseline, it cannot be scored under {self.lost_headline}.")
-        return overall + [_failure(finding) for finding in self.gate.failures]
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `compare --json` prints."""
+        return report.comparison_json(self)
 
-    @property
-    def warnings(self) -> list[str]:
-        halved = [f"{_fall(each)}: too few to fail the gate." for each in self.gate.warnings]
-        return [*self.notes, *halved]
+    def to_dataframe(
+        self, table: Literal["tests", "protocols", "values"] = "tests"
+    ) -> "pandas.DataFrame":
+        """Return the gate's tests, each protocol's verdict, or the values fixed and broken."""
+        from cord_pipeline.comparison.frames import comparison_frame
 
-    @property
-    def disagreement(self) -> str | None:
-        """A word where the protocols do not all give one verdict."""
-        by_verdict: dict[str, list[str]] = {}
-        for protocol, tested in self.protocols.items():
-            if tested and tested.change is not None:
-                by_verdict.setdefault(tested.verdict, []).append(protocol)
-        if len(by_verdict) < 2:
-            return None
-        parts = [f"{verdict} under {', '.join(own)}" for verdict, own in sorted(by_verdict.items())]
-        return f"The protocols disagree: {'; '.join(parts)}."
+        return comparison_frame(self, table)
 
+    def __repr__(self) -> str:
+        return sections.comparison_text(self)
 
-def signed_points(change: float | None) -> str:
-    return "" if change is None else f"{round(100 * change, 1) + 0.0:+.1f}"
-
-
-def p_text(p: float | None) -> str:
-    """Two digits, or as many as it takes to show on which side of the threshold p lies."""
-    if p is None:
-        return ""
-    return f"{p:.4f}" if p < 0.001 or round(p, 3) == ALPHA else f"{p:.2g}"
-
-
-def _plural(noun: str, things: list[str]) -> str:
-    return noun if len(things) == 1 else noun + "s"
-
-
-def _fall(finding: Finding) -> str:
-    tested = finding.contrast
-    what = "The critical field" if finding.part == "field" else "The slice"
-    return (
-        f"{what} {finding.name} fell from {points(tested.before)} in {finding.against} to "
-        f"{points(tested.after)}, on {counted(tested.documents, 'document')}"
-    )
-
-
-def _failure(finding: Finding) -> str:
-    if finding.adjusted_p is not None and finding.adjusted_p < ALPHA:
-        return f"{_fall(finding)} (corrected p = {p_text(finding.adjusted_p)})."
-    return f"{_fall(finding)}: it lost half its score or more."
+    @cached_property
+    def _spread(self) -> Spread | None:
+        return bootstrap_spread(self.gate.overall.baseline, self.gate.overall.candidate)

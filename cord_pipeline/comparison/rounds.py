@@ -1,149 +1,158 @@
-"""Comparing two stored evaluations of one version."""
+"""Compares two scored rounds. Plain files and the store both come through here."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cord_pipeline.comparison.ancestry import Earlier, benchmark_evaluations, earlier_rounds
-from cord_pipeline.comparison.fairness import shared_protocol
-from cord_pipeline.comparison.gate import run_gate
-from cord_pipeline.comparison.paired import Counts, bootstrap_spread, counts_of
-from cord_pipeline.comparison.result import Comparison
+from cord_pipeline.comparison.protocols import key_protocol, verdict_protocol
+from cord_pipeline.comparison.result import Comparison, Side
 from cord_pipeline.comparison.slices import slice_members
-from cord_pipeline.comparison.verdicts import contrast, smallest_detectable
+from cord_pipeline.comparison.values import compare_values
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import DocumentScore, Summary
-from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
-from cord_pipeline.store.database import Database, reading
-from cord_pipeline.store.home import Home
-from cord_pipeline.store.paired import KeyCount, load_key_counts, load_value_changes
-from cord_pipeline.store.scores import load_scores, load_summary
-from cord_pipeline.store.versions import load_documents
+from cord_pipeline.model.errors import InputError, some_of, suggest
+from cord_pipeline.model.scores import NORMALIZED, DocumentScore, Judgement, Summary
+from cord_pipeline.scoring.statistics.findings import Scores
+from cord_pipeline.scoring.statistics.gate import TOLERANCE, run_gate
+from cord_pipeline.scoring.statistics.paired import Counts, counts_of
+from cord_pipeline.scoring.statistics.verdicts import Contrast
 
-LISTED_VALUES = 1000  # of the fixed, and of the broken; all are counted
-
-
-def compare_evaluations(
-    home: Home,
-    version: Version,
-    baseline: Evaluation,
-    candidate: Evaluation,
-    input_path: str,
-    protocol: str | None = None,
-) -> Comparison:
-    """Under the headline by default, or where one of them has no keys under containment."""
-    pair = (baseline, candidate)
-    with reading(home) as db:
-        summaries = [(each, load_summary(db, version, each, input_path)) for each in pair]
-        chosen = shared_protocol(version, summaries, protocol)
-        documents = load_documents(db, version.name, input_path)
-        old, new = (
-            _counts_by_protocol(db, each, summary, documents) for each, summary in summaries
-        )
-        evaluations = benchmark_evaluations(db, version.benchmark)
-        earlier = earlier_rounds(evaluations, baseline, candidate, input_path)
-        past = {
-            each.name: _counts_in_order(documents, scores)
-            for each in earlier.rounds
-            if (scores := load_scores(db, each, input_path, chosen))
-        }
-        shared = [each for each in old if each in new]
-        values, critical = None, {}
-        if value_protocol := _judging_protocol(chosen, shared):
-            values = load_value_changes(db, *pair, input_path, value_protocol, LISTED_VALUES)
-        # Containment would find a wrong total's digits in the subtotal.
-        keyless = find_protocol(chosen).needs == "values"
-        if field_protocol := _judging_protocol(None if keyless else chosen, shared):
-            keys = version.scoring.critical
-            found = (load_key_counts(db, each, input_path, field_protocol, keys) for each in pair)
-            before, after = (_counts_by_key(documents, keys, own, field_protocol) for own in found)
-            critical = {key: (before[key], after[key]) for key in keys}
-
-    gate = run_gate(
-        baseline.name, old[chosen], new[chosen], slice_members(documents), past, critical
-    )
-    spread = bootstrap_spread(old[chosen], new[chosen])
-    detectable = None
-    if spread and not np.array_equal(old[chosen], new[chosen]):
-        detectable = smallest_detectable(spread.standard_error, gate.overall.documents)
-    headline = summaries[0][1].headline
-    return Comparison(
-        signature=version.signature(chosen, input_path, find_protocol(chosen).averaging),
-        baseline=baseline,
-        candidate=candidate,
-        documents=len(documents),
-        totals=tuple(total for _, summary in summaries if (total := summary.total(chosen))),
-        gate=gate,
-        interval=spread.interval if spread else None,
-        smallest_detectable=detectable,
-        earlier=earlier._replace(rounds=[each for each in earlier.rounds if each.name in past]),
-        protocols={
-            name: contrast(old[name], new[name]) if name in old and name in new else None
-            for name in old | new
-        },
-        field_protocol=field_protocol,
-        values=values,
-        lost_headline=headline if not protocol and headline in old.keys() - new.keys() else None,
-        notes=tuple(dict.fromkeys(_notes(summaries, earlier, chosen if not protocol else None))),
-    )
+_EARLIER_BY = {
+    "parents": "the candidate's ancestors",
+    "evaluations": "its own earlier evaluations",
+    "order": "all that came before it, as it names no parent",
+}
 
 
-def _counts_in_order(documents: Sequence[Document], scores: Sequence[DocumentScore]) -> Counts:
-    by_id = {score.id: score for score in scores}
-    return counts_of(by_id[document.id] for document in documents)
+@dataclass(frozen=True)
+class ScoredRound:
+    """All that a comparison needs of one round. Everything is in the documents' order."""
+
+    name: str
+    summary: Summary
+    counts: Mapping[str, Counts]  # by protocol
+    judgements: Callable[[str], Iterable[Judgement]]  # under a protocol
 
 
-def _counts_by_protocol(
-    db: Database, evaluation: Evaluation, summary: Summary, documents: Sequence[Document]
+class EarlierRounds(NamedTuple):
+    """The rounds besides the baseline, which the candidate must not have fallen behind."""
+
+    rounds: Sequence[ScoredRound] = ()  # oldest first
+    basis: Literal["parents", "evaluations", "order"] = "evaluations"
+    absent: Sequence[str] = ()  # ancestors with no usable evaluation here
+
+
+@dataclass(frozen=True)
+class GateOptions:
+    protocol: str | None = None  # None is the headline
+    tolerance: float = 100 * TOLERANCE  # in points
+    critical: Sequence[str] = ()  # besides the config's
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.tolerance) and 0 <= self.tolerance <= 100):
+            raise InputError(
+                f"The tolerance is in points, from 0 to 100, so it cannot be {self.tolerance:g}."
+            )
+
+
+DEFAULT_GATE = GateOptions()
+NO_EARLIER = EarlierRounds()
+
+
+def counts_by_protocol(
+    documents: Sequence[Document], scores: Iterable[DocumentScore]
 ) -> dict[str, Counts]:
+    by_id: dict[str, dict[str, DocumentScore]] = {}
+    for score in scores:
+        by_id.setdefault(score.protocol, {})[score.id] = score
     return {
-        total.protocol: _counts_in_order(
-            documents, load_scores(db, evaluation, summary.input_path, total.protocol)
-        )
-        for total in summary.totals
+        protocol: counts_of(found[document.id] for document in documents)
+        for protocol, found in by_id.items()
     }
 
 
-def _judging_protocol(chosen: str | None, shared: Sequence[str]) -> str | None:
-    """The chosen one if it judges single values, which tree and anls do not; else the next best."""
-    judging = [each.id for each in PROTOCOLS if each.matches_values and each.id in shared]
-    preferred = (chosen, find_protocol("normalized").id, *judging)
-    return next((each for each in preferred if each in judging), None)
+def compare_rounds(
+    documents: Sequence[Document],
+    baseline: ScoredRound,
+    candidate: ScoredRound,
+    frozen_critical: Sequence[str] = (),
+    options: GateOptions = DEFAULT_GATE,
+    earlier: EarlierRounds = NO_EARLIER,
+) -> Comparison:
+    """Give the verdict and run the gate, on documents of one input path."""
+    pair = (baseline, candidate)
+    applying = list(dict.fromkeys(t.protocol for side in pair for t in side.summary.totals))
+    shared = [name for name in applying if all(name in side.counts for side in pair)]
+    chosen = verdict_protocol([(s.name, s.summary) for s in pair], shared, options.protocol)
+    gated = [chosen, *[NORMALIZED] * (NORMALIZED in shared)]
+    if not options.protocol and baseline.summary.headline in baseline.counts:
+        gated.append(baseline.summary.headline)
+    scores = [_scores(name, baseline, candidate, earlier.rounds) for name in dict.fromkeys(gated)]
+    values = None
+    if judge := key_protocol(chosen, shared):
+        ids = [document.id for document in documents]
+        values = compare_values(judge, ids, *(side.judgements(judge) for side in pair))
+    keys = values.key_scores if values else {}
+    for key in options.critical:
+        if key not in keys:
+            raise InputError(f"No label value has the critical key '{key}'. {suggest(key, keys)}")
+    critical = {*frozen_critical, *options.critical}
+    old, new = (
+        Side(side.name, side.summary, total)
+        for side in pair
+        if (total := side.summary.total(chosen))
+    )
+    return Comparison(
+        baseline=old,
+        candidate=new,
+        gate=run_gate(scores, slice_members(documents), keys, critical, options.tolerance / 100),
+        earlier_rounds=tuple(scores[0].earlier),
+        earlier_basis=_EARLIER_BY[earlier.basis],
+        protocols={
+            name: Contrast(baseline.counts[name], candidate.counts[name])
+            if name in shared
+            else None
+            for name in applying
+        },
+        values=values,
+        notes=tuple(dict.fromkeys(_notes(pair, earlier, None if options.protocol else chosen))),
+    )
 
 
-def _counts_by_key(
-    documents: Sequence[Document], keys: Sequence[str], found: Sequence[KeyCount], protocol: str
-) -> dict[str, Counts]:
-    """Of each key's pooled F1; of its recall where the protocol ignores the answers' keys."""
-    keyed = find_protocol(protocol).needs != "values"
-    position = {document.id: index for index, document in enumerate(documents)}
-    counts = {key: np.zeros((len(documents), 2)) for key in keys}
-    for each in found:
-        counts[each.key][position[each.id]] = (
-            (each.hit + each.supported, each.gt_n + each.our_n) if keyed else (each.hit, each.gt_n)
-        )
-    return counts
+def _scores(
+    protocol: str, baseline: ScoredRound, candidate: ScoredRound, earlier: Sequence[ScoredRound]
+) -> Scores:
+    before = baseline.counts[protocol]
+    # A candidate that lost its keys must not pass under a more lenient protocol.
+    after = candidate.counts.get(protocol, before * np.array([0, 1]))
+    past = {other.name: other.counts[protocol] for other in earlier if protocol in other.counts}
+    return Scores(protocol, before, after, past)
 
 
 def _notes(
-    summaries: Sequence[tuple[Evaluation, Summary]], earlier: Earlier, default: str | None
+    pair: Sequence[ScoredRound], earlier: EarlierRounds, default: str | None
 ) -> Iterator[str]:
-    for evaluation, summary in summaries:
+    for side in pair:
+        summary = side.summary
         if default and not summary.total(summary.headline):
             yield (
-                f"The headline, {summary.headline}, is not applicable to {evaluation.name}, "
-                f"so this is under {default}."
+                f"The headline, {summary.headline}, is not applicable to {side.name}, "
+                f"so the verdict is under {default}."
             )
         counts = {status: summary.statuses.get(status) for status in ("failed", "missing")}
         if lost := [f"{count:,} {status}" for status, count in counts.items() if count]:
             yield (
-                f"{evaluation.name} has {' and '.join(lost)} of {summary.documents:,} answers; "
+                f"{side.name} has {' and '.join(lost)} of {summary.documents:,} answers; "
                 "they score as empty."
             )
+    for side in pair:
+        for warning in side.summary.warnings:
+            of_both = all(warning in other.summary.warnings for other in pair)
+            yield warning if of_both else f"{side.name}: {warning}"
     if earlier.absent:
         yield (
-            f"Forgetting was not checked against {some_of(earlier.absent)}: not evaluated on "
-            "this version and input path."
+            f"Forgetting was not checked against {some_of(earlier.absent)}: no usable evaluation "
+            "on this version and input path."
         )

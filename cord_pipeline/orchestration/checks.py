@@ -1,11 +1,12 @@
 """The asset checks. They run inside their asset's step, on the rows as they were stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import dagster as dg
 
-from cord_pipeline.comparison.verdicts import ONE_POINT
-from cord_pipeline.evaluation.baselines import PREVIOUS, Against
+from cord_pipeline.comparison.sections import first_few
+from cord_pipeline.comparison.stored import Standing
+from cord_pipeline.comparison.wording import GATE_SAYS, reasons
 from cord_pipeline.model.errors import InputError, some_of
 
 FINGERPRINT = dg.AssetCheckSpec(
@@ -41,8 +42,8 @@ ONE_VERSION = dg.AssetCheckSpec(
 NO_DROP = dg.AssetCheckSpec(
     "no_drop",
     asset="comparison",
-    description="Against the system's previous evaluation: an error where the gate fails, and "
-    "a warning for a drop of a point or more that could be chance.",
+    description="The gate, against the system's previous evaluation and its parent or the last "
+    "round: an error where it fails or the parent has no score, a warning where it is undecided.",
 )
 LOGGED = dg.AssetCheckSpec(
     "logged", asset="mlflow_runs", description="MLflow took the runs. The next run catches up."
@@ -60,16 +61,26 @@ def blocking(spec: dg.AssetCheckSpec, faults: Sequence[str]) -> Iterator[dg.Asse
         )
 
 
-def no_drop(found: Sequence[Against]) -> dg.AssetCheckResult:
-    drops = [
-        each
-        for each in found
-        if each.relation == PREVIOUS
-        and (not each.comparison.gate_passed or (each.comparison.change or 0) <= -ONE_POINT)
+def no_drop(standings: Collection[Standing]) -> dg.AssetCheckResult:
+    """Report the gate against every baseline of a round."""
+    errors = [standing.error for standing in standings if standing.error]
+    stopped = [
+        comparison
+        for standing in standings
+        for comparison in standing.comparisons.values()
+        if not comparison.gate.passed
     ]
-    certain = any(not each.comparison.gate_passed for each in drops)
-    said = " ".join(f"A drop since {e.baseline.name}. {e.comparison.sentence}" for e in drops)
-    return result(NO_DROP, said or None, only_warn=not certain)
+    said = [
+        " ".join(
+            [
+                f"The gate {GATE_SAYS[c.gate.outcome]} against {c.baseline.name}.",
+                *first_few(reasons(c)),
+            ]
+        )
+        for c in stopped
+    ]
+    certain = errors or any(comparison.gate.outcome == "failed" for comparison in stopped)
+    return result(NO_DROP, " ".join(dict.fromkeys(errors + said)) or None, only_warn=not certain)
 
 
 def result(

@@ -33,9 +33,10 @@ class SiteConfig(dg.Config):
 def comparison(partition: dg.ResourceParam[Partition]) -> Events:
     """The verdict against the previous evaluation, and against the parent or the last round."""
     found = compare_with_baselines(partition.home, partition.version, partition.evaluation)
-    verdicts = {"verdicts": "\n".join(each.comparison.sentence for each in found)} if found else {}
+    said = [c.sentence for standing in found.values() for c in standing.comparisons.values()]
+    verdicts = {"verdicts": "\n".join(said)} if said else {}
     yield stored(comparison_rows(partition.evaluation, found), **verdicts)
-    yield checks.no_drop(found)
+    yield checks.no_drop(found.values())
 
 
 @dg.asset(

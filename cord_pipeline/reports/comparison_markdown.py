@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from cord_pipeline.comparison import wording
 from cord_pipeline.comparison.result import Comparison
-from cord_pipeline.reports.comparison_sections import Section, overview, sections
+from cord_pipeline.comparison.sections import Section, overview, sections
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub acts on these even when escaped: it notifies people and links issues and addresses.
@@ -15,19 +16,18 @@ _REFERENCE = re.compile(
 
 
 def comparison_markdown(comparison: Comparison) -> str:
-    gate = "passes" if comparison.gate_passed else "fails"
+    gate = wording.GATE_SAYS[comparison.gate.outcome]
     remarks = [
-        *comparison.reasons,
-        *filter(None, [comparison.disagreement]),
-        *(f"Warning: {warning}" for warning in comparison.warnings),
+        *wording.reasons(comparison),
+        *filter(None, [wording.disagreement(comparison)]),
+        *(f"Warning: {warning}" for warning in wording.warnings(comparison)),
     ]
     blocks = [
         f"### {comparison.verdict.capitalize()}: the gate {gate}",
         f"**{_text(comparison.sentence)}**",
         "\n".join(f"- {_text(remark)}" for remark in remarks),
-        _table(Section("", ("", ""), list(overview(comparison)))),
+        _table(Section("", ("", ""), list(overview(comparison, details=True)))),
         *map(_folded, sections(comparison)),
-        f"Signature: `{comparison.signature}`",
     ]
     return "\n\n".join(filter(None, blocks))
 

@@ -5,37 +5,45 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cord_pipeline.comparison import wording
 from cord_pipeline.comparison.result import Comparison
-from cord_pipeline.reports.comparison_sections import Section, overview, sections
+from cord_pipeline.comparison.sections import Section, first_few, overview, sections
 from cord_pipeline.reports.explain_style import shown
 
-VERDICT_STYLES = {"better": "bold green", "worse": "bold red", "warning": "bold yellow"}
+VERDICT_STYLES = {"better": "bold green", "worse": "bold red"}
+OUTCOME_STYLES = {"passed": "bold green", "undecided": "bold yellow", "failed": "bold red"}
+
+_LONGEST_LINE = 1000
 
 
-def print_comparison(console: Console, comparison: Comparison) -> None:
-    """The verdict comes first and the gate last, where a CI log ends."""
-    style = VERDICT_STYLES.get(comparison.verdict if comparison.gate_passed else "worse", "bold")
-    console.print(Text(comparison.sentence, style), soft_wrap=True)
-    lines = [*overview(comparison), ("signature", str(comparison.signature))]
+def print_comparison(console: Console, comparison: Comparison, *, details: bool = False) -> None:
+    """Print the verdict and the gate first. Without `details`, all of it fits one screen."""
+
+    def say(text: str, style: str = "", start: Text | str = "") -> None:
+        console.print(Text.assemble(start, shown(text, style, _LONGEST_LINE)), soft_wrap=True)
+
+    reasons, warnings = wording.reasons(comparison), wording.warnings(comparison)
+    say(comparison.sentence, "bold")
+    say(wording.gate_sentence(comparison.gate), OUTCOME_STYLES[comparison.gate.outcome])
+    for reason in reasons if details else first_few(reasons):
+        say(reason, start=" ")
+    console.print()
+    lines = overview(comparison, details=details)
     width = max(len(subject) for subject, _ in lines)
     for subject, line in lines:
-        console.print(Text.assemble((f" {subject:{width}}  ", "dim"), line), soft_wrap=True)
-    for section in sections(comparison):
+        say(line, start=Text(f" {subject:{width}}  ", "dim"))
+    for section in sections(comparison) if details else ():
         console.print(Text(f"\n{section.title}", "bold"))
         console.print(_table(section))
         if section.note:
-            console.print(Text(section.note, "dim"), soft_wrap=True)
+            say(section.note, "dim")
     console.print()
-    if comparison.disagreement:
-        console.print(Text(comparison.disagreement, "yellow"), soft_wrap=True)
-    for warning in comparison.warnings:
-        console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)
-    if comparison.gate_passed:
-        console.print(Text("The gate passes.", "bold green"))
-    else:
-        console.print(Text("The gate fails.", "bold red"))
-    for reason in comparison.reasons:
-        console.print(Text(f" {reason}"), soft_wrap=True)
+    if disagreement := wording.disagreement(comparison):
+        say(disagreement, "yellow")
+    for warning in warnings if details else first_few(warnings):
+        say(warning, start=Text("Warning: ", "bold yellow"))
+    if not details:
+        say("Add --details for every key, slice and protocol, and the values that broke.", "dim")
 
 
 def _table(section: Section) -> Table:

@@ -11,16 +11,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cord_pipeline.comparison.history import HistoryTable, Round
-from cord_pipeline.comparison.result import signed_points
+from cord_pipeline.comparison.history import HistoryRow, HistoryTable
+from cord_pipeline.comparison.stored import Standing
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.versions import Speed
-from cord_pipeline.reports.comparison_table import VERDICT_STYLES
+from cord_pipeline.reports.comparison_table import OUTCOME_STYLES, VERDICT_STYLES
 from cord_pipeline.reports.speed_table import speed_cells
-from cord_pipeline.scoring.score_text import figure_name, points
+from cord_pipeline.scoring.score_text import figure_name, points, signed_points
 from cord_pipeline.store.evaluations import evaluate_command
 
-_WORD_COLUMNS = {"Round", "Parent", "Since", "Verdict", "Trend", "Hardware"}
+_WORD_COLUMNS = {"Round", "Parent", "Since", "Verdict", "Gate", "Trend", "Hardware"}
 
 
 def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
@@ -35,8 +35,11 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
             console.print(_table(_rows(history.rounds)), crop=False)
         else:
             console.print(f"No rounds yet. Run `{evaluate_command(signature.version, 'SYSTEM')}`.")
+        for row in history.rounds:
+            if row.standing and row.standing.error:
+                console.print(Text(row.standing.error, "red"), soft_wrap=True)
         console.print(Text(f"signature {signature}\n", "dim"), soft_wrap=True)
-    if any(each.step and each.step.trend for history in tables for each in history.rounds):
+    if any(row.step and row.step.trend for history in tables for row in history.rounds):
         console.print("A trend is the same direction two rounds running. It is no verdict.")
     if len(tables) > 1:
         console.print("Scores in different tables are never compared.")
@@ -51,7 +54,7 @@ def history_json(tables: Sequence[HistoryTable]) -> dict[str, Any]:
                 "protocol": history.signature.protocol,
                 "figure": history.figure,
                 "signature": str(history.signature),
-                "rounds": [_round_json(each) for each in history.rounds],
+                "rounds": [_round_json(row) for row in history.rounds],
             }
             for history in tables
         ]
@@ -67,58 +70,85 @@ def _table(rows: Sequence[dict[str, str]]) -> Table:
     for title in titles:
         table.add_column(title, justify="left" if title in _WORD_COLUMNS else "right", no_wrap=True)
     for row in rows:
-        styles = {"Verdict": VERDICT_STYLES.get(row["Verdict"], "")}
+        styles = {
+            "Verdict": VERDICT_STYLES.get(row["Verdict"], ""),
+            "Gate": OUTCOME_STYLES.get(row["Gate"].partition(" ")[0], ""),
+        }
         table.add_row(*(Text(row[title], styles.get(title, "")) for title in titles))
     return table
 
 
-def _rows(rounds: Sequence[Round]) -> list[dict[str, str]]:
+def _rows(rounds: Sequence[HistoryRow]) -> list[dict[str, str]]:
     """`Since` is left out where every change is from the row above."""
-    rows = [_cells(each) for each in rounds]
+    rows = [_cells(row) for row in rounds]
     if all(row["Since"] in ("", above["Round"]) for above, row in pairwise(rows)):
         return [{**row, "Since": ""} for row in rows]
     return rows
 
 
-def _cells(own: Round) -> dict[str, str]:
-    evaluation, total, step = own.evaluation, own.total, own.step
-    speed = speed_cells(evaluation, own.speed or Speed())
+def _cells(row: HistoryRow) -> dict[str, str]:
+    evaluation, total, step = row.evaluation, row.total, row.step
+    speed = speed_cells(evaluation, row.speed or Speed())
     chance = total.figures.get("f1_chance") if total else None
     partial = total.partial_matches if total else None
     return {
-        "Round": evaluation.system if own.status == "not evaluated" else evaluation.name,
+        "Round": evaluation.system if row.status == "not evaluated" else evaluation.name,
         "Parent": evaluation.parent or "",
-        "Score": points(total.value) if total else own.status,
+        "Score": points(total.value) if total else row.status,
         "95% interval": " to ".join(map(points, total.interval or ())) if total else "",
         "Chance": "" if chance is None else points(chance),
         "Partial": "" if partial is None else f"{partial:,}",
-        "Unanswered": f"{own.unanswered:,}" if own.unanswered else "",
+        "Unanswered": f"{row.unanswered:,}" if row.unanswered else "",
         "Change": signed_points(step.contrast.change) if step else "",
         "Since": step.since if step else "",
         "Verdict": step.contrast.verdict if step else "",
+        "Gate": _gate_cell(row),
         "Trend": (step.trend or "") if step else "",
-        **(speed if own.speed else dict.fromkeys(speed, "")),
+        **(speed if row.speed else dict.fromkeys(speed, "")),
     }
 
 
-def _round_json(own: Round) -> dict[str, Any]:
-    evaluation, total, step = own.evaluation, own.total, own.step
-    ran = own.status != "not evaluated"
+def _gate_cell(row: HistoryRow) -> str:
+    """Name the baseline where the outcome is not against the one that the change is since."""
+    if not row.standing or not (deciding := row.standing.deciding):
+        return "error" if row.standing and row.standing.error else ""
+    against = deciding.baseline.name
+    return deciding.gate.outcome + (
+        "" if row.step and row.step.since == against else f" ({against})"
+    )
+
+
+def _gate_json(standing: Standing) -> dict[str, Any] | None:
+    deciding = standing.deciding
+    if not (deciding or standing.error):
+        return None
+    return {
+        "outcome": deciding and deciding.gate.outcome,
+        "passed": bool(deciding and deciding.gate.passed),
+        "against": deciding and deciding.baseline.name,
+        "error": standing.error,
+    }
+
+
+def _round_json(row: HistoryRow) -> dict[str, Any]:
+    evaluation, total, step = row.evaluation, row.total, row.step
+    ran = row.status != "not evaluated"
     return {
         "system": evaluation.system,
         "evaluation": evaluation.number if ran else None,
         "parent": evaluation.parent,
         "started_at": evaluation.started_at.isoformat(timespec="seconds") if ran else None,
-        "status": own.status,
+        "status": row.status,
         "score": total and total.value,
         "interval": total and total.interval,
         "figures": total and dict(total.figures),
-        "unanswered": own.unanswered if own.speed else None,
+        "unanswered": row.unanswered if row.speed else None,
         "since": step and step.since,
         "change": step and step.contrast.change,
         "p": step and step.contrast.p,
         "verdict": step and step.contrast.verdict,
+        "gate": row.standing and _gate_json(row.standing),
         "trend": step and step.trend,
         "hardware": evaluation.hardware if ran else None,
-        **asdict(own.speed or Speed()),
+        **asdict(row.speed or Speed()),
     }

@@ -96,12 +96,15 @@ def load_judgements(
     input_path: str,
     protocol: str,
     document: str | None = None,
+    *,
+    skip: int = 0,
+    limit: int | None = None,
 ) -> list[Judgement]:
     rows = db.stream(
         "SELECT idx, protocol, side, path, key, value, matched, other_path, other_value, cause "
         f"FROM judgements WHERE {_OF_PATH} AND protocol = ? AND idx = coalesce(?, idx) "
-        "ORDER BY position",
-        [*key_of(evaluation), input_path, protocol, document],
+        "ORDER BY position LIMIT ? OFFSET ?",
+        [*key_of(evaluation), input_path, protocol, document, limit, skip],
     )
     return [Judgement(*row.values()) for row in rows]
 

@@ -209,7 +209,9 @@ def test_a_drop_against_the_previous_evaluation_fails_a_check(home, cli, tmp_pat
     version = frozen(home, "b", text_documents(tmp_path, texts))
     evaluated(home, version, "s", [{"id": t, "prediction": {"t": t}} for t in texts])
     worse = write_jsonl(tmp_path / "o.jsonl", [{"id": t, "prediction": {"t": "?"}} for t in texts])
-    assert "A drop since s@1" in cli("evaluate", "b-v1", "s", "--predictions", worse).stderr
+    assert (
+        "The gate fails against s@1" in cli("evaluate", "b-v1", "s", "--predictions", worse).stderr
+    )
     assert query(home, "SELECT evaluation, baseline, verdict, gate_passed FROM comparison") == [
         (2, "s@1", "worse", False)
     ]

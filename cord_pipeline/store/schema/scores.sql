@@ -102,6 +102,7 @@ CREATE TABLE comparison (
     verdict VARCHAR NOT NULL, -- better, worse or no clear change.
     change DOUBLE, -- Candidate less baseline, on the scale of 0 to 1.
     p DOUBLE, -- Of the paired permutation test.
-    gate_passed BOOLEAN NOT NULL, -- False on worse overall, on a slice or on a critical field.
-    report JSON NOT NULL -- As `compare --json` prints it.
+    gate_passed BOOLEAN NOT NULL, -- False where the gate failed or is undecided.
+    report JSON NOT NULL, -- As `compare --json` prints it.
+    gate_outcome VARCHAR -- passed, undecided or failed; NULL in rows that format 1 stored.
 );

@@ -3,7 +3,7 @@
 Counts are an array with a row for each document: its numerator and its denominator.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -37,11 +37,23 @@ def figure_of(counts: Counts) -> float | None:
     return ratio(float(numerator), float(denominator))
 
 
+def gains(baseline: Counts, candidate: Counts) -> NDArray[np.float64]:
+    """Return what each document adds to the change, in units of the numerator.
+
+    Swapping a document's two rounds only turns the sign of its gain.
+    """
+    moved = candidate - baseline
+    gained: NDArray[np.float64] = moved[:, 0] - (figure_of(baseline + candidate) or 0) * moved[:, 1]
+    return np.where(np.abs(gained) > ROUNDING, gained, 0.0)
+
+
 def permutation_p(baseline: Counts, candidate: Counts) -> float | None:
     """Two-sided: how often swapping whole documents gives a change at least this large."""
     before, after = figure_of(baseline), figure_of(candidate)
     if before is None or after is None:
         return None
+    if abs(after - before) <= ROUNDING:
+        return 1.0
     moved = _swapped_sums(candidate - baseline)
     changes = _changes(
         baseline.sum(axis=0)[:, None] + moved, candidate.sum(axis=0)[:, None] - moved
@@ -96,12 +108,3 @@ def _changes(before: Counts, after: Counts) -> NDArray[np.float64]:
     with np.errstate(divide="ignore", invalid="ignore"):
         changes: NDArray[np.float64] = after[0] / after[1] - before[0] / before[1]
     return changes
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
-        adjusted[index] = highest
-    return adjusted

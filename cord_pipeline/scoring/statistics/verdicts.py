@@ -1,11 +1,12 @@
 """When a change counts as better or worse."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from cord_pipeline.comparison.paired import ROUNDING, Counts, figure_of, permutation_p
+from cord_pipeline.scoring.statistics.paired import ROUNDING, Counts, figure_of, permutation_p
 
 Verdict = Literal["better", "worse", "no clear change"]
 
@@ -15,14 +16,30 @@ ONE_POINT = 0.01
 FEWEST_TO_TEST = 6  # five documents can be swapped in 32 ways, so p is at least 2/32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Contrast:
-    """Two scores on the same documents, and the test of their difference."""
+    """Two rounds' counts on the same documents, and the test of their difference."""
 
-    documents: int  # on which either score is defined
-    before: float | None
-    after: float | None
-    p: float | None  # None where a score is undefined
+    baseline: Counts
+    candidate: Counts
+
+    @cached_property
+    def documents(self) -> int:
+        """Those on which either score is defined."""
+        return int(np.count_nonzero(self.baseline[:, 1] + self.candidate[:, 1]))
+
+    @cached_property
+    def before(self) -> float | None:
+        return figure_of(self.baseline)
+
+    @cached_property
+    def after(self) -> float | None:
+        return figure_of(self.candidate)
+
+    @cached_property
+    def p(self) -> float | None:
+        """Two-sided; None where a score is undefined."""
+        return permutation_p(self.baseline, self.candidate)
 
     @property
     def change(self) -> float | None:
@@ -33,14 +50,8 @@ class Contrast:
         return verdict_of(self.change, self.p)
 
 
-def contrast(baseline: Counts, candidate: Counts) -> Contrast:
-    documents = int(np.count_nonzero(baseline[:, 1] + candidate[:, 1]))
-    p = permutation_p(baseline, candidate)
-    return Contrast(documents, figure_of(baseline), figure_of(candidate), p)
-
-
-def verdict_of(change: float | None, p: float | None) -> Verdict:
-    if change is None or p is None or p >= ALPHA or abs(change) < ONE_POINT - ROUNDING:
+def verdict_of(change: float | None, p: float | None, least: float = ONE_POINT) -> Verdict:
+    if change is None or p is None or p >= ALPHA or abs(change) < least - ROUNDING:
         return "no clear change"
     return "better" if change > 0 else "worse"
 

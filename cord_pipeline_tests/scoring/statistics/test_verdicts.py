@@ -1,6 +1,6 @@
 import pytest
 
-from cord_pipeline.comparison.verdicts import smallest_detectable, verdict_of
+from cord_pipeline.scoring.statistics.verdicts import smallest_detectable, verdict_of
 
 
 @pytest.mark.parametrize(

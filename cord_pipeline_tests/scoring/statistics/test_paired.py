@@ -5,7 +5,7 @@ from hypothesis import settings as limited
 from hypothesis import strategies as st
 from scipy import stats
 
-from cord_pipeline.comparison.paired import bootstrap_spread, holm, permutation_p
+from cord_pipeline.scoring.statistics.paired import bootstrap_spread, permutation_p
 
 
 def macro(*scores):
@@ -73,8 +73,3 @@ def test_undefined_scores_have_neither_p_nor_interval():
 def test_p_is_the_same_whichever_system_is_the_baseline(pairs):
     first, second = (macro(*scores) for scores in zip(*pairs, strict=True))
     assert 0 < permutation_p(first, second) == permutation_p(second, first) <= 1
-
-
-def test_holm_steps_down_and_never_lowers_a_later_p():
-    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
-    assert holm([0.6, 0.7]) == [1, 1]

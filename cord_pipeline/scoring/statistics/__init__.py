@@ -1,0 +1,1 @@
+"""Statistics over documents' counts: paired tests, bounds and the gate."""

@@ -1,0 +1,1 @@
+ALTER TABLE comparison ADD COLUMN gate_outcome VARCHAR;
