@@ -23,7 +23,7 @@ def test_files_and_objects_give_the_same_result(tmp_path):
 def test_keys_show_exact_beside_normalized():
     keys = {(each.protocol, each.key): each for each in score(LABELS, ANSWERS).keys}
     assert keys["fields/1", "total"].f1 == 0
-    assert keys["normalized/1", "total"].f1 == pytest.approx(2 / 3)
+    assert keys["normalized/2", "total"].f1 == pytest.approx(2 / 3)
     assert (keys["fields/1", "tip"].recall, keys["fields/1", "tip"].f1) == (None, 0)
 
 
@@ -34,7 +34,7 @@ def test_a_keyless_system_has_recall_by_key_and_no_f1():
 
 def test_a_result_prints_as_a_table():
     lines = [line.split() for line in repr(score(LABELS, ANSWERS)).splitlines()]
-    assert ["normalized/1", "*", "F1,", "pooled", "57.1"] in [line[:5] for line in lines]
+    assert ["normalized/2", "*", "F1,", "pooled", "57.1"] in [line[:5] for line in lines]
 
 
 def test_dataframes_hold_undefined_as_na():

@@ -11,6 +11,8 @@ DayOrder = Literal["dmy", "mdy", "ymd"]
 Separator = Literal[".", ","]
 
 ABSENT = ("N/A", "null", "NOT_FOUND", "not found")
+UNKNOWN_TYPES = "unknown"
+"""The `label_types` of a version of format 1, whose numbers were stored as text."""
 
 
 @dataclass(frozen=True)

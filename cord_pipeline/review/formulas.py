@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import takewhile
 from math import prod
 
 from cord_pipeline.model.errors import InputError
@@ -50,6 +51,12 @@ def parse_formula(text: str) -> tuple[Term, ...]:
     return tuple(terms)
 
 
+def shared_parents(keys: Iterable[str]) -> list[str]:
+    """Names the objects that all these keys lie in, outermost first."""
+    levels = zip(*(key.split(".")[:-1] for key in keys), strict=False)
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+
+
 def work_out(formula: str, fields: FieldsByKey, read: ReadAmount) -> Readings:
     """Empty where an operand is missing or is no amount."""
     readings: Readings = {Decimal(0): ()}
@@ -82,12 +89,12 @@ def _product(
     term: Term, fields: Sequence[Field], values: Mapping[int, Decimal], *, repeats: bool
 ) -> Decimal | None:
     """Keys of one kind of line item are multiplied item by item; other keys, sum by sum."""
-    by_item = len({field.parents[0][0] if field.parents else None for field in fields}) == 1
+    depth = len(shared_parents(term.keys))
     items: dict[Parents, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     seen = set()
     for field in fields:
         if repeats or (field.parents, field.key) not in seen:
-            items[field.line_item if by_item else ()][field.key] += values[field.number]
+            items[field.parents[:depth]][field.key] += values[field.number]
         seen.add((field.parents, field.key))
     if any(len(item) < len(set(term.keys)) for item in items.values()):
         return None

@@ -8,10 +8,9 @@ from decimal import Decimal
 from itertools import product
 from typing import Literal
 
-from cord_pipeline.model.config import ABSENT
 from cord_pipeline.model.tree import Tree
 from cord_pipeline.review.fields import Field, Parents, tree_fields
-from cord_pipeline.review.formulas import FieldsByKey, work_out
+from cord_pipeline.review.formulas import FieldsByKey, shared_parents, work_out
 from cord_pipeline.review.settings import Rules, Sum
 from cord_pipeline.scoring.normalized.amounts import PERCENT, read_amount
 from cord_pipeline.scoring.normalized.dates import read_date
@@ -19,7 +18,6 @@ from cord_pipeline.scoring.normalized.inference import favourite, separator_vote
 
 _DASHES = ("-", "–", "—")  # how receipts print an amount of nothing
 _BRACKETED = re.compile(r"\(\d+\)")  # a count as often as a negative amount
-_ABSENT = frozenset(text.casefold() for text in ABSENT)
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,8 @@ def check_tree(tree: Tree, rules: Rules) -> list[Violation]:
 
 
 def check_fields(fields: Iterable[Field], rules: Rules) -> list[Violation]:
-    present = [f for f in fields if f.text is not None and f.text.casefold() not in _ABSENT]
+    absent = {text.casefold() for text in rules.absent}
+    present = [f for f in fields if f.text is not None and f.text.casefold() not in absent]
     rules = with_separator(rules, present)
     return [
         *(broken for keys in rules.required_keys for broken in _missing(keys, present)),
@@ -67,12 +66,11 @@ def with_separator(rules: Rules, fields: Sequence[Field]) -> Rules:
 
 def _scopes(keys: Sequence[str], fields: Sequence[Field]) -> dict[Parents, FieldsByKey]:
     """Each line item alone, where all the keys lie in one kind of it; else the whole document."""
-    heads = {key.partition(".")[0] if "." in key else None for key in keys}
-    head = heads.pop() if len(heads) == 1 else None
-    inside = [field for field in fields if field.parents and field.parents[0][0] == head]
+    head = shared_parents(keys)
+    inside = [f for f in fields if [name for name, _ in f.parents[: len(head)]] == head]
     scopes: dict[Parents, dict[str, list[Field]]] = {}
     for field in inside or fields:
-        scope = scopes.setdefault(field.line_item if inside else (), defaultdict(list))
+        scope = scopes.setdefault(field.parents[: len(head)] if inside else (), defaultdict(list))
         scope[field.key].append(field)
     return dict(scopes) or {(): {}}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from cord_pipeline.formats.config import Config, read_config
-from cord_pipeline.model.config import ValueKind
+from cord_pipeline.model.config import ABSENT, ValueKind
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.formulas import parse_formula
 
@@ -52,6 +52,7 @@ class Rules:
     format_penalty: float = 35
     inconsistency_penalty: float = 20
     decimal_separator: Literal[".", ","] | None = None
+    absent: tuple[str, ...] = ABSENT
     required: tuple[str, ...] | None = None  # `a | b` is met by either key
     formats: Mapping[str, ValueKind] = field(default_factory=dict)
     patterns: Mapping[str, str] = field(default_factory=dict)
@@ -83,9 +84,9 @@ class Rules:
 
 
 def configured_rules(config: Config) -> Rules:
-    """Only the user's own. By default, amounts are read as `[scoring]` says."""
+    """Only the user's own. By default, values are read as `[scoring]` says."""
     scoring = config.tables.get("scoring", {})
-    shared = {"decimal_separator": scoring.get("decimal_separator")}
+    shared = {name: scoring[name] for name in ("decimal_separator", "absent") if name in scoring}
     tables = {"review": {**shared, **config.tables.get("review", {})}}
     return replace(config, tables=tables).section("review", Rules)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cord_pipeline.model.config import KeyRule, ScoringConfig, ValueKind
+from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, ValueKind
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import label_types_hash
@@ -56,11 +56,13 @@ def _check_options(rules: dict[str, KeyRule]) -> None:
 
 def with_key_rules(documents: Sequence[Document], frozen: ScoringConfig) -> ScoringConfig:
     """Adds the rules that a config of format 1 lacks, from the labels as that format kept them."""
-    if frozen.keys or not frozen.kinds:
+    if frozen.keys:
         return frozen
     stored = [replace(d, labels=untyped_tree(d.labels), empty_keys=frozenset()) for d in documents]
     rules = infer_rules(stored, inherited_config(frozen, stored))
-    return replace(frozen, keys={k: rules.get(k, KeyRule(v)) for k, v in frozen.kinds.items()})
+    # The version's other input paths can have keys that these documents lack.
+    keys = {key: KeyRule(kind) for key, kind in frozen.kinds.items()} | rules
+    return replace(frozen, keys=keys, label_types=UNKNOWN_TYPES)
 
 
 def inherited_config(frozen: ScoringConfig, documents: Sequence[Document]) -> ScoringConfig:
@@ -91,7 +93,7 @@ def scores_alike(frozen: ScoringConfig, fresh: ScoringConfig, labels: Sequence[D
     for document in labels if fresh.label_types else ():
         before, now = ValueReader(old, document), ValueReader(fresh, document)
         if isinstance(document.labels, BareRows) or any(
-            before.read(str(text), key) != now.read(text, key)
+            before.meaning(str(text), key) != now.meaning(text, key)
             for text, key, *_ in tree_values(document.labels)
         ):
             return False

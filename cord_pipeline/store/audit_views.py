@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.predictions import Prediction, restore_answer
-from cord_pipeline.model.tree import Tree, listed_tree
+from cord_pipeline.model.tree import Tree, listed_tree, typed_tree
 from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import OF_EVALUATION, key_of
@@ -47,7 +47,7 @@ def document_at(db: Database, version: str, position: int) -> PlacedDocument | N
     sql = "SELECT * FROM documents WHERE version = ? AND position = ?"
     for row in db.rows(sql, [version, position]):
         file = row["stored_as"] and db.home.documents / row["stored_as"]
-        labels = listed_tree(row["labels"])
+        labels = typed_tree(listed_tree(row["labels"]), row["tree_types"])
         return PlacedDocument(
             position, row["input_path"], row["idx"], labels, row["slices"], row["note"], file
         )

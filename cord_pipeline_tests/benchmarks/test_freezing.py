@@ -50,7 +50,7 @@ def test_documents_keep_their_order_and_notes_and_none_is_dropped(home, freeze, 
         ("m", "blurred, a=b", False),
     ]
     assert (version.provenance.source, version.provenance.licence) == ("labels.jsonl", "CC0")
-    assert (version.scoring.headline, version.run) == ("normalized/1", RunConfig(400, 10, 510))
+    assert (version.scoring.headline, version.run) == ("normalized/2", RunConfig(400, 10, 510))
 
 
 def test_the_same_content_is_the_same_version_even_after_a_later_one(freeze, records):

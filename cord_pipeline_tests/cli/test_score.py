@@ -26,7 +26,7 @@ def two_paths(tmp_path):
 
 def test_the_table_marks_the_headline_and_counts_what_went_wrong(cli, files, home):
     out = cli("score", *files).stdout
-    for part in ("[b]a.jsonl", "1 answered, 1 failed, 1 missing", "normalized/1 *", "95% interval"):
+    for part in ("[b]a.jsonl", "1 answered, 1 failed, 1 missing", "normalized/2 *", "95% interval"):
         assert part in out
     for part in ("chance", "partial matches", "trailing comma × 1", "unfrozen#", "day_order"):
         assert part in out

@@ -1,10 +1,11 @@
 """Small cases and seeded random trees for the scoring tests."""
 
 import random
+from itertools import product
 
 from cord_pipeline import score
 from cord_pipeline.formats.trees import read_tree
-from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.config import KeyRule, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.scoring.registry import find_protocol
@@ -12,7 +13,9 @@ from cord_pipeline.scoring.registry import find_protocol
 KEYED = ("fields", "tree", "rows", "anls", "normalized")
 KEYS = ("a", "b", "nm", "cnt", "price")
 TEXTS = ("1", "2", "12", "1,200", "1.200", "tea", "Tea", "tee", "iced tea", "iced", "pie", "파이")
-AMOUNTS = ScoringConfig(kinds={"a.price": "amount", "b.price": "amount", "price": "amount"})
+_KINDS = {"a.price": "amount", "b.price": "amount", "price": "amount"}
+_PATHS = [".".join(path) for depth in (1, 2, 3) for path in product(KEYS, repeat=depth)]
+AMOUNTS = ScoringConfig(kinds=_KINDS, keys={key: KeyRule(_KINDS.get(key)) for key in _PATHS})
 
 
 def score_one(labels, answer, **options):

@@ -2,8 +2,15 @@ import pytest
 
 from cord_pipeline import InputError
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.model.config import KeyRule, ScoringConfig
+from cord_pipeline.scoring.defaults import (
+    complete_config,
+    inherited_config,
+    scores_alike,
+    with_key_rules,
+)
+from cord_pipeline.scoring.engine import count_documents
 
 
 def complete(*trees, **options):
@@ -30,9 +37,9 @@ def test_the_config_overrules_the_labels_and_completing_twice_changes_nothing():
     assert complete_config(documents, config) == config
 
 
-def test_the_headline_is_containment_only_for_cords_keys():
-    assert complete({"menu": {"nm": "tea"}, "total": {"cashprice": 1}}).headline == "containment/1"
-    assert complete({"menu": {"nm": "tea"}, "shop": "Kopi"}).headline == "normalized/1"
+def test_the_headline_is_normalized_for_cords_keys_too():
+    assert complete({"menu": {"nm": "tea"}, "total": {"cashprice": 1}}).headline == "normalized/2"
+    assert complete({"menu": {"nm": "tea"}, "shop": "Kopi"}).headline == "normalized/2"
 
 
 @pytest.mark.parametrize(
@@ -52,3 +59,43 @@ def test_a_misspelt_name_is_refused_with_the_nearest(options, nearest):
 def test_the_real_invoices_have_one_date_and_one_amount(invoices):
     kinds = complete_config(read_labels(invoices / "labels.jsonl"), ScoringConfig()).kinds
     assert (kinds["issue_date"], kinds["total"], kinds["seller"]) == ("date", "amount", "text")
+
+
+def format_1(labels, **options):
+    """The documents, and the config that format 1 froze for them."""
+    documents = read_labels(labels)
+    kinds = complete_config(documents, ScoringConfig(**options)).kinds
+    return documents, ScoringConfig(**{"headline": "normalized/1", **options, "kinds": kinds})
+
+
+def test_a_config_of_format_1_gets_its_rules_from_the_labels_and_keeps_the_users_kinds():
+    labels = [{"vat": "19 %", "number": "471102", "day": "25/03/2024"}]
+    documents, frozen = format_1(labels, kinds={"number": "text"})
+    assert frozen.kinds["vat"] == "text"
+    assert with_key_rules(documents, frozen).keys == {
+        "day": KeyRule("date", day_order="dmy"),
+        "number": KeyRule("text"),
+        "vat": KeyRule("amount"),
+    }
+
+
+def test_a_number_that_format_1_stored_as_text_still_equals_that_number():
+    documents, frozen = format_1([{"litres": 1.659}])
+    for answer, hit in ((1.659, 1), ("1.659", 1), (1.66, 0)):
+        predictions = read_predictions([{"litres": answer}])
+        (counts,) = count_documents(documents, predictions, frozen, ["normalized"])
+        assert counts.hit == hit
+
+
+def test_the_next_version_does_not_inherit_what_format_1_inferred():
+    documents, frozen = format_1([{"menu": {"nm": "tea"}}], headline="containment/1")
+    assert inherited_config(frozen, documents) == ScoringConfig()
+
+
+@pytest.mark.parametrize(
+    ("labels", "alike"),
+    [({"total": 12.5, "day": "2024-03-15"}, True), ({"litres": 1.659}, False)],
+)
+def test_labels_of_format_1_are_frozen_anew_only_if_they_now_read_otherwise(labels, alike):
+    documents, frozen = format_1([labels])
+    assert scores_alike(frozen, complete_config(documents, ScoringConfig()), documents) == alike

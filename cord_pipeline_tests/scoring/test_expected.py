@@ -66,7 +66,7 @@ def test_normalized_agrees_with_the_other_implementation(results, system, f1):
 
 
 @pytest.mark.parametrize("system", ["qwen", "donut"])
-@pytest.mark.parametrize("protocol", ["fields/1", "normalized/1"])
+@pytest.mark.parametrize("protocol", ["fields/1", "normalized/2"])
 def test_real_causes_sum_to_the_loss(results, system, protocol):
     result = results[system]
     lost = sum(cause.points for cause in result.causes if cause.protocol == protocol)

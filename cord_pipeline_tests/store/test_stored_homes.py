@@ -30,8 +30,28 @@ def test_it_has_the_schema_of_a_new_home(home, stored_rows, tmp_path):
 def test_every_stored_row_is_still_there(home, stored_rows):
     found = all_rows(home)
     for table, rows in stored_rows.items():
-        kept = [{name: row[name] for name in rows[0]} for row in found[table]]
+        if table == "summary":  # the mark of the headline moves to its successor
+            rows = [{name: row[name] for name in row if name != "headline"} for row in rows]
+        old = [row for row in found[table] if row.get("protocol") != "normalized/2"]
+        kept = [{name: row[name] for name in rows[0]} for row in old]
         assert sorted(map(repr, kept)) == sorted(map(repr, rows))
+
+
+def test_its_evaluations_gain_the_current_protocols_from_their_stored_answers(home, stored_rows):
+    found = all_rows(home)
+    assert len(found["attempts"]) == len(stored_rows["attempts"])
+    for table, columns in (("doc_scores", ("idx", "hit")), ("judgements", ("path", "matched"))):
+        first, second = (
+            sorted(
+                (row["system"], *map(row.get, columns))
+                for row in found[table]
+                if row["protocol"] == protocol
+            )
+            for protocol in ("normalized/1", "normalized/2")
+        )
+        assert first == second != []  # these receipts hold nothing on which the two rules differ
+    figures = {row["figure"] for row in found["summary"] if row["protocol"] == "normalized/2"}
+    assert {"f1_macro", "exact_documents"} < figures
 
 
 def test_its_version_and_evaluations_are_known_again_and_still_verify(

@@ -82,10 +82,13 @@ def _loose_matches(label: Node, predicted: Node) -> list[tuple[Entry, Entry]]:
 
 def _equal_values(label: Node, predicted: Node) -> int:
     """Counts what would match if the two rows were paired."""
+    if predicted in label.equal_values:
+        return label.equal_values[predicted]
     count = len(label.forms & predicted.forms) + len(_loose_matches(label, predicted))
     for key, rows in label.lists.items():
         if others := predicted.lists.get(key):
             count += sum(_equal_values(a, b) for a, b in _pair(rows, others) if a and b)
+            label.equal_values[predicted] = count
     return count
 
 

@@ -1,5 +1,6 @@
 """What each value of a document means, and when two values are the same."""
 
+import re
 import unicodedata
 from collections.abc import Hashable
 from datetime import date
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from cord_pipeline.model.config import KeyRule, ScoringConfig, Separator
+from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, Separator
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import Number, Tree, tree_values, untyped_tree
 from cord_pipeline.scoring.normalized.amounts import Amount, distance, magnitude, read_amount
@@ -22,6 +23,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("“”„‟«»″", '"')
     | dict.fromkeys("‐‑‒–—―−﹘", "-")
 )
+_NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
 _NO_RULE = KeyRule()
 
 
@@ -31,7 +33,8 @@ class Reading(NamedTuple):
     core: Decimal | date | str  # equal in equal values, unless their key has a tolerance
     amount: Amount | None = None
     minute: int | None = None
-    needs_number: bool = False  # a text's amount under another kind of key: equals only a number
+    is_typed: bool = False
+    needs_number: bool = False  # a numeral as a program would read it, for typed numbers only
 
 
 @lru_cache(maxsize=1 << 14)
@@ -43,9 +46,9 @@ def fold_text(text: str) -> str:
 def agree(one: Reading, other: Reading, rule: KeyRule = _NO_RULE) -> bool:
     """Tells whether two readings are the same value under a key's rule."""
     if one.amount and other.amount:
-        gap = (
-            None if one.needs_number and other.needs_number else distance(one.amount, other.amount)
-        )
+        if (one.needs_number and not other.is_typed) or (other.needs_number and not one.is_typed):
+            return False
+        gap = distance(one.amount, other.amount)
         return gap is not None and gap <= Decimal(str(rule.tolerance or 0))
     if None not in (one.minute, other.minute) and one.minute != other.minute:
         return False
@@ -68,7 +71,7 @@ class ValueReader:
     def labels(self) -> Tree:
         """The labels as they were frozen: format 1 kept no types, though their file has them."""
         labels = self._document.labels
-        return labels if self._config.label_types else untyped_tree(labels)
+        return untyped_tree(labels) if self._config.label_types in (None, UNKNOWN_TYPES) else labels
 
     def key_of(self, dotted: str) -> str | None:
         """Returns the key as the labels spell it; None where it is not scored."""
@@ -109,13 +112,17 @@ class ValueReader:
     def readings(self, text: str, key: str, *, is_label: bool) -> list[Reading]:
         """Lists all that a value can equal: its reading, a number's value, accepted readings."""
         rule, found = self.rule(key), [self.read(text, key)]
-        if rule.kind != "amount" and (number := self.as_amount(text, key)):
-            if isinstance(text, Number):
-                # The code `4500` that a program has written as `4500.0`.
-                whole = text.removesuffix(".0")
-                found += [number, Reading(fold_text(whole))]
-            elif rule.kind != "code":
-                found.append(number._replace(needs_number=True))
+        may_have_been_typed = is_label and self._config.label_types == UNKNOWN_TYPES
+        if isinstance(text, Number):
+            if rule.kind != "amount" and (number := self.as_amount(text, key)):
+                # The code `4500` may have been written by a program as `4500.0`.
+                found += [number, Reading(fold_text(text.removesuffix(".0")))]
+        elif (may_have_been_typed or rule.kind not in ("amount", "code")) and _NUMERAL.fullmatch(
+            text
+        ):
+            found.append(
+                Reading(magnitude(Decimal(text)), Amount(Decimal(text)), needs_number=True)
+            )
         for label, others in rule.accept.items() if is_label else ():
             if agree(self.read(label, key), found[0]):
                 found += [self.read(other, key) for other in others]
@@ -126,7 +133,9 @@ class ValueReader:
         amount = read_amount(text, ".")
         if amount and amount != read_amount(text, ","):
             amount = read_amount(text, self.separator(key)[0])
-        return Reading(magnitude(amount.value), amount) if amount else None
+        return amount and Reading(
+            magnitude(amount.value), amount, is_typed=isinstance(text, Number)
+        )
 
     def as_date(self, text: str, key: str) -> Reading | None:
         """Reads a value as a date, whatever its key's kind. An unsettled day is its text."""

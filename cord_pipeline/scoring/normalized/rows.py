@@ -17,6 +17,8 @@ class Node:
 
     values: list[Entry] = field(default_factory=list)
     lists: dict[str, list["Node"]] = field(default_factory=dict)  # by dotted key
+    # Against each row of the other side that it was weighed with, where both hold lists.
+    equal_values: dict["Node", int] = field(default_factory=dict)
 
     def entries(self) -> Iterator[Entry]:
         """Yields its values, and those of the rows within it."""
