@@ -17,7 +17,7 @@ def test_files_and_objects_give_the_same_result(tmp_path):
     answers = [{"id": id_, "prediction": answer} for id_, answer in ANSWERS.items()]
     from_files = score(str(labels), write_jsonl(tmp_path / "a.jsonl", answers))
     assert from_files.to_dict() == score(LABELS, ANSWERS).to_dict()
-    assert from_files.headline == pytest.approx(4 / 7)
+    assert from_files.headline == pytest.approx(4 / 6)
 
 
 def test_keys_show_exact_beside_normalized():
@@ -34,7 +34,7 @@ def test_a_keyless_system_has_recall_by_key_and_no_f1():
 
 def test_a_result_prints_as_a_table():
     lines = [line.split() for line in repr(score(LABELS, ANSWERS)).splitlines()]
-    assert ["normalized/2", "*", "F1,", "pooled", "57.1"] in [line[:5] for line in lines]
+    assert ["normalized/2", "*", "F1,", "pooled", "66.7"] in [line[:5] for line in lines]
 
 
 def test_dataframes_hold_undefined_as_na():

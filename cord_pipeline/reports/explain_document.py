@@ -11,6 +11,7 @@ from rich.text import Text
 from cord_pipeline.model.breakdown import MATCH, OUT_OF_SCOPE, CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import NORMALIZED, Judgement
 from cord_pipeline.reports.explain_evidence import Evidence
@@ -20,6 +21,7 @@ from cord_pipeline.scoring.alignment import Row, align
 from cord_pipeline.scoring.causes import KEY_CONFUSIONS
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.kinds import comparable
+from cord_pipeline.scoring.normalized.keys import ignored_keys
 from cord_pipeline.scoring.normalized.pairing import align_trees
 from cord_pipeline.scoring.normalized.reading import ValueReader
 from cord_pipeline.scoring.registry import judging_protocol
@@ -108,6 +110,8 @@ def _print_rows(
     console.print(Text(f"Labels beside the prediction, under {protocol}", "bold cyan"))
     console.print(table)
     console.print(Text(_LEGEND, "dim"))
+    if protocol == NORMALIZED and (ignored := ignored_keys([prediction], config)):
+        console.print(shown(f"Ignored keys: {some_of(ignored, 20)}", "dim", 1000))
 
 
 def _top_key(row: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.fingerprints import label_types_hash
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline_tests.conftest import write_jsonl
@@ -86,8 +87,8 @@ def test_a_later_edit_of_the_config_cannot_reach_a_version(home, cli, freeze, re
     assert stored(home, "b-v1")[0].run.cap == 400
     assert freeze(records) == "b-v2"
     assert changes(cli) == [
-        ("config", None, "scoring.critical", None, "t"),
         ("config", None, "run.cap", "400", "200"),
+        ("config", None, "scoring.critical", None, "t"),
     ]
 
 
@@ -151,7 +152,7 @@ def test_a_pdf_with_an_attachment_is_named_since_it_may_hold_the_labels(cli, tmp
                 pdf.new_attachment("factur-x.xml").set_data(b"<total>5</total>")
             pdf.save(tmp_path / f"{name}.pdf")
     records = [{"file_name": f"{n}.pdf", "labels": {"t": "5"}} for n in ("plain", "embedding")]
-    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
     assert "have attachments: embedding." in said
 
 
@@ -160,5 +161,21 @@ def test_an_id_that_holds_a_label_is_named(cli, tmp_path):
         (tmp_path / f"{name}.txt").write_text(name)
     labels = {"number": "INV-4711", "count": "2"}
     records = [{"file_name": f"{name}.txt", "labels": labels} for name in ("inv-4711", "scan-2")]
-    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
     assert "ids hold one of their labels: inv-4711." in said
+
+
+def test_freezing_prints_how_it_reads_what_could_be_read_two_ways(home, cli, tmp_path):
+    labels = [
+        {"litres": "1.459", "total": "58.36", "day": "25/03/2024"},
+        {"fare": "60.000", "count": 2},
+    ]
+    records = ({"id": number, "labels": tree} for number, tree in enumerate(labels))
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
+    said = " ".join(said.split())
+    assert "litres 1.459 has three decimals the document's other labels" in said
+    assert "fare 60.000 is 60000 default" in said
+    assert "day day/month/year" in said
+    version, documents = stored(home, "b-v1")
+    assert version.scoring.keys["day"].day_order == "dmy"
+    assert version.scoring.label_types == label_types_hash(documents) is not None

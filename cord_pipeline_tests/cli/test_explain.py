@@ -60,10 +60,16 @@ def test_causes_sum_to_the_loss_beside_keys_confusions_and_worst_documents(expla
 
 
 def test_containment_shows_categories_missed_values_and_a_keyed_systems_causes(explain):
-    out = explain("keyed")
+    out = explain("keyed", "--protocol", "containment")
     assert "misread_or_invented 1 20.0%" in out
     assert "1 menu[0].nm Iced Tea" in out
-    assert "100 − F1 66.67 50.00" in out
+    assert "100 − F1 66.67 45.45" in out
+
+
+def test_the_headline_is_explained_with_the_keys_that_it_ignores(explain):
+    out = explain("keyed")
+    assert "100 − F1 45.45" in out
+    assert "total.card 1" in out.partition("Ignored keys")[2]
 
 
 def test_the_hypothetical_precision_comes_with_its_warning(explain):
@@ -75,7 +81,7 @@ def test_the_hypothetical_precision_comes_with_its_warning(explain):
 
 @pytest.mark.parametrize("protocol", ["tree", "rows", "anls", "normalized", "entities"])
 def test_every_protocol_lists_its_worst_documents(explain, protocol):
-    assert f"Worst documents under {protocol}/1" in explain("keyed", "--protocol", protocol)
+    assert f"Worst documents under {protocol}/" in explain("keyed", "--protocol", protocol)
 
 
 def test_a_long_list_says_how_to_see_the_rest(explain):
@@ -86,7 +92,9 @@ def test_one_document_has_its_rows_aligned_and_differences_marked(explain):
     out = explain("keyed", "001")
     assert "menu[0] → menu[1]\nnm Iced Tea ≠ [red]Iced· Tee near_miss\nprice 12,000 12,000" in out
     assert "price 30,000 ≈ 30.000" in out
-    assert "cash 50,000 − wrong_key → total[0].card" in out
+    assert "cash 50,000 − omitted" in out
+    assert "Ignored keys: total.card" in out
+    assert "wrong_key → total[0].card" in explain("keyed", 1, "--protocol", "fields")
     assert "price 30,000 ≠ 30.000" in explain("keyed", 1, "--protocol", "rows")
 
 

@@ -108,7 +108,8 @@ def errors_in_lowest_fifth(cord, system, folds=5):
         past = {key: (sum(matched), len(matched)) for key, matched in seen.items()}
         for answer, judgements in list(zip(answers, judged, strict=True))[fold::folds]:
             for field in score_answer(answer, past, Rules(), "cord").fields:
-                fields.append((field["score"], not judgements[field["path"]].matched))
+                if judgement := judgements.get(field["path"]):  # none under an ignored key
+                    fields.append((field["score"], not judgement.matched))
     room, held = len(fields) / 5, 0
     for _, tied in groupby(sorted(fields), lambda field: field[0]):
         wrong = [is_wrong for _, is_wrong in tied]

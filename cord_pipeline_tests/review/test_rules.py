@@ -176,3 +176,17 @@ def test_the_cord_rules_catch_a_changed_first_digit_of_the_total(cord):
 def test_the_invoice_rules_pass_the_labelled_invoices(invoices):
     documents = read_labels(invoices / "labels.jsonl")
     assert [check_tree(document.labels, INVOICE) for document in documents] == [[]] * 22
+
+
+def test_sums_read_amounts_as_the_score_does_and_see_rows_under_a_wrapping_key():
+    rules = summed("all.items.n * all.items.u", "all.items.p")
+    items = [{"n": "0.125", "u": "8.00", "p": "1.00"}, {"n": "1.500", "u": "2.50", "p": "3.75"}]
+    assert broken({"all": {"items": items}}, rules) == []
+    items[0]["p"] = "7.00"
+    ((message, paths),) = broken({"all": {"items": items}}, rules)
+    assert (message, paths[0]) == ("S: comes to 1.00, not 7.00", "all[0].items[0].p")
+
+
+def test_a_placeholder_is_a_missing_value_and_not_a_malformed_one():
+    rules = rules_of('[review]\nrequired = ["t"]\nformats = {t = "amount"}')
+    assert broken({"t": "N/A"}, rules) == [("Required, but missing", [])]
