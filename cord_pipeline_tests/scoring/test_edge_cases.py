@@ -60,7 +60,6 @@ def test_nothing_against_nothing_is_1_under_anls_and_otherwise_undefined():
     result = score_one({}, {})
     scores = result.to_dict()["scores"]
     assert scores.pop("anls") == {"score_macro": 1}
-    assert scores["normalized"].pop("exact_documents") == 1
     assert len(scores) == 5
     assert {value for figures in scores.values() for value in figures.values()} == {None}
     assert result.causes == result.keys == result.summary.warnings == ()
