@@ -123,7 +123,7 @@ def _detectable(comparison: "Comparison") -> str:
 
 def _all_sections(comparison: "Comparison") -> Iterator[Section]:
     gate, names = comparison.gate, (comparison.baseline.name, comparison.candidate.name)
-    tested = ("change", "corrected p", "verdict")
+    tested = ("change", "corr. p", "verdict")
     for protocol in (finding.protocol for finding in gate.of("overall")):
         under = "" if protocol == comparison.signature.protocol else f", under {protocol}"
         findings = [finding for finding in gate.findings if finding.protocol == protocol]
@@ -213,8 +213,9 @@ def _value_sections(values: ValueChanges, names: tuple[str, str]) -> Iterator[Se
 
 
 def _answer(value: ChangedValue, text: str | None, path: str | None) -> str:
-    """With its place, where the same text in another place is all that differs."""
-    moved = value.baseline == value.candidate and path not in (None, value.path)
+    """Write an answer, with its place where the text alone would not show what differs."""
+    alike = value.baseline == value.candidate or text == value.label
+    moved = alike and path not in (None, value.path)
     return f"{text} at {path}" if moved else text or "–"
 
 
