@@ -10,13 +10,13 @@ from pathlib import Path
 
 from cord_pipeline.benchmarks.holdout import draw
 from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_leaks
-from cord_pipeline.comparison.gate import FEWEST_TO_HALVE
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.model.versions import Provenance, Version
+from cord_pipeline.scoring.statistics.regrouping import SMALL_SLICE
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.home import Home
 
@@ -158,7 +158,7 @@ def _how_many(asked: int | None, available: int, base: Version) -> int:
     if not available:
         raise InputError(f"{base.name} already holds all of these documents. Give it new ones.")
     if asked is None:
-        enough = min(FEWEST_TO_HALVE, max(1, available - 1))
+        enough = min(SMALL_SLICE.start, max(1, available - 1))
         return max(enough, round(HELD_OUT_SHARE * available))
     if asked > available:
         raise InputError(f"There are only {available} new documents. Lower --hold-out.")
