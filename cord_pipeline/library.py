@@ -1,6 +1,7 @@
 """`score`: from labels and predictions, wherever they are held, to a result."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,6 +29,10 @@ def score(
     config: ConfigSource = None,
     input_path: str | None = None,
     encoding: str | None = None,
+    answer_key: str | None = None,
+    id_key: str | None = None,
+    map: Mapping[str, str] | None = None,
+    ignore_unknown: bool = False,
 ) -> Result:
     """Score predictions against labels.
 
@@ -38,11 +43,16 @@ def score(
         config: A TOML file with a `[scoring]` table, or that table as a mapping.
         input_path: The input path to score, where the answers cover several.
         encoding: The files' text encoding, where it cannot be told.
+        answer_key: Where a wrapper holds the answer, if the labels' keys do not show it.
+        id_key: The key or column of the answers that names the document.
+        map: From an answer's dotted key to the labels'.
+        ignore_unknown: Pass over answers whose id no document has.
 
     Raises:
         InputError: A file or argument is bad. A broken answer is no error: it scores as empty.
     """
-    (result,) = score_paths(labels, predictions, protocols, config, input_path, encoding)
+    options = ReadingOptions(answer_key, id_key, map or {}, ignore_unknown)
+    (result,) = score_paths(labels, predictions, protocols, config, input_path, encoding, options)
     return result
 
 
@@ -53,6 +63,7 @@ def score_paths(
     config: ConfigSource,
     input_path: str | None,
     encoding: str | None,
+    reading_options: ReadingOptions = AS_FOUND,
     *,
     several: bool = False,
 ) -> list[Result]:
@@ -61,7 +72,14 @@ def score_paths(
     choose_protocols(names)  # a misspelt name is refused before any file is read
     documents, settings = read_benchmark(labels, config, encoding)
     return score_answers(
-        documents, settings, predictions, names, input_path, encoding, several=several
+        documents,
+        settings,
+        predictions,
+        names,
+        input_path,
+        encoding,
+        reading_options,
+        several=several,
     )
 
 
@@ -87,8 +105,14 @@ def score_answers(
 ) -> list[Result]:
     """Read one system's answers and score them, on each input path that they answer."""
     origin = str(predictions) if isinstance(predictions, str | PathLike) else "predictions"
-    documents, answers, _ = read_saved_answers(
-        predictions, documents, reading_options, input_path=input_path, encoding=encoding
+    needs_keys = any(protocol.needs != "values" for protocol in choose_protocols(protocols))
+    documents, answers, notes = read_saved_answers(
+        predictions,
+        documents,
+        reading_options,
+        input_path=input_path,
+        encoding=encoding,
+        needs_keys=needs_keys,
     )
     paths = input_paths_of(documents)
     if len(paths) > 1 and not several:
@@ -96,7 +120,7 @@ def score_answers(
             f"{origin} answers the input paths {' and '.join(paths)}, whose scores are never "
             "pooled. Choose one with --input-path (in Python, input_path=)."
         )
-    return [
+    results = [
         build_result(
             [document for document in documents if document.input_path == path],
             [answer for answer in answers if answer.input_path == path],
@@ -104,6 +128,10 @@ def score_answers(
             protocols,
         )
         for path in paths
+    ]
+    return [
+        replace(result, summary=replace(result.summary, warnings=notes + result.summary.warnings))
+        for result in results
     ]
 
 

@@ -24,7 +24,7 @@ from typing import Any
 
 from openpyxl import Workbook
 
-from cord_pipeline.formats.answers import read_answer
+from cord_pipeline.formats.answer_reader import read_answer
 from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.formats.number_formats import show_number
 from cord_pipeline.formats.predictions import read_predictions

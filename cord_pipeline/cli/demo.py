@@ -97,7 +97,7 @@ def _freeze(home: Home, labels: Path) -> Frozen:
 def _queue(home: Home, folder: Path) -> None:
     labels = write_receipts(folder, RECEIPTS, seed=1)
     answers = write_answers(labels, folder / "answers.jsonl", damage=0.12, seed=1)
-    documents, predictions = saved_answers(read_source(labels), answers, None, None)
+    documents, predictions, _ = saved_answers(read_source(labels), answers, None, None)
     review.report(queue_answers(home, "generated", documents, predictions), "generated")
 
 

@@ -12,10 +12,12 @@ from cord_pipeline.cli.options import (
     InputPathOption,
     JsonOption,
     VersionArgument,
+    reads_answers,
 )
 from cord_pipeline.cli.output import console, print_json, progress_bars, warn
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.orchestration.launching import launch_evaluation
 from cord_pipeline.reports.evaluation_view import print_evaluation
 from cord_pipeline.store.database import reading
@@ -25,6 +27,7 @@ from cord_pipeline.store.scores import load_summary
 from cord_pipeline.store.versions import find_version
 
 
+@reads_answers
 def command(
     version: VersionArgument,
     system: Annotated[
@@ -63,6 +66,7 @@ def command(
         ),
     ] = None,
     encoding: EncodingOption = None,
+    reading_options: ReadingOptions = AS_FOUND,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -78,6 +82,7 @@ def command(
         retry_failed=retry_failed,
         restart=restart,
         carry_over=carry_over,
+        reading_options=reading_options,
     )
     evaluate(Home.find(home), version, system, request, as_json=as_json)
 
@@ -100,5 +105,5 @@ def evaluate(
         print_json(content)
     else:
         print_evaluation(console, evaluation, summaries, answers, outcome.verdicts)
-    for problem in outcome.failed_checks:
+    for problem in (*outcome.notes, *outcome.failed_checks):
         warn(problem)

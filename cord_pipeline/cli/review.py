@@ -6,11 +6,18 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import EncodingOption, HomeOption, InputPathOption, pairs
+from cord_pipeline.cli.options import (
+    EncodingOption,
+    HomeOption,
+    InputPathOption,
+    pairs,
+    reads_answers,
+)
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.model.errors import InputError, some_of, suggest
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.review.field_scores import BADGES
-from cord_pipeline.review.queue.intake import Intake, queue_answers, queue_by_running
+from cord_pipeline.review.queue.intake import Intake, expected_keys, queue_answers, queue_by_running
 from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
@@ -45,6 +52,7 @@ def review(
 
 
 @command.command()
+@reads_answers
 def add(
     context: typer.Context,
     source: Annotated[
@@ -64,18 +72,26 @@ def add(
     ] = None,
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,
+    reading_options: ReadingOptions = AS_FOUND,
     home: HomeOption = None,
 ) -> None:
     """Queue production documents with a system's answers. They need no labels."""
     found, shared = Home.find(home or context.obj), _slices(slices)
     _warn_of_others(source, predictions)
     documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
+    if configured := find_system(found.config(), system):
+        reading_options = reading_options.over(configured.reading_options)
     with progress_bars() as progress:
         if predictions is not None:
-            answered = saved_answers(documents, predictions, input_path, encoding)
-            intake = queue_answers(found, system, *answered, progress)
+            keys = expected_keys(found, system)
+            saved = saved_answers(
+                documents, predictions, input_path, encoding, reading_options, keys
+            )
+            for note in saved.notes:
+                warn(note)
+            intake = queue_answers(found, system, saved.documents, saved.predictions, progress)
         else:
-            runnable = _configured(found, system)
+            runnable = replace(_configured(found, system), reading_options=reading_options)
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
             intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
     report(intake, system)

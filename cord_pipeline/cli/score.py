@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import EncodingOption, InputPathOption, JsonOption
+from cord_pipeline.cli.options import EncodingOption, InputPathOption, JsonOption, reads_answers
 from cord_pipeline.cli.output import console, print_json, warn
 from cord_pipeline.library import score_paths
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.reports.score_table import print_summary
-from cord_pipeline.scoring.registry import PROTOCOLS
+from cord_pipeline.scoring.registry import choose_protocols
 
-_NAMES = ", ".join(protocol.name for protocol in PROTOCOLS)
+_NAMES = ", ".join(protocol.name for protocol in choose_protocols(None))
 
 
+@reads_answers
 def command(
     labels: Annotated[Path, typer.Argument(metavar="LABELS", help="A labels file or folder.")],
     predictions: Annotated[
@@ -29,11 +31,19 @@ def command(
     ] = None,
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,
+    reading_options: ReadingOptions = AS_FOUND,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels under every protocol that applies. Needs no home."""
     results = score_paths(
-        labels, predictions, protocol, config, input_path, encoding, several=not as_json
+        labels,
+        predictions,
+        protocol,
+        config,
+        input_path,
+        encoding,
+        reading_options,
+        several=not as_json,
     )
     if as_json:
         for warning in results[0].summary.warnings:

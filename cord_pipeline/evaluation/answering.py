@@ -1,32 +1,35 @@
 """Where an evaluation's answers come from: a file, a running system or an earlier version."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.evaluation.running import run_answers
-from cord_pipeline.evaluation.saved import save_answers
-from cord_pipeline.formats.joining import answered_paths
-from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.evaluation.saved import read_outputs, save_answers
+from cord_pipeline.formats.diagnosis import diagnose
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.reading import AS_FOUND
 from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version, check_name
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.evaluations import list_evaluations, load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import load_documents
 from cord_pipeline.systems.config import System, find_system
 
 
-def check_request(home: Home, version: Version, name: str, request: Request) -> None:
-    """Refuse bad input before a run begins, since even a run that fails writes to the home."""
+def check_request(home: Home, version: Version, name: str, request: Request) -> tuple[str, ...]:
+    """Refuse bad input before a run begins, since even a run that fails writes to the home.
+
+    Returns the notes on how saved outputs are read.
+    """
     _system_to_run(home, version, name, request)
-    if request.predictions is None or (path := home.root / request.predictions).is_fifo():
-        return  # a pipe can be read only once
-    answers = read_predictions(path, encoding=request.encoding)
+    if request.predictions is None or (home.root / request.predictions).is_fifo():
+        return ()  # a pipe can be read only once
     with reading(home) as db:
         documents = load_documents(db, version.name)
-    answered_paths(documents, answers, str(path), request.input_path)
+    return read_outputs(home, documents, _with_configured_options(home, name, request)).notes
 
 
 def collect_answers(
@@ -39,8 +42,33 @@ def collect_answers(
 ) -> Evaluation:
     """Give every document a row. The caller holds the partition's lock."""
     if system := _system_to_run(home, version, name, request):
-        return run_answers(home, version, documents, system, request, progress)
+        options = request.reading_options.over(system.reading_options)
+        system = replace(system, reading_options=options)
+        evaluation = run_answers(home, version, documents, system, request, progress)
+        if not (version.scoring.headline or "").startswith("containment"):
+            _refuse_broken_set_up(home, evaluation, documents, system)
+        return evaluation
+    request = _with_configured_options(home, name, request)
     return save_answers(home, version, documents, name, request)
+
+
+def _with_configured_options(home: Home, name: str, request: Request) -> Request:
+    """A configured system's saved outputs are read as its live answers are."""
+    system = find_system(home.config(), name)
+    defaults = system.reading_options if system else AS_FOUND
+    return replace(request, reading_options=request.reading_options.over(defaults))
+
+
+def _refuse_broken_set_up(
+    home: Home, evaluation: Evaluation, documents: Sequence[Document], system: System
+) -> None:
+    with reading(home) as db:
+        answers = load_answers(db, evaluation)
+    asked = [document for document in documents if document.key in answers]
+    try:
+        diagnose(asked, [answers[d.key] for d in asked], is_mapped=bool(system.reading_options.map))
+    except InputError as error:
+        raise InputError(f"{evaluation.name} is not scored. {error}") from None
 
 
 def _system_to_run(home: Home, version: Version, name: str, request: Request) -> System | None:

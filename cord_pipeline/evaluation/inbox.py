@@ -11,6 +11,7 @@ from cord_pipeline.formats.config import parse_settings, read_toml
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.reading import OPTION_NAMES, ReadingOptions
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
@@ -22,7 +23,7 @@ _WHOLE_FILES = {".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet"}
 
 
 @dataclass(frozen=True)
-class _Marker:
+class _Marker(ReadingOptions):
     """What a `DONE` file may say. An empty one is fine."""
 
     parent: str | None = None
@@ -32,6 +33,7 @@ class _Marker:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if (self.price_per_hour or 0) < 0:
             raise InputError("price_per_hour must be 0 or more.")
 
@@ -61,8 +63,10 @@ def _round(home: Home, marker: Path) -> Round:
     folder = marker.parent
     with reading(home) as db:
         version = find_version(db, folder.parent.name)
-    said = _read_marker(marker)
-    request = Request(predictions=str(_outputs(folder).relative_to(home.root)), **vars(said))
+    said = dict(vars(_read_marker(marker)))
+    options = ReadingOptions(**{name: said.pop(name) for name in OPTION_NAMES})
+    outputs = str(_outputs(folder).relative_to(home.root))
+    request = Request(predictions=outputs, reading_options=options, **said)
     return Round(
         version.name, check_name(folder.name, "system"), request, marker.stat().st_mtime_ns
     )
@@ -71,7 +75,7 @@ def _round(home: Home, marker: Path) -> Round:
 def _read_marker(marker: Path) -> _Marker:
     """`echo ok > DONE` and `date > DONE` set nothing, and need not be TOML."""
     keys = "|".join(each.name for each in fields(_Marker))
-    if not re.search(f"=|{keys}", read_text(marker)):
+    if not re.search(rf"=|\b(?:{keys})\b", read_text(marker)):
         return _Marker()
     return parse_settings(_Marker, read_toml(marker), marker, MARKER)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
+
 
 @dataclass(frozen=True)
 class Request:
@@ -15,3 +17,4 @@ class Request:
     retry_failed: bool = False
     restart: bool = False
     carry_over: bool | None = None  # None: where the system is known to be the same
+    reading_options: ReadingOptions = AS_FOUND

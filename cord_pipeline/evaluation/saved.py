@@ -6,8 +6,7 @@ from pathlib import Path
 
 from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.formats.joining import answered_paths
-from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.saved_answers import SavedAnswers, read_saved_answers
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest
@@ -55,6 +54,7 @@ def save_answers(
         answered_at=now(),
         origin=request.predictions and _portable(home, home.root / request.predictions),
         encoding=request.encoding,
+        reading_options=request.reading_options,
         parent=request.parent or next((each.source.parent for each in carried.values()), None),
         hardware=request.hardware,
         prices=Prices(per_hour=request.price_per_hour),
@@ -91,6 +91,7 @@ def _remembered(home: Home, version: Version, system: str, request: Request) -> 
         request,
         predictions=last.origin,
         encoding=request.encoding or last.encoding,
+        reading_options=request.reading_options.over(last.reading_options),
         input_path=request.input_path or only_path,
         carry_over=request.carry_over is not False and last.carried_over > 0,
     )
@@ -105,10 +106,18 @@ def _read(
             for document in documents
             if request.input_path in (None, document.input_path)
         }
-    path = home.root / request.predictions
-    read = read_predictions(path, encoding=request.encoding)
-    _, joined = answered_paths(documents, read, str(path), request.input_path)
-    return {answer.key: answer for answer in joined}
+    return {answer.key: answer for answer in read_outputs(home, documents, request).predictions}
+
+
+def read_outputs(home: Home, documents: Sequence[Document], request: Request) -> SavedAnswers:
+    """Read the saved outputs that a request names."""
+    return read_saved_answers(
+        home.root / (request.predictions or ""),
+        documents,
+        request.reading_options,
+        input_path=request.input_path,
+        encoding=request.encoding,
+    )
 
 
 def _gaps_filled(

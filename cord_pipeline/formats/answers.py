@@ -1,6 +1,7 @@
 """One system's answer for one document, in whatever shape it came."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -31,12 +32,9 @@ _UNKNOWN = ("", "-", "n/a", "na", "nan", "none", "null")
 _NO_ERROR = (*_UNKNOWN, "0", "false")
 
 
-def read_answer(id: str, input_path: str, answer: object) -> Prediction:
-    """From a Prediction, a tree, model text or a record. A broken answer gives `err`."""
-    try:
-        return read_answer_record(id, input_path, as_record(answer))
-    except InputError as error:
-        return Prediction(id, input_path, err=_reason(error), err_kind="unreadable answer")
+def unreadable(prediction: Prediction, error: InputError) -> Prediction:
+    """Fail a document whose answer cannot be read, with the cause."""
+    return replace(prediction, err=clean_text(str(error)), err_kind="unreadable answer")
 
 
 def as_record(answer: object) -> Mapping[str, Any]:
@@ -49,7 +47,7 @@ def as_record(answer: object) -> Mapping[str, Any]:
     if isinstance(answer, str):
         answer, repairs = parse_model_text(answer)
     answer = plain_object(answer)
-    if not isinstance(answer, Mapping) or not _is_record(answer):
+    if not isinstance(answer, Mapping) or not is_record(answer):
         return {"prediction": answer, "repairs": repairs}
     record = read_record(answer, ANSWER_KEYS)
     return {**record, "repairs": [*parts.read_list(record.get("repairs"), "repairs"), *repairs]}
@@ -64,6 +62,7 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
         "input_tokens": parts.read_count(record.get("input_tokens"), "input_tokens"),
         "output_tokens": parts.read_count(record.get("output_tokens"), "output_tokens"),
         "cached_tokens": parts.read_count(record.get("cached_tokens"), "cached_tokens"),
+        "cost": _read_cost(record.get("cost")),
         "repairs": tuple(map(leaf_text, parts.read_list(record.get("repairs"), "repairs"))),
         "err": _read_err(record.get("err")),
         "missing": parts.read_flag(record.get("missing")),
@@ -81,7 +80,7 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     try:
         raw, tree, repairs = _read_prediction(record.get("prediction"))
     except InputError as error:
-        return replace(Prediction(**known), err=_reason(error), err_kind="unreadable answer")
+        return unreadable(Prediction(**known), error)
     known["repairs"] += tuple(repairs)
     if tree and record.get("tree_types") is not None:
         tree = typed_tree(tree, checked_types(tree, parts.read_embedded(record["tree_types"])))
@@ -98,8 +97,8 @@ def read_answer_record(id: str, input_path: str, record: Mapping[str, Any]) -> P
     return _with_paths(prediction, raw, record)
 
 
-def _is_record(answer: Mapping[Any, Any]) -> bool:
-    """As against a tree, which may well have a field called `id`, `tags` or `err`."""
+def is_record(answer: Mapping[Any, Any]) -> bool:
+    """Tell a record from a tree, which may well have a field called `id`, `tags` or `err`."""
     if "prediction" in answer:
         return True
     if any(isinstance(answer.get(key), list | tuple) for key in ("cells", "text_blocks")):
@@ -161,6 +160,14 @@ def _read_seconds(raw: object) -> float | None:
     return seconds
 
 
+def _read_cost(raw: object) -> float | None:
+    """A system may keep anything under this name; only an amount is its cost."""
+    with suppress(InputError):
+        cost = parts.read_number(raw, "cost")
+        return cost if cost is not None and cost >= 0 else None
+    return None
+
+
 def _read_err(raw: object) -> str | None:
     if isinstance(raw, Mapping) and raw.get("message"):
         raw = raw["message"]
@@ -175,7 +182,3 @@ def _read_err_kind(raw: object) -> ErrorKind:
     if kind not in ERROR_KINDS:
         raise InputError(f"'err_kind' cannot be '{kind}'. {suggest(kind, ERROR_KINDS)}")
     return kind
-
-
-def _reason(error: InputError) -> str:
-    return clean_text(str(error))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from cord_pipeline.formats.ids import usual_id_key
 from cord_pipeline.formats.json_text import TOO_DEEP
 from cord_pipeline.formats.limits import MAX_NESTING
 from cord_pipeline.formats.loose_json import parse_loosely
@@ -38,9 +39,11 @@ def names_documents(headers: Iterable[str]) -> bool:
 class Layout:
     """Turns the rows under one header into records."""
 
-    def __init__(self, headers: Sequence[str], role: Role) -> None:
+    def __init__(self, headers: Sequence[str], role: Role, *, finds_id: bool = True) -> None:
         if "".join(headers).isupper():  # the whole row was put in capitals; the keys are not
             headers = [header.lower() for header in headers]
+        if finds_id and not names_documents(headers) and (found := usual_id_key(headers)):
+            headers = [found[1] if header == found[0] else header for header in headers]
         self._headers = headers
         self._tree_key = "labels" if role == "labels" else "prediction"
         self._reserved: dict[int, str] = {}

@@ -7,9 +7,18 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from cord_pipeline.formats.columns import names_documents
 from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
 from cord_pipeline.formats.records import Entry, Role
-from cord_pipeline.formats.sheets import HEADER_ROWS, Row, find_header, no_header, read_rows
+from cord_pipeline.formats.sheets import (
+    HEADER_ROWS,
+    HeaderTest,
+    Row,
+    find_header,
+    header_tests,
+    no_header,
+    read_rows,
+)
 from cord_pipeline.formats.text import open_text
 from cord_pipeline.model.errors import InputError
 
@@ -17,31 +26,36 @@ _SEPARATORS = ",;\t|"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from dropping zeros
 
 
-def read_csv_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+def read_csv_file(
+    path: Path, role: Role, encoding: str | None, id_key: str | None = None
+) -> Iterator[Entry]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ANSWER_CHARACTERS))
     with open_text(path, encoding) as stream:
         head = list(islice(stream, HEADER_ROWS))
         place = f"{path}, line"
-        title_lines, separator = _find_start(head)
+        starts = (
+            (start, test) for test in header_tests(id_key) if (start := _find_start(head, test))
+        )
+        (title_lines, separator), is_header = next(starts, ((0, ","), names_documents))
         rows = _rows(chain(head[title_lines:], stream), separator, place, title_lines)
-        header = find_header(rows)
+        header = find_header(rows, is_header)
         if header is None:
             raise no_header(path, re.split(f"[{_SEPARATORS}]", "".join(head[:1])))
         yield from read_rows(place, header, rows, role, path.parent)
 
 
-def _find_start(head: list[str]) -> tuple[int, str]:
+def _find_start(head: list[str], is_header: HeaderTest) -> tuple[int, str] | None:
     """How many lines stand above the header, and the separator that makes it widest."""
     for index, line in enumerate(head):
         widths = {}
         for separator in _SEPARATORS:
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                if find_header(iter([(index, cells)])):
+                if find_header(iter([(index, cells)]), is_header):
                     widths[separator] = len(cells)
         if widths:
             return index, max(widths, key=widths.__getitem__)
-    return 0, ","
+    return None
 
 
 def _rows(lines: Iterable[str], separator: str, place: str, skipped: int) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""A folder with one `<id>.json` or `<id>.txt` for each document."""
+"""A folder with one `<id>.json` or `<id>.txt` for each document, or a folder for each."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,10 @@ _NOT_DOCUMENTS = frozenset(
     {"readme", "license", "licence", "config", "metadata", "schema", "summary"}
     | {"dataset_info", "dataset_infos"}
 )
+_RESULT_NAMES = frozenset(
+    {"result", "results", "output", "response", "prediction", "answer", "extraction"}
+    | {"labels", "ground_truth"}
+)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -35,7 +39,8 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
             f"{documents[0].parent.relative_to(folder)}. Name the one file or folder to read."
         )
     sources = _sources_by_stem(files)
-    for path in sorted(documents, key=_counting_order):
+    ids = _ids_by_folder(folder, documents) or {path: path.stem for path in documents}
+    for path in sorted(ids, key=_counting_order):
         content: str | InputError
         try:
             content = read_text(path, encoding)
@@ -43,10 +48,41 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
                 content = InputError("the file is empty. Write {} for a document with no values.")
         except InputError as error:
             content = InputError(str(error).replace(str(path), "the file"))
-        stem = clean_text(path.stem)
-        source = _source_of(path, sources.get(stem, []))
+        stem = clean_text(ids[path])
+        source = _source_of(path, sources.get(without_suffix(stem), []))
         file_name = source.relative_to(folder).as_posix() if source else None
         yield Entry(str(path), content, stem, file_name, folder)
+
+
+def without_suffix(name: str) -> str:
+    """Drop the suffix of an image or a PDF: `inv1.pdf` is `inv1`, and `2024.10` stays."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if stem and (dot + suffix).lower() in _SOURCE_SUFFIXES else name
+
+
+def _ids_by_folder(folder: Path, documents: Sequence[Path]) -> dict[Path, str]:
+    """The ids of files such as `inv1.pdf/sections/1/result.json`, whose own names say nothing."""
+    nested = [path for path in documents if path.parent != folder]
+    results = [path for path in nested if path.stem.lower() in _RESULT_NAMES]
+    if not results and len(nested) > 1 and len({path.stem for path in nested}) == 1:
+        results = nested
+    places = {path: path.relative_to(folder).parent.parts for path in results}
+    levels = enumerate(zip(*places.values(), strict=False))
+    shared = next((level for level, names in levels if len(set(names)) > 1), 0)
+    ids: dict[Path, str] = {}
+    files: dict[str, Path] = {}
+    for path, names in places.items():
+        like_files = [name for name in names if without_suffix(name) != name]
+        ids[path] = without_suffix(next(iter(like_files), names[shared]))
+        if (first := files.setdefault(ids[path], path)) != path:
+            raise InputError(
+                f"{folder} holds two results for the document {ids[path]}: "
+                f"{first.relative_to(folder)} and {path.relative_to(folder)}. Keep one."
+            )
+    # Where the other files are the documents, a stray `run/output.json` is one more of them.
+    result_folders = {folder / names[0] for names in places.values()}
+    others = [path for path in documents if result_folders.isdisjoint(path.parents)]
+    return ids if len(others) <= len(ids) else {}
 
 
 def documents_among(files: Sequence[Path], suffix: str) -> list[Path]:

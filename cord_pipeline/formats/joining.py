@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 from cord_pipeline.formats.column_case import column_speller
+from cord_pipeline.formats.folder import without_suffix
 from cord_pipeline.model.documents import (
     DEFAULT_PATH,
     Document,
@@ -19,22 +21,26 @@ _WHOLE_NUMBER = re.compile(r"([0-9]++)(?:\.0++)?")
 
 
 def join(
-    documents: Sequence[Document], predictions: Sequence[Prediction], origin: str
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    origin: str,
+    unknown_ids: list[DocumentKey] | None = None,
 ) -> list[Prediction]:
-    """One answer for each document, in their order and under its key."""
+    """Give each document its answer. An unknown id is refused, or added to `unknown_ids`."""
     keys = {document.key for document in documents}
     paths = input_paths_of(documents)
     only_path = paths[0] if len(paths) == 1 else DEFAULT_PATH
-    by_number: dict[DocumentKey, list[DocumentKey]] | None = None
+    aliases: list[dict[DocumentKey, list[DocumentKey]]] = []
     found: dict[DocumentKey, Prediction] = {}
-    unknown = []
+    unknown = [] if unknown_ids is None else unknown_ids
     for prediction in predictions:
         key = prediction.key
         if prediction.input_path == DEFAULT_PATH:
             key = (only_path, prediction.id)
         if key not in keys:
-            by_number = _by_number(documents) if by_number is None else by_number
-            meant = by_number.get(_as_number(key), [])
+            aliases = aliases or _aliases(documents)
+            spellings = (_as_number(key), _as_file(key), _as_file(key))
+            meant = next(filter(None, map(dict.get, aliases, spellings)), [])
             if len(meant) > 1:
                 raise InputError(
                     f"{origin}: the id {prediction.id} could mean "
@@ -50,11 +56,12 @@ def join(
                 f"{prediction.id}). Keep one answer for each document."
             )
         found[key] = prediction
-    if unknown:
+    if unknown and unknown_ids is None:
         raise InputError(
             f"{origin}: unknown id {some_of(map(name_document, unknown))}. The documents are "
             f"{some_of((name_document(document.key) for document in documents), 3)}. "
-            "Correct the ids, or remove those answers."
+            "If another key names the document, give it with --id-key. To pass over answers to "
+            "other documents, add --ignore-unknown."
         )
     joined = [_under_key(found.get(document.key), document) for document in documents]
     return list(map(column_speller(documents), joined))
@@ -65,6 +72,7 @@ def answered_paths(
     predictions: Sequence[Prediction],
     origin: str,
     input_path: str | None,
+    unknown_ids: list[DocumentKey] | None = None,
 ) -> tuple[list[Document], list[Prediction]]:
     """The documents of the input paths that were answered, or of the one asked, and the answers."""
     paths = input_paths_of(documents)
@@ -101,14 +109,24 @@ def answered_paths(
     wanted = named if input_path is None else {input_path}
     chosen = [document for document in documents if document.input_path in wanted]
     answers = [prediction for prediction in predictions if prediction.input_path in wanted]
-    return chosen, join(chosen, answers, origin)
+    return chosen, join(chosen, answers, origin, unknown_ids)
 
 
-def _by_number(documents: Sequence[Document]) -> dict[DocumentKey, list[DocumentKey]]:
-    keys: dict[DocumentKey, list[DocumentKey]] = {}
+def _aliases(documents: Sequence[Document]) -> list[dict[DocumentKey, list[DocumentKey]]]:
+    """The documents by their id as a number, by their id as a file, and by their file's name."""
+    tables: list[dict[DocumentKey, list[DocumentKey]]] = [{}, {}, {}]
     for document in documents:
-        keys.setdefault(_as_number(document.key), []).append(document.key)
-    return keys
+        file = _as_file((document.input_path, document.file_name or ""))
+        spellings = (_as_number(document.key), _as_file(document.key), file)
+        for table, alias in zip(tables, spellings, strict=True):
+            table.setdefault(alias, []).append(document.key)
+    return tables
+
+
+def _as_file(key: DocumentKey) -> DocumentKey:
+    """`scans/inv1.pdf` as `inv1`. An id such as `2024/7` is no path."""
+    is_file = without_suffix(key[1]) != key[1]
+    return (key[0], without_suffix(PureWindowsPath(key[1]).name)) if is_file else key
 
 
 def _as_number(key: DocumentKey) -> DocumentKey:

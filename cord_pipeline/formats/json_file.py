@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from cord_pipeline.formats.ids import names_document
 from cord_pipeline.formats.json_text import (
     DECODER,
     TOO_DEEP,
@@ -14,10 +15,11 @@ from cord_pipeline.formats.json_text import (
     describe_fault,
     parse_json,
 )
-from cord_pipeline.formats.records import RECORD_KEYS, Entry, Role, has_id
+from cord_pipeline.formats.records import RECORD_KEYS, Entry, Role
 from cord_pipeline.formats.text import open_text
 from cord_pipeline.formats.trees import clean_text
 from cord_pipeline.formats.typed_rows import mapping_rows, read_typed_rows
+from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.errors import InputError
 
 # Files that were joined with `cat` have a byte-order mark at each seam; DOS ends one with ^Z.
@@ -26,15 +28,17 @@ _REMARKS = ("```", "//", "#")  # lines around the records, such as a pasted code
 _BETWEEN_VALUES = re.compile(f"(?:[{_BLANK},]++|(?:{'|'.join(_REMARKS)}).*+)*+")
 
 
-def read_json_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+def read_json_file(
+    path: Path, role: Role, encoding: str | None, id_key: str | None = None
+) -> Iterator[Entry]:
     with open_text(path, encoding) as stream:
         head = [stream.readline()]
         while head[-1] and not _content(head[-1]):
             head.append(stream.readline())
-        if _is_record(head[-1]):
+        if _is_record(head[-1], id_key):
             yield from _read_lines(path, chain(head, stream))
         else:
-            yield from _read_whole(path, "".join(head) + stream.read(), role)
+            yield from _read_whole(path, "".join(head) + stream.read(), role, id_key)
 
 
 def _content(line: str) -> str:
@@ -42,12 +46,12 @@ def _content(line: str) -> str:
     return "" if line.startswith(_REMARKS) else line.removesuffix(",")
 
 
-def _is_record(line: str) -> bool:
+def _is_record(line: str, id_key: str | None) -> bool:
     try:
         held = parse_json(_content(line)) if _content(line).startswith("{") else {}
     except InputError:
         return False
-    return has_id(held) and not mapping_rows(held)
+    return names_document(held, id_key) and not mapping_rows(held)
 
 
 def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
@@ -62,18 +66,20 @@ def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
             yield Entry(place, record, folder=folder)
 
 
-def _read_whole(path: Path, text: str, role: Role) -> Iterator[Entry]:
+def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterator[Entry]:
     """One value, or several one after another as `jq` prints them."""
     values = list(_decode_all(path, text))
     folder = path.parent
     for line, value in values:
-        records = _listed_records(value)
-        if records is not None:
+        records = _listed_records(value, id_key)
+        if len(values) == 1 and _is_one_response(value, id_key):
+            yield Entry(str(path), value, clean_text(path.stem), folder=folder)
+        elif records is not None:
             for number, record in enumerate(records, 1):
                 yield Entry(f"{path}, item {number}", record, folder=folder)
         elif isinstance(value, dict) and (rows := mapping_rows(value)):
             yield from read_typed_rows(rows, str(path), role, folder)
-        elif len(values) == 1 and _is_by_id(value):
+        elif len(values) == 1 and _is_by_id(value, id_key):
             for key, held in value.items():
                 for each in held if isinstance(held, Repeated) else [held]:
                     yield Entry(str(path), each, clean_text(key), folder=folder)
@@ -97,17 +103,26 @@ def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _listed_records(value: Any) -> list[Any] | None:
+def _listed_records(value: Any, id_key: str | None) -> list[Any] | None:
     """An array, bare or as the only one in an envelope such as `{"documents": […]}`."""
     if isinstance(value, list):
         return value
-    if not isinstance(value, dict) or has_id(value):
+    if not isinstance(value, dict) or names_document(value, id_key):
         return None
     lists = [held for held in value.values() if type(held) is list]
-    if len(lists) == 1 and lists[0] and all(map(has_id, lists[0])):
+    if len(lists) == 1 and lists[0] and all(names_document(item, id_key) for item in lists[0]):
         return lists[0]
     return None
 
 
-def _is_by_id(value: Any) -> bool:
-    return isinstance(value, dict) and not has_id(value) and RECORD_KEYS.isdisjoint(value)
+def _is_by_id(value: Any, id_key: str | None) -> bool:
+    is_object = isinstance(value, dict) and RECORD_KEYS.isdisjoint(value)
+    return is_object and not names_document(value, id_key)
+
+
+def _is_one_response(value: Any, id_key: str | None) -> bool:
+    """A service's response to one document, which only the file's name can identify."""
+    vendor = recognise(value) if isinstance(value, dict) else None
+    if vendor is None or vendor.document_id or id_key:
+        return False
+    return not names_document(value) or "model" in value  # a completion's `id` is its own

@@ -4,26 +4,37 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cord_pipeline.formats import parts
+from cord_pipeline.formats.ids import with_usual_id
 from cord_pipeline.formats.json_text import parse_json
 from cord_pipeline.formats.records import (
+    ANSWER_BODY_KEYS,
+    ID_KEYS,
     LABEL_KEYS,
     LABEL_TREE_KEYS,
     Columns,
     Entry,
     at_place,
     checked_id,
+    misspelling_of,
     read_id,
     read_record,
     text_of,
 )
 from cord_pipeline.formats.registry import read_entries
-from cord_pipeline.formats.trees import clean_text, leaf_text, plain_object, read_tree
+from cord_pipeline.formats.trees import clean_text, empty_keys, leaf_text, plain_object, read_tree
+from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.tree import Tree
+
+
+class LabelTree(NamedTuple):
+    tree: Tree
+    meta: object  # what CORD keeps beside it
+    empty_keys: frozenset[str]
 
 
 def read_labels(source: object, *, encoding: str | None = None) -> list[Document]:
@@ -53,6 +64,8 @@ def as_label_record(content: object) -> Mapping[str, Any]:
     if isinstance(content, InputError):
         raise content
     content = parse_json(content) if isinstance(content, str) else plain_object(content)
+    if annotated := _from_labelling_tool(content):
+        return annotated
     if isinstance(content, Mapping) and (
         "gt_parse" in content
         or "ground_truth" in content
@@ -63,8 +76,8 @@ def as_label_record(content: object) -> Mapping[str, Any]:
     return {"labels": content}
 
 
-def read_label_tree(record: Mapping[str, Any]) -> tuple[Tree, object]:
-    """The tree, and the `meta` that CORD keeps beside it."""
+def read_label_tree(record: Mapping[str, Any]) -> LabelTree:
+    """Read a record's tree, under whichever of its keys it is."""
     held = [record[key] for key in LABEL_TREE_KEYS if record.get(key) is not None]
     if len(held) > 1:
         raise InputError(f"only one of {', '.join(LABEL_TREE_KEYS)} may be given. Keep one.")
@@ -80,7 +93,38 @@ def read_label_tree(record: Mapping[str, Any]) -> tuple[Tree, object]:
         meta = raw.get("meta")
         raw = _parsed(raw["gt_parse"])
     tree = read_tree(raw)
-    return Columns(tree) if isinstance(raw, Columns) else tree, meta
+    tree = Columns(tree) if isinstance(raw, Columns) else tree
+    return LabelTree(tree, meta, frozenset(empty_keys(raw)))
+
+
+def _with_tree(content: object) -> object:
+    """A labelling tool's task, or a record whose fields stand beside its id, with `labels`."""
+    if not isinstance(content, Mapping):
+        return content
+    record = with_usual_id(content)
+    reserved = {key: value for key, value in record.items() if _lower(key) in LABEL_KEYS}
+    in_columns = record.get("labels") if isinstance(record.get("labels"), Columns) else None
+    if annotated := _from_labelling_tool(in_columns or record):
+        return {key: value for key, value in reserved.items() if key in ID_KEYS} | annotated
+    fields = {key: value for key, value in record.items() if key not in reserved}
+    has_tree = not {*LABEL_TREE_KEYS, *ANSWER_BODY_KEYS}.isdisjoint(map(_lower, record))
+    is_misspelt = any(
+        isinstance(value, Mapping) and misspelling_of(_lower(key), LABEL_KEYS)
+        for key, value in fields.items()
+    )
+    return record if has_tree or is_misspelt or not fields else reserved | {"labels": fields}
+
+
+def _from_labelling_tool(content: object) -> dict[str, Any] | None:
+    vendor = recognise(content, as_labels=True)
+    if vendor is None:
+        return None
+    answer = vendor.answer(content)
+    return {"labels": answer["prediction"], "file_name": answer.get("file_name")}
+
+
+def _lower(key: object) -> str:
+    return str(key).strip().lower()
 
 
 def _parsed(raw: object) -> object:
@@ -91,11 +135,11 @@ def _read_document(entry: Entry) -> Document:
     document_id = entry.id
     try:
         if entry.id is None:
-            record = read_record(entry.content, LABEL_KEYS)
+            record = read_record(_with_tree(entry.content), LABEL_KEYS)
             document_id = read_id(record)
         else:
             record, document_id = as_label_record(entry.content), checked_id(entry.id)
-        labels, meta = read_label_tree(record)
+        labels, meta, unfilled = read_label_tree(record)
         file_name = text_of(record, "file_name") or entry.file_name
         return Document(
             id=document_id,
@@ -109,6 +153,7 @@ def _read_document(entry: Entry) -> Document:
             or (text_of(meta, "split") if isinstance(meta, Mapping) else ""),
             file_name=clean_text(file_name) if file_name else None,
             source=entry.image or _locate(file_name, entry.folder),
+            empty_keys=unfilled,
         )
     except InputError as error:
         raise at_place(entry.place, document_id, error) from error

@@ -21,7 +21,9 @@ def is_shard(path: Path) -> bool:
     return bool(_SHARD.match(path.name))
 
 
-def read_parquet_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+def read_parquet_file(
+    path: Path, role: Role, encoding: str | None, id_key: str | None = None
+) -> Iterator[Entry]:
     split = _split_of(path) if is_shard(path) else None
     return read_typed_rows(_rows(path), str(path), role, path.parent, hub_split=split)
 

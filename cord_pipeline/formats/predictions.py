@@ -1,11 +1,11 @@
-"""Saved answers, from any format, as predictions."""
+"""Saved answers in the project's own layout, from any format, as predictions."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from cord_pipeline.formats.answers import as_record, read_answer_record
+from cord_pipeline.formats.answers import as_record, read_answer_record, unreadable
 from cord_pipeline.formats.labels import as_label_record, read_label_tree
 from cord_pipeline.formats.records import (
     ANSWER_KEYS,
@@ -28,7 +28,7 @@ def read_predictions(source: object, *, encoding: str | None = None) -> list[Pre
     """The answers of a file, a folder or Python objects, in order."""
     predictions = []
     places: dict[DocumentKey, str] = {}
-    for entry in _labels_as_answers(read_entries(source, "predictions", encoding)):
+    for entry in labels_as_answers(read_entries(source, "predictions", encoding)):
         prediction = _read_prediction(entry)
         if prediction.key in places:
             raise InputError(
@@ -65,14 +65,14 @@ def _read_bare(document_id: str, content: object) -> Prediction:
         failure = replace(failure, input_path=_input_path(record))
         return read_answer_record(document_id, failure.input_path, record)
     except InputError as error:
-        return replace(failure, err=str(error), err_kind="unreadable answer")
+        return unreadable(failure, error)
 
 
 def _input_path(record: Mapping[str, Any]) -> str:
     return text_of(record, "input_path") or DEFAULT_PATH
 
 
-def _labels_as_answers(entries: Iterable[Entry]) -> Iterator[Entry]:
+def labels_as_answers(entries: Iterable[Entry]) -> Iterator[Entry]:
     """Let labels be scored against labels, but only where every record is nothing else.
 
     A system's file may carry the labels beside its answers. They must never stand in for one.

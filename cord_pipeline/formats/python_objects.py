@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cord_pipeline.formats.columns import TREE_COLUMNS
-from cord_pipeline.formats.records import Entry, Role, has_id, refuse_misnamed_id
+from cord_pipeline.formats.ids import batch_id, names_document
+from cord_pipeline.formats.records import Entry, Role, has_id
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.formats.typed_rows import dataset_rows, frame_rows, mapping_rows, read_typed_rows
 from cord_pipeline.model.errors import InputError, some_of
@@ -40,11 +41,8 @@ def _is_series_by_id(source: Any) -> bool:
 
 def _listed(held: Any, position: int, role: Role) -> Entry:
     place = f"{role}[{position}]"
-    if has_id(held):
+    # A bare tree may have a field such as `document_id`.
+    has_tree = isinstance(held, Mapping) and not TREE_COLUMNS.isdisjoint(held)
+    if has_id(held) or batch_id(held) is not None or (has_tree and names_document(held)):
         return Entry(place, held)
-    if isinstance(held, Mapping) and not TREE_COLUMNS.isdisjoint(held):
-        try:
-            refuse_misnamed_id(held)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from error
     return Entry(place, held, str(position))

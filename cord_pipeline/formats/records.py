@@ -1,7 +1,6 @@
 """What every format yields for a document, and the keys that a record may hold."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -24,14 +23,14 @@ LABEL_KEYS = frozenset(
 ANSWER_KEYS = frozenset(
     {*ID_KEYS, *ANSWER_BODY_KEYS, "file_name", "input_path", "confidences", "boxes", "words"}
     | {"sec", "err_kind", "repairs", "input_tokens", "output_tokens", "cached_tokens", "tree_types"}
+    | {"cost"}
 )
-RECORD_KEYS = LABEL_KEYS | ANSWER_KEYS
+RECORD_KEYS = LABEL_KEYS | ANSWER_KEYS - {"cost"}  # a column of that name is a field
 
 _CONTAINER_KEYS = frozenset(
     {"boxes", "cells", "confidences", "repairs", "tags", "tree_types", "words"}
 )
 _USUAL_SLIPS = {"error": "err", "seconds": "sec"}
-_LIKE_AN_ID = re.compile(r"(doc|document|file|image|img|sample)_?idx?|filename")
 
 
 class Entry(NamedTuple):
@@ -61,13 +60,6 @@ def has_id(content: object) -> bool:
     )
 
 
-def refuse_misnamed_id(keys: Iterable[object]) -> None:
-    """Before a record takes its position as its id, which would pair it with another's."""
-    for key in keys:
-        if _LIKE_AN_ID.fullmatch(fold_header(str(key))):
-            raise InputError(f"'{key}' is not read as the id. Rename it 'id' or 'file_name'.")
-
-
 def read_record(content: object, known: frozenset[str]) -> Mapping[str, Any]:
     """The record with its keys in lower case. Other keys may stay, unless they look misspelt."""
     if not isinstance(content, Mapping):
@@ -94,7 +86,7 @@ def misspelling_of(key: str, known: frozenset[str]) -> str | None:
     if key in RECORD_KEYS or len(key) > 20:
         return None
     meant = _USUAL_SLIPS.get(key) or next(
-        iter(get_close_matches(key, sorted(known - set(ID_KEYS)), n=1, cutoff=0.82)), None
+        iter(get_close_matches(key, sorted(known - {*ID_KEYS, "cost"}), n=1, cutoff=0.82)), None
     )
     return meant if meant in known else None
 

@@ -1,8 +1,9 @@
 """Which reader takes which source."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
 from cord_pipeline.formats.csv_file import read_csv_file
 from cord_pipeline.formats.files import document_files
@@ -16,15 +17,24 @@ from cord_pipeline.formats.xlsx_file import read_xlsx_file
 from cord_pipeline.model.errors import InputError
 
 
-def _read_txt_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+class FileReader(Protocol):
+    def __call__(
+        self, path: Path, role: Role, encoding: str | None, id_key: str | None = None
+    ) -> Iterator[Entry]:
+        """Yield a file's documents. `id_key` tells records from what is around them."""
+
+
+def _read_txt_file(
+    path: Path, role: Role, encoding: str | None, id_key: str | None = None
+) -> Iterator[Entry]:
     """Excel saves "Unicode Text" and "Text (Tab delimited)" under this suffix."""
     with open_text(path, encoding) as stream:
         first = stream.readline(1024)
     is_table = "\t" in first and not first.lstrip().startswith(("{", "["))
-    return (read_csv_file if is_table else read_json_file)(path, role, encoding)
+    return (read_csv_file if is_table else read_json_file)(path, role, encoding, id_key)
 
 
-FORMATS: dict[str, Callable[[Path, Role, str | None], Iterator[Entry]]] = {
+FORMATS: dict[str, FileReader] = {
     ".csv": read_csv_file,
     ".json": read_json_file,
     ".jsonl": read_json_file,
@@ -34,14 +44,18 @@ FORMATS: dict[str, Callable[[Path, Role, str | None], Iterator[Entry]]] = {
     ".xlsm": read_xlsx_file,
     ".xlsx": read_xlsx_file,
 }
-"""Readers by suffix. Each takes a path, a role and an encoding. Other files are read as JSON."""
+"""Readers by suffix. Other files are read as JSON."""
 
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 _INDEX_STEMS = {"labels": ("labels", "metadata"), "predictions": ("predictions", "answers")}
 
 
 def read_entries(
-    source: object, role: Role, encoding: str | None, split: str | None = None
+    source: object,
+    role: Role,
+    encoding: str | None,
+    split: str | None = None,
+    id_key: str | None = None,
 ) -> Iterator[Entry]:
     """The documents of a path or of Python objects. `split` chooses within a folder."""
     if not isinstance(source, str | os.PathLike):
@@ -63,7 +77,7 @@ def read_entries(
         raise unreadable(path, error) from error
     if path.suffix.lower() in _OTHER_SPREADSHEETS:
         raise InputError(f"{path} is a kind of spreadsheet that is not read. Save it as XLSX.")
-    return FORMATS.get(path.suffix.lower(), read_json_file)(path, role, encoding)
+    return FORMATS.get(path.suffix.lower(), read_json_file)(path, role, encoding, id_key)
 
 
 def _index_file(folder: Path, role: Role) -> Path | None:

@@ -1,13 +1,15 @@
 """Rows of text as people lay them out: a title, a header, then a row for each document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from cord_pipeline.formats.columns import Layout, names_documents
+from cord_pipeline.formats.ids import usual_id_key
 from cord_pipeline.formats.records import Entry, Role
 from cord_pipeline.formats.trees import clean_text
 from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.keys import fold_key
 
 HEADER_ROWS = 100
 """How far down a header is looked for."""
@@ -19,12 +21,22 @@ Row = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
 
-def find_header(rows: Iterator[Row]) -> Row | None:
+HeaderTest = Callable[[Sequence[str]], bool]
+
+
+def header_tests(id_key: str | None) -> list[HeaderTest]:
+    """List the ways to tell the header, surest first: a title may begin with `File` too."""
+    if id_key is not None:
+        return [lambda headers: fold_key(id_key) in map(fold_key, headers), names_documents]
+    return [names_documents, lambda headers: usual_id_key(headers) is not None]
+
+
+def find_header(rows: Iterator[Row], is_header: HeaderTest) -> Row | None:
     """The first row that names ids and another column, or files. It leaves `rows` just below it."""
     for number, cells in islice(rows, HEADER_ROWS):
         headers = [clean_text(cell) for cell in cells]
         named = [each.casefold() for each in headers if each]
-        if names_documents(headers) and (len(named) > 1 or named == ["file_name"]):
+        if is_header(headers) and (len(named) > 1 or named == ["file_name"]):
             return number, headers
     return None
 
@@ -34,7 +46,8 @@ def no_header(path: Path, first_row: Sequence[str]) -> InputError:
     found = f" Its first row has: {some_of(cells)}." if cells else ""
     return InputError(
         f"{path} has no header row with an 'id', 'idx' or 'file_name' column beside its "
-        f"fields.{found} Give the column of ids one of those names."
+        f"fields.{found} Give the column of ids one of those names (for answers, or name it "
+        "with --id-key)."
     )
 
 

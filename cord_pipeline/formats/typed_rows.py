@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from cord_pipeline.formats.columns import TREE_COLUMNS, Layout
-from cord_pipeline.formats.records import ID_KEYS, Entry, Role, has_id, refuse_misnamed_id
+from cord_pipeline.formats.records import ID_KEYS, Entry, Role, has_id
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.errors import InputError
 
@@ -32,7 +32,9 @@ def read_typed_rows(
         columns = tuple(column for column in row if column not in files)
         try:
             if columns not in layouts:
-                layouts[columns] = Layout([leaf_text(column) for column in columns], role)
+                layouts[columns] = Layout(
+                    [leaf_text(column) for column in columns], role, finds_id=not is_numbered
+                )
             record = layouts[columns].record([row[column] for column in columns])
             if record.keys().isdisjoint(id_keys):
                 record["idx"] = str(number) if is_numbered else _index_of(row, number)
@@ -89,7 +91,6 @@ def _is_row(held: Any) -> bool:
 
 
 def _index_of(row: Mapping[Any, Any], number: int) -> str:
-    refuse_misnamed_id(row)
     index = row.get(_INDEX)
     return index if isinstance(index, str) else str(number)
 

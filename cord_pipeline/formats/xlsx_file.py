@@ -11,7 +11,7 @@ from typing import Any
 from cord_pipeline.formats.limits import MAX_WORKBOOK_BYTES
 from cord_pipeline.formats.number_formats import show_number
 from cord_pipeline.formats.records import Entry, Role
-from cord_pipeline.formats.sheets import Row, find_header, no_header, read_rows
+from cord_pipeline.formats.sheets import Row, find_header, header_tests, no_header, read_rows
 from cord_pipeline.formats.text import unreadable
 from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.errors import InputError, some_of
@@ -21,12 +21,14 @@ _MAX_ROWS = 1_048_576  # Excel's own limit
 _MAX_PACKING = 200  # sheets of real data unpack to some 10 to 30 times their size
 
 
-def read_xlsx_file(path: Path, role: Role, encoding: str | None) -> Iterator[Entry]:
+def read_xlsx_file(
+    path: Path, role: Role, encoding: str | None, id_key: str | None = None
+) -> Iterator[Entry]:
     try:
         _check_size(path)
         # openpyxl warns of styles and extensions that it skips, none of which is a value.
         with warnings.catch_warnings(action="ignore"), ExitStack() as opened:
-            entries = list(_read_workbook(path, role, opened))
+            entries = list(_read_workbook(path, role, id_key, opened))
     except InputError:
         raise
     except (FileNotFoundError, PermissionError) as error:
@@ -48,7 +50,9 @@ def _check_size(path: Path) -> None:
         )
 
 
-def _read_workbook(path: Path, role: Role, opened: ExitStack) -> Iterator[Entry]:
+def _read_workbook(
+    path: Path, role: Role, id_key: str | None, opened: ExitStack
+) -> Iterator[Entry]:
     from openpyxl import load_workbook
 
     @cache
@@ -72,9 +76,13 @@ def _read_workbook(path: Path, role: Role, opened: ExitStack) -> Iterator[Entry]
 
     titles = [sheet.title for sheet in workbook(False).worksheets if sheet.sheet_state == "visible"]
     titles = [title for title in titles if title.strip().lower() == role] or titles
-    tables = [
-        (title, header, below) for title in titles if (header := find_header(below := rows(title)))
-    ]
+    for is_header in header_tests(id_key):
+        if tables := [
+            (title, header, below)
+            for title in titles
+            if (header := find_header(below := rows(title), is_header))
+        ]:
+            break
     if not tables:
         raise no_header(path, next((cells for _, cells in rows(titles[0]) if any(cells)), []))
     if len(tables) > 1:

@@ -16,7 +16,10 @@ from cord_pipeline.model.tree import (
 )
 
 Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, in pixels of the upright page that `formats.pages` gives."""
+"""Left, top, right and bottom, in pixels of the upright page that `formats.pages` gives.
+
+A field's box that lies within 0 to 1 is in shares of the page, as services give theirs.
+"""
 
 Status = Literal["answered", "empty", "failed", "missing"]
 STATUSES: tuple[Status, ...] = ("answered", "empty", "failed", "missing")
@@ -70,6 +73,7 @@ class Prediction:
     missing: bool = False
     err_kind: ErrorKind = "error"  # says nothing unless there is an `err`
     cached_tokens: int | None = None  # those of `input_tokens` that came from the service's cache
+    cost: float | None = None  # as the system or its wrapper stated it
 
     @property
     def key(self) -> DocumentKey:
@@ -115,6 +119,7 @@ def answer_record(prediction: Prediction) -> dict[str, Any]:
         "input_tokens": prediction.input_tokens,
         "output_tokens": prediction.output_tokens,
         "cached_tokens": prediction.cached_tokens,
+        "cost": prediction.cost,
         "missing": prediction.missing or None,
     }
     return {name: part for name, part in record.items() if part is not None}
@@ -140,6 +145,7 @@ def restore_answer(record: Mapping[str, Any]) -> Prediction:
         input_tokens=record.get("input_tokens"),
         output_tokens=record.get("output_tokens"),
         cached_tokens=record.get("cached_tokens"),
+        cost=record.get("cost"),
         missing=record.get("missing", False),
     )
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.model.scores import Signature
 
 SAVED = "saved"
@@ -101,6 +102,7 @@ class Evaluation:
     run_seconds: float | None = None  # wall time in the runner, summed over resumes
     run_documents: int = 0  # answers that arrived in that time
     carried_over: int = 0  # answers taken from an earlier version
+    reading_options: ReadingOptions = AS_FOUND  # with which saved outputs were read
     withdrawn: str | None = None  # why it, or its version, was withdrawn
 
     @property

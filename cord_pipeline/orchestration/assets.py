@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -12,8 +13,10 @@ from cord_pipeline.evaluation import rows
 from cord_pipeline.evaluation.answering import collect_answers
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.evaluation.summaries import summarise_evaluation, write_summary_file
+from cord_pipeline.formats.config import parse_settings
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import STATUSES
+from cord_pipeline.model.reading import OPTION_NAMES, ReadingOptions
 from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.metadata import (
     preview,
@@ -48,6 +51,16 @@ class AnswersConfig(dg.Config):
     carry_over: bool | None = Field(
         None, description="Reuse another version's answers. Unset: if the system is the same."
     )
+    reading_options: dict[str, Any] = Field(
+        default_factory=dict, description=f"How answers are read: {', '.join(OPTION_NAMES)}."
+    )
+
+    def request(self) -> Request:
+        given = self.model_dump()
+        options = parse_settings(
+            ReadingOptions, self.reading_options, Path("config"), "reading_options"
+        )
+        return Request(**given | {"reading_options": options})
 
 
 def table_asset(
@@ -98,7 +111,7 @@ def raw_predictions(config: AnswersConfig, partition: dg.ResourceParam[Partition
         partition.version,
         partition.documents,
         partition.system,
-        Request(**config.model_dump()),
+        config.request(),
         partition.progress,
     )
     answers = partition.answered.answers.values()

@@ -22,7 +22,9 @@ EVALUATE_JOB = "evaluate"
 
 
 def run_config(request: Request) -> dict[str, Any]:
-    return {"ops": {"raw_predictions": {"config": asdict(request)}}}
+    config = asdict(request)
+    config["reading_options"] = request.reading_options.given()
+    return {"ops": {"raw_predictions": {"config": config}}}
 
 
 def inbox_sensor(home: Home) -> dg.SensorDefinition:

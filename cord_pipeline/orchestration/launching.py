@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     evaluation: str  # SYSTEM@N
     verdicts: str | None
     failed_checks: list[str]
+    notes: tuple[str, ...]  # on how saved outputs were read
 
 
 def launch_evaluation(
@@ -45,7 +46,7 @@ def launch_evaluation(
         )
     with reading(home) as db:
         frozen = find_version(db, version)
-    check_request(home, frozen, system, request)
+    notes = check_request(home, frozen, system, request)
     result = _launch(home, EVALUATE_JOB, run_config(request), (version, system), progress)
     return Outcome(
         evaluation=_metadata(result, "summary")["evaluation"],
@@ -55,6 +56,7 @@ def launch_evaluation(
             for check in result.get_asset_check_evaluations()
             if not check.passed
         ],
+        notes=notes,
     )
 
 

@@ -1,13 +1,12 @@
 """Warnings about scores that are low for a reason other than misreading."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.entities import miscounts_words
 from cord_pipeline.scoring.normalized.dates import read_date
@@ -16,37 +15,10 @@ from cord_pipeline.scoring.normalized.dates import read_date
 def find_pitfalls(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> tuple[str, ...]:
-    trees = [prediction.tree for prediction in predictions if prediction.tree]
     return (
-        *_foreign_keys(documents, trees),
         *_ambiguous_dates(documents, predictions, config),
         *_miscounted_words(documents, predictions),
     )
-
-
-def _foreign_keys(documents: Sequence[Document], trees: list[Tree]) -> Iterator[str]:
-    known = {name for document in documents for name in document.labels}
-    foreign = [tree for tree in trees if known.isdisjoint(tree)]
-    if not known or len(foreign) * 2 <= len(trees):
-        return
-    wrappers = Counter(
-        name
-        for tree in foreign
-        for name, items in tree.items()
-        if len(tree) == 1 and isinstance(items[0], dict)
-    )
-    if wrappers.total() * 2 > len(foreign):
-        wrapper, times = wrappers.most_common(1)[0]
-        yield (
-            f"{times:,} of {len(trees):,} answers are wrapped in the key '{wrapper}', which the "
-            "labels lack, so none of their fields can match. Save what is inside it."
-        )
-    else:
-        names = sorted({name for tree in foreign for name in tree})
-        yield (
-            f"{len(foreign):,} of {len(trees):,} answers share no key with the labels. They have "
-            f"{some_of(names)}; the labels have {some_of(sorted(known))}."
-        )
 
 
 def _ambiguous_dates(

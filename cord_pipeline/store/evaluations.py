@@ -9,6 +9,7 @@ from typing import Any
 from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
+from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Prices
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.tables import Row, now
@@ -111,6 +112,8 @@ def describe_evaluation(db: Database, stored: Evaluation, given: Evaluation) -> 
     said = {name: getattr(given, name) for name in ("origin", "encoding", "parent", "hardware")}
     if given.prices != Prices():
         said["prices"] = json.dumps(asdict(given.prices))
+    if given.reading_options != stored.reading_options:
+        said["reading_options"] = json.dumps(asdict(given.reading_options))
     if changes := {name: held for name, held in said.items() if held is not None}:
         update_evaluation(db, stored, **changes)
     return reload_evaluation(db, stored)
@@ -202,4 +205,5 @@ def _evaluation(row: dict[str, Any], reasons: dict[Subject, str]) -> Evaluation:
     row["number"] = row.pop("evaluation")
     row["input_paths"] = tuple(row["input_paths"])
     row["prices"] = Prices(**row["prices"])
+    row["reading_options"] = ReadingOptions(**row["reading_options"] or {})
     return Evaluation(**row)

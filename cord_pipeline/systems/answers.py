@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from cord_pipeline.formats.answers import read_answer
+from cord_pipeline.formats.answer_reader import read_answer
 from cord_pipeline.model.predictions import ErrorKind, Prediction
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.model.tree import Tree, tree_values
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import Task
@@ -25,14 +26,16 @@ def scrubber_for(system: System) -> Scrubber:
     return Scrubber(secrets(system.settings) if secrets else ())
 
 
-def to_prediction(task: Task, answer: object, scrub: Scrubber) -> Prediction:
+def to_prediction(
+    task: Task, answer: object, scrub: Scrubber, options: ReadingOptions = AS_FOUND
+) -> Prediction:
     """Read a reply. A web page, or an error in place of the fields, is a failure."""
     # Before, since an error quotes part of the answer; after, since reading decodes escapes.
     answer = scrub(answer)
     if isinstance(answer, str) and _WEB_PAGE.match(answer):  # its scripts can look like JSON
         text = " ".join(re.sub(r"<[^<>]*>", " ", answer).split())
         return failure(task, "error", f"The reply is a web page: {text}")
-    prediction = scrub(read_answer(task.id, task.input_path, answer))
+    prediction = scrub(read_answer(task.id, task.input_path, answer, task.keys, options))
     if said := _error_in(prediction.tree or {}, task.keys):
         return replace(prediction, tree=None, err=f"The reply is an error: {said}")
     return prediction

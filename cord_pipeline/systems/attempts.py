@@ -118,7 +118,9 @@ class Attempts:
                 seconds = _since(started)
                 if isinstance(reader, Worker):  # it has read the answer already
                     return cast(Prediction, answer), seconds
-                return to_prediction(task, answer, self._scrub), seconds
+                return to_prediction(
+                    task, answer, self._scrub, self._system.reading_options
+                ), seconds
             except SystemUnavailable:
                 raise
             except Exception as error:

@@ -8,6 +8,7 @@ from typing import Any
 
 from cord_pipeline.formats.config import Config, parse_settings
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.reading import AS_FOUND, OPTION_NAMES, ReadingOptions
 from cord_pipeline.model.versions import Prices, check_name
 from cord_pipeline.systems.registry import find_kind
 
@@ -64,6 +65,7 @@ class System(SharedSettings):
     name: str
     settings: Any  # of the kind's own dataclass
     folder: Path  # of the config file
+    reading_options: ReadingOptions = AS_FOUND
 
 
 def configured_systems(config: Config) -> dict[str, System]:
@@ -92,10 +94,15 @@ def _parse_system(name: str, table: object, file: Path) -> System:
     except InputError as error:
         raise InputError(f"{file}: [{where}]: {error}") from error
     own_keys = {each.name for each in fields(kind.settings)}
-    known = shared_keys | own_keys
+    known = {*shared_keys, *own_keys, *OPTION_NAMES}
     for key in table:
         if key not in known:
             raise InputError(f"{file}: unknown key '{key}' in [{where}]. {suggest(key, known)}")
     own = {key: held for key, held in table.items() if key in own_keys}
     settings: Any = parse_settings(kind.settings, own, file, where)
-    return System(**asdict(shared), name=name, settings=settings, folder=file.absolute().parent)
+    for_reading = {key: table[key] for key in OPTION_NAMES if key in table and key not in own_keys}
+    options = parse_settings(ReadingOptions, for_reading, file, where)
+    folder = file.absolute().parent
+    return System(
+        **asdict(shared), name=name, settings=settings, folder=folder, reading_options=options
+    )

@@ -1,6 +1,5 @@
 """The `http` kind: posts the file to the team's own service."""
 
-import json
 import mimetypes
 import re
 from collections.abc import Mapping
@@ -11,7 +10,6 @@ from urllib.parse import quote
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems import services
-from cord_pipeline.systems.faults import DocumentFailed
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
 from cord_pipeline.systems.tasks import fill_in
@@ -24,7 +22,6 @@ class HttpSettings:
     file_field: str = "file"
     form: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
-    answer_key: str | None = None  # dotted, where the reply wraps the answer
     api_key_env: str | None = field(default=None, metadata=NOT_HASHED)
     api_key_header: str | None = field(default=None, metadata=NOT_HASHED)
 
@@ -54,8 +51,7 @@ class HttpReader:
         content = task.file.read_bytes()
         task = replace(task, file=Path(task.file.name))  # the service learns of no local folder
         url = fill_in(self._settings.url, task, escape=quote)
-        text = await services.post(self._client, url, task, **self._body(task, content))
-        return _unwrap(text, self._settings.answer_key) if self._settings.answer_key else text
+        return await services.post(self._client, url, task, **self._body(task, content))
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -81,17 +77,6 @@ def _key_header(settings: HttpSettings) -> dict[str, str]:
     if settings.api_key_header:
         return {settings.api_key_header: key}
     return {"Authorization": f"Bearer {key}"}
-
-
-def _unwrap(text: str, answer_key: str) -> object:
-    try:
-        # Numbers keep their spelling, as they do in a file of predictions.
-        held = json.loads(text, parse_float=str, parse_int=str)
-        for step in answer_key.split("."):
-            held = held[int(step)] if isinstance(held, list) else held[step]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise DocumentFailed(f"The reply has no '{answer_key}': {text}") from None
-    return held
 
 
 def _secrets(settings: HttpSettings) -> list[str]:

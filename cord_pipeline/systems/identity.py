@@ -34,7 +34,7 @@ def portable_hash(system: System) -> str:
     return digest(
         {
             "kind": system.kind,
-            "settings": _as_json(chosen),
+            "settings": _as_json(chosen | system.reading_options.given()),
             "revision": None if system.revision is None else str(system.revision),
             "identity": kind.identity(system.settings, system.folder) if kind.identity else None,
             "scripts": {name: _content_hash(path) for name, path in scripts_of(system).items()},

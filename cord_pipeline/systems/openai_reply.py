@@ -2,22 +2,20 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.systems.answers import failure, to_prediction
+from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.systems.answers import failure
 from cord_pipeline.systems.faults import DocumentFailed
 from cord_pipeline.systems.interface import Task, TryAgain
-from cord_pipeline.systems.secrets import Scrubber
 from cord_pipeline.systems.services import status_fault
 
 # As OpenRouter, vLLM and DeepSeek end a completion that the server gave up on.
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
-def read_completion(task: Task, text: str, scrub: Scrubber) -> Prediction:
-    """Return the model's answer or failure, with its tokens. Raise for its provider's faults."""
+def read_completion(task: Task, text: str) -> dict[str, Any]:
+    """Record the model's answer or failure, with its tokens. Raise for its provider's faults."""
     try:
         reply = json.loads(text)
         if error := reply.get("error") or reply["choices"][0].get("error"):
@@ -33,12 +31,12 @@ def read_completion(task: Task, text: str, scrub: Scrubber) -> Prediction:
             0 if None in (prompt, total) else (total or 0) - (prompt or 0) - (completion or 0)
         )
         has_reasoned = bool(reasoning) or unlisted > 0
-        return replace(
-            _read_choice(task, reply["choices"][0], scrub, has_reasoned=has_reasoned),
-            input_tokens=prompt,
-            output_tokens=(completion or 0) + unlisted if unlisted > 0 else completion,
-            cached_tokens=_count(cached or usage.get("prompt_cache_hit_tokens")),
-        )
+        answer = _read_choice(task, reply["choices"][0], has_reasoned=has_reasoned)
+        return (answer_record(answer) if isinstance(answer, Prediction) else answer) | {
+            "input_tokens": prompt,
+            "output_tokens": (completion or 0) + unlisted if unlisted > 0 else completion,
+            "cached_tokens": _count(cached or usage.get("prompt_cache_hit_tokens")),
+        }
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise DocumentFailed(f"The reply is no chat completion. Check base_url. {text}") from None
 
@@ -53,8 +51,8 @@ def _provider_fault(error: object) -> Exception:
 
 
 def _read_choice(
-    task: Task, choice: Mapping[str, Any], scrub: Scrubber, *, has_reasoned: bool
-) -> Prediction:
+    task: Task, choice: Mapping[str, Any], *, has_reasoned: bool
+) -> Prediction | dict[str, Any]:
     ending = choice.get("finish_reason")
     if ending in _BROKEN_OFF:
         raise TryAgain(f"The service broke the completion off, with the reason '{ending}'.")
@@ -74,8 +72,7 @@ def _read_choice(
     content = message.get("content") or ""
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
-    # A reasoning model that is served without a parser puts its thoughts first.
-    return to_prediction(task, content.rpartition("</think>")[2], scrub)
+    return {"prediction": content}
 
 
 def _count(tokens: object) -> int | None:

@@ -10,12 +10,11 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.systems import services
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.openai_reply import read_completion
 from cord_pipeline.systems.openai_request import answer_schema, document_parts
-from cord_pipeline.systems.secrets import Scrubber, check_variable_name, read_secret
+from cord_pipeline.systems.secrets import check_variable_name, read_secret
 
 PROMPT = (
     "Extract the fields of this document. Copy each value exactly as it is printed. "
@@ -49,17 +48,16 @@ class OpenAISettings:
 class OpenAIReader:
     def __init__(self, settings: OpenAISettings, _folder: Path) -> None:
         self._settings = settings
-        self._scrub = Scrubber(_secrets(settings))
         base = urlsplit(settings.base_url)  # Azure's has a query
         self._url = base._replace(path=f"{base.path.rstrip('/')}/chat/completions").geturl()
         key = read_secret(settings.api_key_env) if settings.api_key_env else "EMPTY"
         headers = {"Authorization": f"Bearer {key}", **account_headers(settings.base_url)}
         self._client = services.open_client(self._url, headers)
 
-    async def read(self, task: Task) -> Prediction:
+    async def read(self, task: Task) -> object:
         request = await asyncio.to_thread(self._request, task)
         reply = await services.post(self._client, self._url, task, json=request)
-        return read_completion(task, reply, self._scrub)
+        return read_completion(task, reply)
 
     async def close(self) -> None:
         await self._client.aclose()

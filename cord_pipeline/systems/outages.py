@@ -198,6 +198,7 @@ class OutageWatch:
             values = some_of((f"{v.key}={v.text[:80]!r}" for v in answer.values()), 3)
             keys = some_of(self._sent[answer.key][0].keys)
             seen = f"The answer ({values}) has none of the benchmark's keys ({keys})."
+            seen += " Give the system an answer_key or a map in the config."
         return SystemUnavailable(f"{seen}\n{evidence} {_COUNT_THEM}")
 
 

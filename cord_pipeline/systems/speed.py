@@ -45,7 +45,13 @@ def _quantile(ordered: Sequence[float], share: float) -> float | None:
 def _cost_per_1000(
     prices: Prices, per_hour: float | None, attempted: Sequence[Prediction]
 ) -> float | None:
-    """Time plus tokens. If a part that has a price is unknown, so is the sum."""
+    """Time plus tokens. If a part that has a price is unknown, so is the sum.
+
+    Without prices, it is the cost that the answers state, if all do.
+    """
+    stated = [p.cost for p in attempted if p.cost is not None or p.err is None]
+    if prices == Prices() and stated and None not in stated:
+        return 1000 * math.fsum(filter(None, stated)) / len(attempted)
     parts: list[float | None] = []
     if prices.per_hour is not None:
         parts.append(prices.per_hour / per_hour if per_hour else None)

@@ -98,7 +98,7 @@ def _serve() -> None:
     reply(None)
     while task := _receive(requests):
         try:
-            reply(to_prediction(task, reader.read(task), scrub))
+            reply(to_prediction(task, reader.read(task), scrub, system.reading_options))
         except TryAgain as error:
             reply(TryAgain(scrub(describe_error(error)), error.seconds))
         except SystemUnavailable as error:

@@ -1,6 +1,6 @@
 import pytest
 
-from cord_pipeline.formats.answers import read_answer
+from cord_pipeline.formats.answer_reader import read_answer
 from cord_pipeline.model.predictions import Block, Prediction, Region, Word
 from cord_pipeline.model.tree import plain_tree
 

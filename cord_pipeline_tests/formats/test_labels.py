@@ -75,7 +75,7 @@ def test_a_file_whose_name_macos_decomposed_is_found(tmp_path):
         ('[{"a": 1}]', "item 1: the document has no id"),
         ('{"id": 1, "lables": {"a": 1}}', "Did you mean 'labels'"),
         ('{"id": 1, "labels": {}, "slice": {"a": 1}}', "Did you mean 'slices'"),
-        ('{"id": 1, "total": "9"}', r"\(document 1\): there is no 'labels'.*only total"),
+        ('{"id": 1, "prediction": {}}', r"\(document 1\): there is no 'labels'.*only prediction"),
         ('{"id": 1, "labels": {}, "labels": {"a": 1}}', "'labels' is given twice"),
         ('{"id": 1, "labels": {}, "gt_parse": {}}', "only one of"),
         ('{"id": 1, "ground_truth": "{oops"}', r"\(document 1\): the JSON is not valid"),

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from cord_pipeline.formats.answers import read_answer
+from cord_pipeline.formats.answer_reader import read_answer
 from cord_pipeline.formats.trees import read_tree
 from cord_pipeline.model.tree import tree_values
 

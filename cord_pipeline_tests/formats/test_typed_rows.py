@@ -3,9 +3,11 @@
 import pandas
 import pytest
 
+from cord_pipeline.formats.label_keys import LabelKeys
 from cord_pipeline.formats.predictions import read_predictions
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.formats.saved_answers import read_answers
 from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.reading import AS_FOUND
 
 FRAME = pandas.DataFrame({"id": ["1", "0"], "prediction": [{"a": "one"}, {"a": "zero"}]})
 ANSWERS = [Prediction("1", tree={"a": ["one"]}), Prediction("0", tree={"a": ["zero"]})]
@@ -48,9 +50,9 @@ def test_a_field_called_id_does_not_replace_a_mappings_key():
     assert read_predictions({"0": {"id": "7"}}) == [Prediction("0", tree={"id": ["7"]})]
 
 
-def test_ids_under_another_name_are_refused_and_never_replaced_by_positions(tmp_path):
+def test_ids_under_another_name_are_read_and_never_replaced_by_positions(tmp_path):
     frame = FRAME.rename(columns={"id": "doc_id"})
     frame.to_parquet(tmp_path / "answers.parquet")
     for source in (frame, frame.to_dict("records"), tmp_path / "answers.parquet"):
-        with pytest.raises(InputError, match="'doc_id' is not read as the id"):
-            read_predictions(source)
+        answers, _ = read_answers(source, LabelKeys({}), AS_FOUND, None)
+        assert [answer.id for answer in answers] == list(map(str, FRAME["id"]))

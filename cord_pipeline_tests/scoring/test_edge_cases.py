@@ -60,16 +60,10 @@ def test_nothing_against_nothing_is_1_under_anls_and_otherwise_undefined():
     result = score_one({}, {})
     scores = result.to_dict()["scores"]
     assert scores.pop("anls") == {"score_macro": 1}
+    assert scores["normalized"].pop("exact_documents") == 1
     assert len(scores) == 5
     assert {value for figures in scores.values() for value in figures.values()} == {None}
     assert result.causes == result.keys == result.summary.warnings == ()
-
-
-def test_wrapped_answers_score_0_with_a_warning_that_names_the_wrapper():
-    result = score([ORDER, ORDER], [{"receipt": ORDER}, {"receipt": ORDER}])
-    assert result.totals["fields"].value == result.totals["rows"].value == 0
-    (warning,) = result.summary.warnings
-    assert "wrapped in the key 'receipt'" in warning
 
 
 def test_five_documents_with_two_answers_are_five_scored_and_three_missing():

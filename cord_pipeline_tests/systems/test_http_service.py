@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.systems import attempts, services
 from cord_pipeline.systems.interface import SystemUnavailable
 from cord_pipeline.systems.runner import run_system
@@ -58,9 +59,7 @@ def test_the_file_can_be_the_whole_body_and_the_answer_a_part_of_the_reply(tmp_p
         )
         task = replace(tasks_for(tmp_path, "a")[0], input_path="a&b", file_name="x.pdf")
         assert answers_of(system, [task])["a"].tree == {"total": ["1.50"]}
-        wrong = replace(
-            system, stop_after=0, settings=replace(system.settings, answer_key="result")
-        )
+        wrong = replace(system, stop_after=0, reading_options=ReadingOptions("result"))
         assert "has no 'result'" in answers_of(wrong, [task])["a"].err
     request = service.requests[0]
     assert (request.path, request.body) == ("/read?path=a%26b&name=x.pdf", b"a")

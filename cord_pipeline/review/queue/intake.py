@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
+from cord_pipeline.formats.label_keys import LabelKeys
 from cord_pipeline.formats.pages import page_count
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
@@ -205,6 +206,16 @@ def _names(source_hash: str, document_id: str, file_name: str) -> list[tuple[str
         (source_hash, "id", document_id),
         (source_hash, "file", PureWindowsPath(file_name).name),
     ]
+
+
+def expected_keys(home: Home, system: str) -> LabelKeys:
+    """Return the keys of the version that the system, or else any, was last evaluated on."""
+    if not home.database.exists():
+        return LabelKeys({})
+    with reading(home) as db:
+        evaluations = list_evaluations(db, system=system) or list_evaluations(db)
+        documents = load_documents(db, evaluations[-1].version) if evaluations else []
+    return LabelKeys.of_documents(documents)
 
 
 def _tasks(db: Database, system: str, documents: Sequence[Document]) -> list[Task]:

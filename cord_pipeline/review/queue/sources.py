@@ -8,15 +8,16 @@ from pathlib import Path
 from cord_pipeline.benchmarks.sources import check_file_names
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.joining import answered_paths
+from cord_pipeline.formats.label_keys import LabelKeys
 from cord_pipeline.formats.labels import read_documents
 from cord_pipeline.formats.pages import IMAGE_SUFFIXES
-from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.formats.records import LABEL_TREE_KEYS, Entry
 from cord_pipeline.formats.registry import FORMATS, read_entries
+from cord_pipeline.formats.saved_answers import SavedAnswers, read_answers
 from cord_pipeline.formats.trees import leaf_text
-from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, input_paths_of
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 
 _SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 
@@ -49,14 +50,21 @@ def passed_over(source: Path) -> list[Path]:
 
 
 def saved_answers(
-    documents: Sequence[Document], path: Path, input_path: str | None, encoding: str | None
-) -> tuple[list[Document], list[Prediction]]:
-    """The documents of one input path, and an answer for each."""
-    predictions = read_predictions(path, encoding=encoding)
+    documents: Sequence[Document],
+    path: Path,
+    input_path: str | None,
+    encoding: str | None,
+    options: ReadingOptions = AS_FOUND,
+    keys: LabelKeys | None = None,
+) -> SavedAnswers:
+    """Return the documents of one input path, and an answer for each. `keys` find a wrapped one."""
+    predictions, notes = read_answers(path, keys or LabelKeys({}), options, encoding)
     named = {prediction.input_path for prediction in predictions} - {DEFAULT_PATH}
     chosen = input_path or choose_input_path(documents, sorted(named))
     own = [each for each in predictions if each.input_path in (chosen, DEFAULT_PATH)]
-    return answered_paths(on_input_path(documents, chosen), own, str(path), chosen)
+    unknown: list[DocumentKey] | None = [] if options.ignore_unknown else None
+    answered = answered_paths(on_input_path(documents, chosen), own, str(path), chosen, unknown)
+    return SavedAnswers(*answered, tuple(notes))
 
 
 def choose_input_path(documents: Sequence[Document], offered: Sequence[str]) -> str:

@@ -6,15 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import Tree
-
-_IGNORED_IN_KEYS = re.compile(r"[\s_-]+")
-
-
-def fold_key(key: str) -> str:
-    """Writes `Total Price`, `total_price` and `totalPrice` the same."""
-    return _IGNORED_IN_KEYS.sub("", key).casefold()
 
 
 class Keys:

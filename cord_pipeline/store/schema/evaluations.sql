@@ -18,6 +18,7 @@ CREATE TABLE evaluations (
     run_seconds DOUBLE, -- Wall time in the runner, summed over resumes.
     run_documents INTEGER NOT NULL, -- Answers that arrived in that time.
     carried_over INTEGER NOT NULL, -- Answers taken from an earlier version.
+    reading_options JSON, -- How saved outputs were read: answer_key, id_key, map, ignore_unknown.
     PRIMARY KEY (version, system, evaluation)
 );
 

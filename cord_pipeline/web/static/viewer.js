@@ -48,13 +48,16 @@ export function createViewer(root, onPick = () => {}) {
 
   function drawBox(region) {
     const [left, top, right, bottom] = region.box;
+    // Extraction services give a box in shares of the page.
+    const inShares = Math.max(right, bottom) <= 1;
+    const [pageWidth, pageHeight] = inShares ? [1, 1] : [image.naturalWidth, image.naturalHeight];
     const box = document.createElement("div");
     box.className = region === chosen ? "viewer-box chosen" : "viewer-box";
     Object.assign(box.style, {
-      left: `${(100 * left) / image.naturalWidth}%`,
-      top: `${(100 * top) / image.naturalHeight}%`,
-      width: `${(100 * (right - left)) / image.naturalWidth}%`,
-      height: `${(100 * (bottom - top)) / image.naturalHeight}%`,
+      left: `${(100 * left) / pageWidth}%`,
+      top: `${(100 * top) / pageHeight}%`,
+      width: `${(100 * (right - left)) / pageWidth}%`,
+      height: `${(100 * (bottom - top)) / pageHeight}%`,
     });
     box.addEventListener("click", () => onPick(region));
     return box;

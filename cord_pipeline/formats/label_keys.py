@@ -1,0 +1,72 @@
+"""The keys that the labels ask for, as the readers of answers need to know them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.keys import fold_key
+from cord_pipeline.model.tree import Tree
+
+Steps = tuple[str, ...]
+"""A key as its names from the top: (`menu`, `nm`)."""
+
+
+@dataclass(frozen=True)
+class LabelKeys:
+    """All keys here are dotted and folded."""
+
+    leaves: Mapping[str, Steps]  # to the labels' own spelling
+    rows: frozenset[str] = frozenset()  # those that hold several objects in some document
+
+    @classmethod
+    def of_documents(cls, documents: Iterable[Document]) -> "LabelKeys":
+        leaves: dict[Steps, None] = {}
+        rows: set[Steps] = set()
+
+        def collect(tree: Tree, parent: Steps) -> None:
+            for name, items in tree.items():
+                for item in items:
+                    if isinstance(item, str):
+                        leaves[(*parent, name)] = None
+                    else:
+                        collect(item, (*parent, name))
+                        if len(items) > 1:
+                            rows.add((*parent, name))
+
+        for document in documents:
+            collect(document.labels, ())
+            leaves |= dict.fromkeys(tuple(key.split(".")) for key in sorted(document.empty_keys))
+        return cls({_folded(steps): steps for steps in leaves}, frozenset(map(_folded, rows)))
+
+    @classmethod
+    def of_task(cls, keys: Iterable[str]) -> "LabelKeys":
+        """Read the keys that a system is told, in which `menu[].nm` marks `menu` as rows."""
+        leaves, rows = {}, set()
+        for key in keys:
+            steps = tuple(key.replace("[]", "").split("."))
+            leaves[_folded(steps)] = steps
+            marked = re.finditer(r"\[\]\.", key)
+            rows |= {fold_key(key[: mark.start()].replace("[]", "")) for mark in marked}
+        return cls(leaves, frozenset(rows))
+
+    @cached_property
+    def branches(self) -> frozenset[str]:
+        """The keys that hold objects."""
+        return frozenset(
+            _folded(steps[:end]) for steps in self.leaves.values() for end in range(1, len(steps))
+        )
+
+    @cached_property
+    def wrapper(self) -> str | None:
+        """The one key that holds all of the labels' others, if there is one."""
+        tops = {steps[0] if len(steps) > 1 else None for steps in self.leaves.values()}
+        return tops.pop() if len(tops) == 1 else None
+
+    def has(self, key: str) -> bool:
+        return fold_key(key) in self.leaves or fold_key(key) in self.branches
+
+
+def _folded(steps: Steps) -> str:
+    return fold_key(".".join(steps))
