@@ -128,8 +128,8 @@ def _all_sections(comparison: "Comparison") -> Iterator[Section]:
         under = "" if protocol == comparison.signature.protocol else f", under {protocol}"
         findings = [finding for finding in gate.findings if finding.protocol == protocol]
         rows, rest = _finding_rows([f for f in findings if f.part == "slice" and not f.earlier])
-        columns = ("slice", "docs", *names, *tested)
-        yield Section(f"Slices{under}", columns, rows, range(1, 6), rest, True)
+        of_slices = ("slice", "docs", *names, *tested)
+        yield Section(f"Slices{under}", of_slices, rows, range(1, 6), rest, True)
 
         in_baseline = {(f.part, f.name): f.contrast.before or 0 for f in findings if not f.earlier}
         higher = [

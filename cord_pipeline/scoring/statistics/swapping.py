@@ -64,4 +64,5 @@ def _bounded_p(changes: Sequence[Gains], observed: NDArray[np.float64]) -> NDArr
     reach = np.sort([np.abs(change.amounts).sum() for change in changes])
     rivals = len(reach) - np.searchsorted(reach, observed - _TIE)
     tails = np.array([math.erfc(size / math.sqrt(2)) / 2 for size in observed])
-    return np.minimum(1, rivals * _TAIL_FACTOR * tails)
+    bounded: NDArray[np.float64] = np.minimum(1, rivals * _TAIL_FACTOR * tails)
+    return bounded
