@@ -42,9 +42,21 @@ def named_weights(code: Iterable[Path], arguments: Iterable[str], folder: Path) 
 
 
 def _texts(file: Path) -> Iterator[str]:
-    """Yield a Python file's string literals, or the words of another script."""
+    """Yield a Python file's strings and paths, or the words of another script."""
     if nodes := list(python_nodes(file)):
-        constants = (node.value for node in nodes if isinstance(node, ast.Constant))
-        yield from {text for text in constants if isinstance(text, str) and text.isprintable()}
+        texts = ("/".join(_path_parts(node)) for node in nodes)
+        yield from {text for text in texts if text.isprintable()}
     elif file.stat().st_size <= _MAX_SCRIPT_BYTES:
         yield from set(_WORD.findall(file.read_text("utf-8", errors="replace")))
+
+
+def _path_parts(node: ast.AST) -> list[str]:
+    """Return the strings of `"a"`, `HERE / "a" / "b"` or `join(HERE, "a", "b")`."""
+    match node:
+        case ast.Constant(str(text)):
+            return [text]
+        case ast.BinOp(left, ast.Div(), right):
+            return _path_parts(left) + _path_parts(right)
+        case ast.Call(args=arguments):
+            return [part for argument in arguments for part in _path_parts(argument)]
+    return []

@@ -181,3 +181,32 @@ def test_a_key_that_the_service_echoes_reaches_no_answer_and_no_error(tmp_path):
     answers, _ = run(tmp_path, lambda sent: replies[sent.document], replies, api_key_env="MINE")
     assert answers["escaped"].tree == {"total": ["[redacted]"]}
     assert KEY[:5] not in repr(answers)
+
+
+def test_a_few_429s_in_a_row_are_waited_out_to_the_millisecond(tmp_path):
+    replies = [Reply("", 429, {"retry-after-ms": "50", "Retry-After": "3600"})] * 6
+    answers, requests = run(tmp_path, lambda sent: replies.pop() if replies else echo(sent), "ab")
+    assert {answer.status for answer in answers.values()} == {"answered"}
+    assert requests[6].at - requests[0].at >= 6 * 0.05
+
+
+@pytest.mark.parametrize(
+    ("encoding", "named"), [("utf-8", "ISO-8859-1"), ("utf-8", "nonsense"), ("euc-kr", "euc-kr")]
+)
+def test_json_is_utf_8_whatever_the_header_says_unless_it_cannot_be(tmp_path, encoding, named):
+    headers = {"Content-Type": f"application/json; charset={named}"}
+    reply = Reply('{"total": "4,500원"}'.encode(encoding), headers=headers)
+    assert run(tmp_path, lambda _: reply, "a")[0]["a"].tree == {"total": ["4,500원"]}
+
+
+@pytest.mark.parametrize(
+    ("reply", "err"),
+    [
+        ({"error": {"message": "no page"}, "id": "7"}, "The reply is an error: no page"),
+        ({"total": "1", "errors": ["low confidence"]}, None),
+        ({"error": None}, None),
+        ("<!-- a --> <HTML><p>Sign in {}</p>", "The reply is a web page: Sign in {}"),
+    ],
+)
+def test_an_error_in_place_of_the_fields_is_a_failure(tmp_path, reply, err):
+    assert run(tmp_path, lambda _: reply, "a", stop_after=0)[0]["a"].err == err

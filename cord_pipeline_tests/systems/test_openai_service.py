@@ -5,8 +5,11 @@ from PIL import Image
 
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.versions import Evaluation, Prices
 from cord_pipeline.systems import attempts
 from cord_pipeline.systems.interface import SystemUnavailable
+from cord_pipeline.systems.openai_service import account_headers
+from cord_pipeline.systems.speed import measure_speed
 from cord_pipeline.systems.tasks import make_tasks
 from cord_pipeline_tests.systems.loopback import Reply, closed_port, serving
 from cord_pipeline_tests.systems.rigs import KEY, answers_of, configure
@@ -121,3 +124,65 @@ def test_a_wrong_key_model_or_format_stops_the_run(ask, status, said, shown):
 def test_an_unreachable_endpoint_stops_the_run(ask):
     with closed_port() as port, pytest.raises(SystemUnavailable, match="cannot be reached"):
         ask(f"http://127.0.0.1:{port}")
+
+
+def test_a_query_in_the_address_stays_a_query(tmp_path):
+    Image.new("RGB", (30, 20)).save(tmp_path / "a.png")
+    tasks = make_tasks([Document("a", {"total": ["1"]}, source=tmp_path / "a.png")], RunConfig())
+    with serving(lambda _: completion("{}")) as service:
+        url = f"{service.url}/openai/deployments/d/?api-version=2024-10-21"
+        answers_of(configure(tmp_path, kind="openai", base_url=url, model="m"), tasks)
+    path = "/openai/deployments/d/chat/completions?api-version=2024-10-21"
+    assert service.requests[0].path == path
+
+
+def test_the_headers_of_an_openai_account_go_to_openai_alone(ask, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-private")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "proj-private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: a:private\nAuthorization: private")
+    with serving(lambda _: completion("{}")) as service:
+        ask(service.url)
+    assert "private" not in str(service.requests[0].headers)
+    assert account_headers("https://api.openai.com/v1") == {
+        "OpenAI-Organization": "org-private",
+        "OpenAI-Project": "proj-private",
+        "X-Team": "a:private",
+    }
+    for other in ("http://api.openai.com", "https://api.openai.com.test", "https://x.test/v1"):
+        assert account_headers(other) == {}
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {  # reasoning is part of the completion
+            "completion_tokens": 500,
+            "completion_tokens_details": {"reasoning_tokens": 460},
+            "prompt_tokens_details": {"cached_tokens": 800},
+        },
+        {"completion_tokens": 40, "prompt_cache_hit_tokens": 800},  # it is only in the total
+    ],
+)
+def test_the_cost_has_reasoning_once_and_cached_tokens_at_their_price(ask, usage):
+    reply = completion("{}") | {"usage": {"prompt_tokens": 1000, "total_tokens": 1500, **usage}}
+    with serving(lambda _: reply) as service:
+        answers = ask(service.url)
+
+    def cost(*prices):
+        evaluation = Evaluation(
+            "v", "s", 1, ("default",), "openai", "", None, prices=Prices(*prices)
+        )
+        return measure_speed(evaluation, answers).cost_per_1000
+
+    assert cost(None, 2, 10, 0.5) == pytest.approx((200 * 2 + 800 * 0.5 + 500 * 10) / 1000)
+    assert cost(None, 2, 10) == pytest.approx((1000 * 2 + 500 * 10) / 1000)
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "advice"), [(0, "max_tokens"), (40, "max_completion_tokens")]
+)
+def test_the_advice_for_a_cut_off_answer_fits_the_model(ask, reasoning, advice):
+    reply = completion("", "length")
+    reply["usage"]["completion_tokens_details"] = {"reasoning_tokens": reasoning}
+    with serving(lambda _: reply) as service, pytest.raises(SystemUnavailable, match=advice):
+        ask(service.url)
