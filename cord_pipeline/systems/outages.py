@@ -40,7 +40,7 @@ class Grade(IntEnum):
 class _Suspect:
     outcome: Outcome
     arrived: int
-    alone: bool = True  # the outcomes before and after it were good
+    alone: bool  # the outcomes before and after it were good
     more_attempts: int = 0
 
 
@@ -98,6 +98,7 @@ class OutageWatch:
         while waiting and self._in_a_row < limit:
             for outcome in self._ask(feed()):
                 task, started = self._sent[outcome.prediction.key]
+                was_steady = self._steady
                 if self._weigh(task, outcome):
                     self._in_a_row, limit = 0, self._system.stop_after
                     yield outcome.prediction
@@ -106,7 +107,7 @@ class OutageWatch:
                     continue
                 if self._in_a_row:
                     self._suspects[-1].alone = False
-                self._suspects.append(_Suspect(outcome, next(self._clock), not self._in_a_row))
+                self._suspects.append(_Suspect(outcome, next(self._clock), alone=was_steady))
                 self._in_a_row += 1
 
     def _settle(self, worked_at: int, *, steady: bool) -> Iterator[Prediction]:
@@ -167,8 +168,8 @@ class OutageWatch:
                 break
         raise self._stop(
             suspect,
-            f"That was {suspect.outcome.prediction.id}. Then {task.id}, which had worked, failed "
-            "too, so this is an outage.",
+            f"Document {suspect.outcome.prediction.id} failed like this. Then {task.id}, which "
+            "had worked, failed too, so this is an outage.",
         )
 
     def _weigh(self, task: Task, outcome: Outcome) -> bool:
