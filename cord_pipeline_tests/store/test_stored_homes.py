@@ -5,8 +5,10 @@ import tarfile
 
 import pytest
 
+from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline_tests.review.queues import act
 from cord_pipeline_tests.store.storing import STORED, all_rows
 
 
@@ -65,6 +67,17 @@ def test_its_version_and_evaluations_are_known_again_and_still_verify(
     assert json.loads(cli("evaluate", "shop-v1", "new", "--json").stdout)["evaluation"] == 1
     compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
     assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
+
+
+def test_its_reviews_give_the_same_correction_rate(home, stored_rows):
+    act(home, 1, "undo")  # so that the outcomes are worked out anew from the stored steps
+    act(home, 1, "finish")
+    store_correction_rates(home)
+    counted, stored = (
+        sorted(repr(row) for row in rows["correction_rate"] if row["dimension"] != "week")
+        for rows in (all_rows(home), stored_rows)
+    )
+    assert counted == stored != []
 
 
 def test_its_killed_run_resumes_and_its_corrections_export(home, stored_rows, cli, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.review.fields import fields_tree
+from cord_pipeline.store.database import writing
 from cord_pipeline_tests.review.queues import RECEIPT, act, queued, review_of, serving
 from cord_pipeline_tests.web.screens import (
     chosen,
@@ -104,9 +105,10 @@ def test_two_changes_to_a_document_finished_meanwhile_are_both_applied(home, vis
     expect(question(page)).to_have_count(2)
     press(page, "m", "m")
     assert [item["nm"] for item in saved_tree(home, page)["menu"]] == ["Chai", "Tart"]
-    press(page, "o")
-    saved_tree(home, page)
-    assert steps(home) == ["Bo finish", "Ann edit", "Ann edit", "Ann reopen"]
+    assert review_of(home, 1).document.state == "finished"
+    press(page, "o", "u")
+    assert [item["nm"] for item in saved_tree(home, page)["menu"]] == ["Chai", "Pie"]
+    assert review_of(home, 1).document.state == "started"
 
 
 def test_an_edit_of_four_steps_ago_is_shown_and_later_typing_joins_its_question(home, visit, relay):
@@ -181,6 +183,18 @@ def test_a_server_that_hangs_is_reported(home, visit, relay):
     expect(page.locator("#connection")).to_contain_text("does not answer")
     relay.release.set()
     assert saved_tree(home, page)["menu"][0]["nm"] == "Chai"
+
+
+def test_a_change_to_a_document_that_is_gone_is_shown_until_it_is_discarded(home, visit):
+    page = visit("/documents/1")
+    with writing(home) as db:
+        db.execute("DELETE FROM review_documents")
+    retype(page, "Chai")
+    expect(question(page)).to_contain_text("no document 1")
+    page.reload()
+    expect(question(page).locator("b")).to_have_text("Chai")
+    press(page, "x")
+    expect(question(page)).to_have_count(0)
 
 
 def test_a_refused_key_is_edited(home, visit):

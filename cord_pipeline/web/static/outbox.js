@@ -59,6 +59,7 @@ async function sendAll() {
       continue;
     }
     const { view, outcome = "refused", error, message = error, differences = [] } = answer.body;
+    sessionStorage.answeredAt = Date.now();
     if (outcome === "saved") forget(change);
     else store(Object.assign(change, { receipt: { outcome, message, differences } }));
     // Apart from this loop, so that a fault in a page cannot stop the sending.
@@ -125,6 +126,9 @@ outbox.watch(leaveIfDue);
 addEventListener("beforeunload", (event) => outbox.waiting().length && isServerAway() && event.preventDefault());
 // A page that the browser brings back would show the document as it once was.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
+// So could one that the server drew while the page before it was still saving.
+if (sessionStorage.answeredAt > performance.timeOrigin) location.reload();
+delete sessionStorage.answeredAt;
 drawStatus();
 sendAll();
 adoptOrphans().then(sendAll);

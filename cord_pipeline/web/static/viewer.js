@@ -10,7 +10,8 @@ export function createViewer(root, onPick = () => {}) {
   const pages = Number(root.dataset.pages);
   let page = -1;
   let turns = 0;
-  let zoom = sessionStorage.getItem("fit") ?? "page"; // "page", "width" or a scale
+  // "page", "width" or a scale. A whole page is too small to read on a phone.
+  let zoom = sessionStorage.getItem("fit") ?? (matchMedia("(max-width: 640px)").matches ? "width" : "page");
   let scale = 1;
   let regions = [];
   let chosen = null;

@@ -91,6 +91,19 @@ def test_undo_passes_over_anothers_steps_and_leaves_their_text(home):
     assert tree_of(act(home, 1, "undo")) == expected
 
 
+def test_an_undo_of_format_1_takes_back_the_last_step_that_stood_whoever_made_it(home):
+    steps = [("edit", 0, "A"), ("edit", 0, "B"), ("delete", 2, None), *[("undo", None, None)] * 2]
+    rows = [
+        {"action": action, "field": field, "value": value, "revision": n, "reviewer": f"R{n}"}
+        for n, (action, field, value) in enumerate(steps, 1)
+    ]
+    with writing(home) as db:
+        shared = {"document": 1, "position": 0, "made_at": "2026-01-01"}
+        db.insert("corrections", [row | shared for row in rows])
+    assert tree_of(review_of(home, 1))["menu"] == [TEA | {"nm": "A"}, PIE]
+    assert tree_of(act(home, 1, "undo", reviewer="R1")) == RECEIPT
+
+
 def test_a_field_added_later_joins_no_line_item_that_was_undone(home):
     act(home, 1, "add", 2, values={"menu.nm": "Jam"}, new_line_item=True)
     act(home, 1, "undo")

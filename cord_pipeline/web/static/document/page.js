@@ -31,8 +31,13 @@ const isDoubtful = (row) => row.badge && row.badge !== "ok" && !row.checked;
 const hint = (text) => tell(part("#trouble"), text);
 
 const viewer = createViewer(part(".viewer"), (region) => select(rows().find((row) => row.region === region)));
-const page = { save, ask: (form) => ask(form, add), isFinished: () => Boolean(shown.finish) };
+const page = { save, nameOf, ask: (form) => ask(form, add), isFinished: () => Boolean(shown.finish) };
 const questions = createQuestions(address, (question) => describeQuestion(question, page), draw);
+
+function nameOf({ id, key }) {
+  const group = groupOf({ id });
+  return group?.name ? `${group.title}: ${key.slice(group.name.length + 1)}` : key;
+}
 
 function save(content) {
   hint("");
@@ -61,7 +66,7 @@ function draw() {
   questions.draw();
   // Drawing again under an open editor would cut an input method's composition short.
   if (editor) return;
-  list.replaceChildren(...drawGroups(shown.groups, whileOpen((group) => change("delete", group.rows))));
+  list.replaceChildren(...drawGroups(shown.groups, whileOpen(deleteLineItem)));
   select(current());
 }
 
@@ -94,6 +99,11 @@ const asSeen = (row) => ({ id: row.id, key: row.key, seen: row.text });
 function change(action, chosen = []) {
   const fields = chosen.filter((row) => row.text !== null).map(asSeen);
   if (fields.length) save({ action, fields });
+}
+
+function deleteLineItem(group) {
+  closeEditor(false);
+  change("delete", group.rows);
 }
 
 function add({ values, beside, isLineItem, question, seen }) {
@@ -156,7 +166,9 @@ function askToAdd(isLineItem) {
 }
 
 function undo() {
-  const step = shown.steps.findLast(({ stands, reviewer }) => stands && (reviewer ?? knownReviewer()) === knownReviewer());
+  const mine = shown.steps.filter(({ stands, reviewer }) => stands && (reviewer ?? knownReviewer()) === knownReviewer());
+  // Reopening is passed over, since it is the way to the steps before it.
+  const step = mine.findLast((step) => step.fields.length || step === shown.finish);
   if (!step) return hint("You have no step to undo here.");
   if (shown.finish && step.fields.length) return hint("This document is finished. Reopen it (O) to change it.");
   const touches = (other) => other.fields.some(({ id }) => step.fields.some((field) => field.id === id));
@@ -207,7 +219,7 @@ bindKeys({
   Enter: actions.edit,
   d: actions.delete,
   Delete: actions.delete,
-  "Shift+d": whileOpen(() => groupOf(current())?.name && change("delete", groupOf(current()).rows)),
+  "Shift+d": whileOpen(() => groupOf(current())?.name && deleteLineItem(groupOf(current()))),
   i: actions.addField,
   l: actions.addLineItem,
   u: actions.undo,

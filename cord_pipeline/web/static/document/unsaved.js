@@ -21,12 +21,12 @@ export function mergeQuestions(address) {
 
 const mineOf = ({ content }, field) => (content.action === "accept" ? field.seen : field.text);
 
-// `page` has save(content), ask(form) and isFinished().
+// `page` has save(content), nameOf(field), ask(form) and isFinished().
 export function describeQuestion(question, page) {
   const { content, receipt } = question;
   const differenceOf = (field) => receipt.differences.find(({ sent_id: id }) => id === field.id);
   const fields = content.fields ?? [];
-  const lines = fields.map((field) => ({ name: field.key, mine: mineOf(question, field), difference: differenceOf(field) }));
+  const lines = fields.map((field) => ({ name: page.nameOf(field), mine: mineOf(question, field), difference: differenceOf(field) }));
   const resend = (more) => page.save({ ...content, ...more, confirmed: page.isFinished() });
 
   if (content.action === "finish") return { label: "Finish anyway", apply: () => page.save({ ...content, confirmed: true }) };
