@@ -26,6 +26,7 @@ class KeyRule:
     similarity: float | None = None  # texts this alike, or more, are equal
     accept: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # readings, by label
     usual_separator: Separator | None = None  # as the key's labels show it; a document's come first
+    three_decimals: bool | None = None  # some of its labels, such as `0.125`, are sure to have them
 
     def __post_init__(self) -> None:
         if self.tolerance is not None and self.tolerance < 0:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.scores import Summary, Total
+from cord_pipeline.model.scores import SUPERSEDED, Summary, Total
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.registry import find_protocol, judging_protocol
 from cord_pipeline.store.audit_views import PlacedDocument, misread_counts
 from cord_pipeline.store.audits import AuditMark, add_mark, load_marks
 from cord_pipeline.store.changes import ConflictError, Difference
@@ -47,17 +47,19 @@ class Audit:
     @property
     def judging(self) -> list[Total]:
         """Of the protocols that judge single values."""
-        return [total for total in self.summary.totals if find_protocol(total.protocol).judge]
+        current = (total for total in self.summary.totals if total.protocol not in SUPERSEDED)
+        return [total for total in current if find_protocol(total.protocol).judge]
 
     def shown_total(self, protocol: str | None) -> Total:
-        """The asked protocol's, else the headline's, else the first that judges values."""
+        """The asked protocol's, else that of the one that judges values by default."""
         known = {total.name: total for total in self.judging}
         if protocol and protocol not in known:
             raise InputError(
                 f"No values were judged under '{protocol}'. {suggest(protocol, known)}"
             )
         lead = self.summary.lead
-        return known.get(protocol or lead.name) or next(iter(known.values()), lead)
+        judge = judging_protocol([total.protocol for total in self.judging], lead.protocol)
+        return known[protocol] if protocol else self.summary.total(judge or "") or lead
 
 
 def open_audit(db: Database, version_name: str, system: str, input_path: str) -> Audit:

@@ -15,6 +15,7 @@ from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.places import moves_others, places, with_texts
 from cord_pipeline.review.corrections import typed_text
+from cord_pipeline.scoring.defaults import inherited_config
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.audit_views import PlacedDocument
 from cord_pipeline.store.changes import ConflictError, Difference
@@ -132,17 +133,18 @@ def freeze_mends(home: Home, version_name: str, base: str, digest: str) -> Froze
     if plan.digest != digest:
         raise InputError("The accepted mends changed meanwhile. Reload the page, and look again.")
     texts, keys = _texts_by_document(plan.waiting), audited.scoring.kinds
+    frozen = intact_documents(home, latest)
     documents = [
         replace(each, labels=with_texts(each.labels, keys, texts.get(each.key, {})))
-        for each in intact_documents(home, latest)
+        for each in frozen
     ]
     mended = f"with {counted(len(plan.waiting), 'label')} mended in an audit"
     selection = f"{latest.name} ({latest.provenance.selection}), {mended}"
     provenance = replace(latest.provenance, selection=selection)
     # A key whose last label was removed has no kind any more.
     left = {value.key for each in documents for value in tree_values(each.labels)}
-    kinds = {key: kind for key, kind in latest.scoring.kinds.items() if key in left}
-    scoring = replace(latest.scoring, kinds=kinds)
+    scoring = inherited_config(latest.scoring, frozen)
+    scoring = replace(scoring, kinds={k: kind for k, kind in scoring.kinds.items() if k in left})
     return freeze(home, latest.benchmark, documents, provenance, scoring, latest.run)
 
 

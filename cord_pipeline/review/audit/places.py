@@ -1,8 +1,11 @@
 """The places of a document's labels. An empty text is a label that is absent."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 
-from cord_pipeline.model.tree import Tree, Value, tree_values
+from cord_pipeline.model.tree import BareRows, Number, Tree, Value, tree_values
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
 def places(labels: Tree, keys: Collection[str]) -> list[Value]:
@@ -13,7 +16,22 @@ def places(labels: Tree, keys: Collection[str]) -> list[Value]:
 def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> Tree:
     """The same labels, with other texts at these paths."""
     blanked = _with_blanks(labels, keys)
-    return _refilled(blanked, (texts.get(each.path, each.text) for each in tree_values(blanked)))
+    new = (_typed_like(each.text, texts.get(each.path, each.text)) for each in tree_values(blanked))
+    if not isinstance(labels, BareRows):
+        return _refilled(blanked, new)
+    filled: Tree = {}
+    row_numbers: dict[str, list[int]] = {}
+    for name, items in blanked.items():
+        for item, row in zip(items, labels.row_numbers.get(name, [0]), strict=True):
+            for kept in _refilled({name: [item]}, new).get(name, ()):
+                filled.setdefault(name, []).append(kept)
+                row_numbers.setdefault(name, []).append(row)
+    return BareRows(filled, row_numbers) if filled else filled
+
+
+def _typed_like(label: str, text: str) -> str:
+    """A number that is mended to another number stays one."""
+    return Number(text) if isinstance(label, Number) and _NUMBER.fullmatch(text) else text
 
 
 def moves_others(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> bool:

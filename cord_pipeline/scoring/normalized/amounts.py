@@ -53,6 +53,7 @@ def read_amount(text: str, decimal_separator: Separator | None = None) -> Amount
     return _read(text, decimal_separator)
 
 
+@lru_cache(maxsize=1 << 14, typed=True)
 def amount_marks(text: str) -> Marks:
     """Tells how an amount uses points and commas."""
     _, written, exponent, _ = _split(text) or ("",) * 4
@@ -62,6 +63,7 @@ def amount_marks(text: str) -> Marks:
     return marks
 
 
+@lru_cache(maxsize=1 << 14)
 def magnitude(value: Decimal) -> Decimal:
     """Drops the sign and a float's noise. Whole digits and cents are never rounded away."""
     places = max(2, SIGNIFICANT_DIGITS - 1 - value.adjusted())

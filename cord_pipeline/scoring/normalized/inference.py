@@ -51,7 +51,11 @@ def _rule(key: str, texts: Texts, config: ScoringConfig) -> KeyRule:
         return replace(rule, day_order=_day_order(labels))
     if kind == "amount" and not (rule.decimal_separator or config.decimal_separator):
         usual = rule.usual_separator or favourite(separator_votes(labels) or {})
-        return replace(rule, usual_separator=usual)
+        marks = (amount_marks(text) for text, _ in labels if usual)
+        is_fine = any(m.decimal == usual and len(m.last_digits) >= 3 for m in marks)
+        return replace(
+            rule, usual_separator=usual, three_decimals=rule.three_decimals or is_fine or None
+        )
     return rule
 
 
@@ -121,6 +125,12 @@ def _votes_for(mark: Separator, tally: Mapping[Marks, int], is_in_doubt: bool) -
         elif marks.unsure == mark and marks.last_digits.endswith("00"):
             votes -= times
     return votes
+
+
+def are_round_thousands(amounts: Iterable[str]) -> bool:
+    """Tells a receipt of `121.000` and `29.500` from the dollar receipts under the same keys."""
+    marks = map(amount_marks, amounts)
+    return sum(bool(m.unsure) and m.last_digits.endswith("00") for m in marks) >= 2
 
 
 def favourite(votes: Mapping[Separator, int]) -> Separator | None:

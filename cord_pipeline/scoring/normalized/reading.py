@@ -15,7 +15,11 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import Number, Tree, tree_values, untyped_tree
 from cord_pipeline.scoring.normalized.amounts import Amount, distance, magnitude, read_amount
 from cord_pipeline.scoring.normalized.dates import read_date
-from cord_pipeline.scoring.normalized.inference import favourite, separator_votes
+from cord_pipeline.scoring.normalized.inference import (
+    are_round_thousands,
+    favourite,
+    separator_votes,
+)
 from cord_pipeline.scoring.normalized.keys import absent_texts, keys_of
 
 _TYPOGRAPHY = str.maketrans(
@@ -91,14 +95,21 @@ class ValueReader:
         rule = self.rule(key)
         if declared := rule.decimal_separator or self._config.decimal_separator:
             return declared, "the config"
-        if self._votes is not None:
-            return favourite(self._votes), "the document's other labels"
+        if self._votes is not None or (self._is_round and not rule.three_decimals):
+            return favourite(self._votes or {}), "the document's other labels"
         return rule.usual_separator, "the key's labels" if rule.usual_separator else "default"
 
     @cached_property
     def _votes(self) -> dict[Separator, int] | None:
-        values = tree_values(self.labels)
-        return separator_votes((v.text, 1) for v in values if self.rule(v.key).kind == "amount")
+        return separator_votes((text, 1) for text in self._amounts)
+
+    @cached_property
+    def _is_round(self) -> bool:
+        return are_round_thousands(self._amounts)
+
+    @cached_property
+    def _amounts(self) -> list[str]:
+        return [v.text for v in tree_values(self.labels) if self.rule(v.key).kind == "amount"]
 
     def read(self, text: str, key: str) -> Reading:
         """Reads a value as its key's kind, or else as text."""

@@ -1,5 +1,8 @@
 import unicodedata
 
+from cord_pipeline.formats.trees import read_tree
+from cord_pipeline.model.tree import tree_types
+from cord_pipeline.review.audit.places import with_texts
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.mends import Mend, add_mend
 from cord_pipeline.store.tables import now
@@ -137,3 +140,10 @@ def test_a_label_is_added_under_a_group_that_the_document_lacks(home, client):
     freeze_next(client).raise_for_status()
     assert labels_of(home, "shop-v2") == [{**receipt(), "menu": [with_lid, pie]}] * 2
     assert ["in shop-v2" in row for row in table(client, LABELS)] == [True, True]
+
+
+def test_a_mend_keeps_typed_numbers_and_the_rows_of_a_bare_array():
+    labels = read_tree([{"name": "Tea"}, {"name": "Oil", "litres": 1.659}, {"name": "Pie"}])
+    mended = with_texts(labels, ["name", "litres"], {"litres": "1.759", "name[2]": ""})
+    assert mended == {"name": ["Tea", "Oil"], "litres": ["1.759"]}
+    assert tree_types(mended) == {"numbers": ["litres"], "rows": {"name": [0, 1], "litres": [1]}}
