@@ -48,5 +48,5 @@ $(VENV)/.demo: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[dev,ocr,fast,openai,dask,mlflow]'
+	$(PIP) --editable '.[dev,ocr,fast,dask,mlflow]'
 	touch $@ $(VENV)/.demo
