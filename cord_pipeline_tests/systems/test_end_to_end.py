@@ -125,15 +125,16 @@ def test_a_wrong_key_records_no_score_and_no_key_is_written_anywhere(
     home, cli, tmp_path, monkeypatch
 ):
     def respond(request):
-        sent, name = request.headers["Authorization"], request.parts["file"].get_filename()
+        sent, name = request.headers["Authorization"], request.path.removeprefix("/")
         calls[name] += 1
         if sent != f"Bearer {KEY}":
             return Reply(f"Unknown key: {sent}", 401)
-        return Reply(sent, 500) if name == "00.png" and calls[name] < 3 else {"total": sent}
+        return Reply(sent, 500) if name == "00" and calls[name] < 3 else {"total": sent}
 
     calls = Counter()
     with serving(respond) as service:
-        write_config(home.root, kind="http", url=service.url, api_key_env="MINE", retries=0)
+        url = service.url + "/{document_id}"
+        write_config(home.root, kind="http", url=url, api_key_env="MINE", retries=0)
         monkeypatch.setenv("MINE", KEY + "-old")
         runs = [cli(*EVALUATE, exits=2)]
         assert "401: Unknown key: Bearer [redacted]" in runs[0].stderr
@@ -141,7 +142,7 @@ def test_a_wrong_key_records_no_score_and_no_key_is_written_anywhere(
         monkeypatch.setenv("MINE", KEY)
         runs += [cli(*EVALUATE), cli("publish", "b-v1", "mine", "--out", tmp_path / "published")]
         runs += [cli(*EVALUATE, "--retry-failed")]
-    assert calls == {f"{name}.png": 1 for name in IDS} | {"00.png": 3}
+    assert calls == dict.fromkeys(IDS, 1) | {"00": 3}
 
     import duckdb  # the file is compressed, so its tables are searched as well as its bytes
 
