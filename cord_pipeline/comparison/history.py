@@ -6,10 +6,10 @@ from typing import Literal
 
 from cord_pipeline.comparison.ancestry import benchmark_evaluations, in_round_order
 from cord_pipeline.comparison.protocols import named_protocol
-from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
+from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions, ScoredRound
 from cord_pipeline.comparison.stored import Standing, StoredRounds
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, Signature, Total
+from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, Signature, Total, lead_protocol
 from cord_pipeline.model.versions import Evaluation, Speed, Version
 from cord_pipeline.scoring.registry import find_protocol
 from cord_pipeline.scoring.statistics.paired import ROUNDING
@@ -42,6 +42,7 @@ class HistoryRow:
     speed: Speed | None = None
     step: Step | None = None
     standing: Standing | None = None
+    fallback: Total | None = None  # its lead score, where the table's protocol does not apply
 
 
 @dataclass(frozen=True)
@@ -66,15 +67,23 @@ def load_history(
         raise InputError(f"There is no input path '{input_path}'. {suggest(input_path, paths)}")
     tables = []
     for version in versions:
-        headline = version.scoring.headline or NORMALIZED
-        chosen = find_protocol(asked or SUPERSEDED.get(headline, headline))
         ordered = in_round_order(evaluations[version.benchmark], version.name)
         for path in version.input_paths:
             if input_path in (None, path):
+                stored = StoredRounds(home, version, path)
+                usable = [stored.scored(found) for found in ordered if found.usable_on(path)]
+                chosen = find_protocol(asked or _table_protocol(version, usable))
                 signature = version.signature(chosen.id, path, chosen.averaging)
-                rounds = list(_rounds(home, version, ordered, signature, options))
+                rounds = list(_rounds(home, stored, ordered, signature, options))
                 tables.append(HistoryTable(signature, chosen.main, rounds))
     return tables
+
+
+def _table_protocol(version: Version, rounds: Sequence[ScoredRound]) -> str:
+    """Return the headline, or its fallback where it applies to no round."""
+    headline = version.scoring.headline or NORMALIZED
+    scored = [total.protocol for found in rounds for total in found.summary.totals]
+    return lead_protocol(headline, scored) if scored else SUPERSEDED.get(headline, headline)
 
 
 def _named_versions(versions: list[Version], name: str | None) -> list[Version]:
@@ -87,13 +96,12 @@ def _named_versions(versions: list[Version], name: str | None) -> list[Version]:
 
 def _rounds(
     home: Home,
-    version: Version,
+    stored: StoredRounds,
     ordered: Sequence[Evaluation],
     signature: Signature,
     options: GateOptions,
 ) -> Iterator[HistoryRow]:
     path = signature.input_path
-    stored = StoredRounds(home, version, path)
     ran = {evaluation.system for evaluation in ordered if path in evaluation.input_paths}
     latest = {evaluation.system: evaluation for evaluation in ordered}
     steps: dict[str, Step | None] = {}
@@ -112,7 +120,8 @@ def _rounds(
         total, standing = summary.total(signature.protocol), stored.standing(evaluation, options)
         step = steps[evaluation.name] = _step(standing, signature.protocol, steps)
         status: RoundStatus = "scored" if total else "not applicable"
-        yield HistoryRow(evaluation, status, total, unanswered, speed, step, standing)
+        fallback = None if total else summary.lead
+        yield HistoryRow(evaluation, status, total, unanswered, speed, step, standing, fallback)
 
 
 def _step(standing: Standing, protocol: str, steps: Mapping[str, Step | None]) -> Step | None:

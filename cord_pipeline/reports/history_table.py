@@ -36,6 +36,9 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
         else:
             console.print(f"No rounds yet. Run `{evaluate_command(signature.version, 'SYSTEM')}`.")
         for row in history.rounds:
+            if row.fallback:
+                score = f"{points(row.fallback.value)} under {row.fallback.protocol}"
+                console.print(Text(f"{row.evaluation.name} scores {score}."), soft_wrap=True)
             if row.standing and row.standing.error:
                 console.print(Text(row.standing.error, "red"), soft_wrap=True)
         console.print(Text(f"signature {signature}\n", "dim"), soft_wrap=True)

@@ -31,6 +31,15 @@ def test_rounds_show_their_change_trend_and_speed(cli, home):
     assert tables(cli, "--protocol", "containment")[0]["rounds"][-1]["score"] == 1
 
 
+def test_rounds_without_keys_are_shown_under_containment(cli, home):
+    version = frozen(home, "inv", RECORDS)
+    evaluated(home, version, "lines", keyless(RECORDS))
+    (table,) = tables(cli)
+    assert (table["protocol"], table["rounds"][0]["score"]) == ("containment/1", 1)
+    evaluated(home, version, "keyed", answers(RECORDS))
+    assert "lines@1 scores 100.0 under containment/1." in cli("history").stdout
+
+
 def test_each_version_and_input_path_has_its_own_table(cli, home):
     ocr, xml = (labels({"a": 2}, path) for path in ("ocr", "xml"))
     evaluated(home, frozen(home, "inv", ocr), "r1", answers(ocr))
