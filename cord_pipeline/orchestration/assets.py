@@ -56,11 +56,10 @@ class AnswersConfig(dg.Config):
     )
 
     def request(self) -> Request:
-        given = self.model_dump()
         options = parse_settings(
             ReadingOptions, self.reading_options, Path("config"), "reading_options"
         )
-        return Request(**given | {"reading_options": options})
+        return Request(**self.model_dump(exclude={"reading_options"}), reading_options=options)
 
 
 def table_asset(
