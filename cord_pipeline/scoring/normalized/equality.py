@@ -6,7 +6,7 @@ values share a `form`, and rows can be compared by counting forms.
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -37,29 +37,58 @@ def give_forms(labels: Sequence[Entry], predicted: Sequence[Entry], reader: Valu
             text, key = entry.value[:2]
             by_key[key][side].setdefault((text, isinstance(text, Number)), []).append(entry)
     for key, sides in by_key.items():
-        ours, theirs = (list(side.values()) for side in sides)
-        if len(ours) == 1 and sides[0].keys() == sides[1].keys():
-            equals = [frozenset([0])]
-        else:
-            equals = _find_equals(ours, theirs, key, reader)
-        owners = Counter(number for group in set(equals) for number in group)
-        forms: dict[int, Hashable] = {}
-        for entries, group in zip(ours, equals, strict=True):
-            is_loose = any(owners[number] > 1 for number in group)
-            form = Loose(-1, group) if is_loose else min(group, default="label")
-            forms |= {number: Loose(number) if is_loose else form for number in group}
-            for entry in entries:
-                entry.form = key, form
-        for number, entries in enumerate(theirs):
-            for entry in entries:
-                entry.form = key, forms.get(number, "prediction")
+        spellings = sides[0].keys() | sides[1].keys()
+        is_settled = len(spellings) == 1 or not (sides[0] and sides[1])
+        plain = {} if is_settled else _plain_forms(spellings, key, reader)
+        if plain is None:
+            _link_forms(list(sides[0].values()), list(sides[1].values()), key, reader)
+            continue
+        for side in sides:
+            for (text, _), entries in side.items():
+                for entry in entries:
+                    entry.form = key, plain.get(text)
+
+
+def _plain_forms(
+    spellings: Iterable[tuple[str, bool]], key: str, reader: ValueReader
+) -> dict[str, Hashable] | None:
+    """The usual case: each text has one meaning, and equals just those that share it."""
+    rule = reader.rule(key)
+    if rule.tolerance or rule.similarity or rule.accept:
+        return None
+    forms: dict[str, Hashable] = {}
+    marks = set()
+    for text, is_number in spellings:
+        if text in forms or (is_number and (rule.kind != "amount" or reader.lacks_types)):
+            return None
+        core, amount, minute, *_ = reader.read(text, key)
+        forms[text] = core, bool(amount and amount.value < 0)
+        if amount and (amount.side or amount.tax_class):
+            return None
+        marks.add(amount.unit if amount else minute)
+    return forms if len(marks - {None}) <= 1 else None  # one currency or time contradicts none
+
+
+def _link_forms(
+    labels: list[list[Entry]], predicted: list[list[Entry]], key: str, reader: ValueReader
+) -> None:
+    equals = _find_equals(labels, predicted, key, reader)
+    owners = Counter(number for group in set(equals) for number in group)
+    forms: dict[int, Hashable] = {}
+    for entries, group in zip(labels, equals, strict=True):
+        is_loose = any(owners[number] > 1 for number in group)
+        form = Loose(-1, group) if is_loose else min(group, default="label")
+        forms |= {number: Loose(number) if is_loose else form for number in group}
+        for entry in entries:
+            entry.form = key, form
+    for number, entries in enumerate(predicted):
+        for entry in entries:
+            entry.form = key, forms.get(number, "prediction")
 
 
 def _find_equals(
     labels: list[list[Entry]], predicted: list[list[Entry]], key: str, reader: ValueReader
 ) -> list[frozenset[int]]:
-    if not labels or not predicted:
-        return [frozenset()] * len(labels)
     rule = reader.rule(key)
     index = _Index(rule)
     for number, (entry, *_) in enumerate(predicted):

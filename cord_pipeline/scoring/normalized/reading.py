@@ -69,6 +69,7 @@ class ValueReader:
         self._schema = config.document_keys.get(document.id, {})
         self._rules: dict[str, KeyRule] = {}
         self.keys = keys_of(config, document.id)
+        self.lacks_types = config.label_types == UNKNOWN_TYPES
         self.absent = absent_texts(config)
 
     @cached_property
@@ -123,7 +124,7 @@ class ValueReader:
     def readings(self, text: str, key: str, *, is_label: bool) -> list[Reading]:
         """Lists all that a value can equal: its reading, a number's value, accepted readings."""
         rule, found = self.rule(key), [self.read(text, key)]
-        may_have_been_typed = is_label and self._config.label_types == UNKNOWN_TYPES
+        may_have_been_typed = is_label and self.lacks_types
         if isinstance(text, Number):
             if rule.kind != "amount" and (number := self.as_amount(text, key)):
                 # The code `4500` may have been written by a program as `4500.0`.
