@@ -27,7 +27,10 @@ from cord_pipeline.store.home import HOME_VARIABLE, Home
 from cord_pipeline_tests.review.queues import act
 
 CORD_PIPELINE = [sys.executable, "-m", "cord_pipeline"]
-CONFIG = '[systems.live]\nkind = "command"\ncommand = ["echo", "{\\"t\\": \\"1\\"}", "{document}"]'
+CONFIG = """[systems.live]
+kind = "command"
+command = ["echo", '{"total": {"total_price": "1"}}', "{document}"]
+"""
 QUERIES = [
     "SELECT version, fingerprint FROM versions",
     "SELECT version, idx, labels_hash, source_hash FROM documents",

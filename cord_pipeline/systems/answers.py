@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 
 from cord_pipeline.formats.answer_reader import read_answer
+from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import ErrorKind, Prediction
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.model.tree import Tree, tree_values
@@ -18,7 +18,6 @@ _MAX_MESSAGE = 1000
 _WEB_PAGE = re.compile(
     r"\s*(?:(?:<\?xml[^>]*>|<!--.*?-->)\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
-_ERROR_MEMBERS = ("error", "errors")
 
 
 def scrubber_for(system: System) -> Scrubber:
@@ -35,10 +34,7 @@ def to_prediction(
     if isinstance(answer, str) and _WEB_PAGE.match(answer):  # its scripts can look like JSON
         text = " ".join(re.sub(r"<[^<>]*>", " ", answer).split())
         return failure(task, "error", f"The reply is a web page: {text}")
-    prediction = scrub(read_answer(task.id, task.input_path, answer, task.keys, options))
-    if said := _error_in(prediction.tree or {}, task.keys):
-        return replace(prediction, tree=None, err=f"The reply is an error: {said}")
-    return prediction
+    return scrub(read_answer(task.id, task.input_path, answer, task.keys, options))
 
 
 def has_known_key(tree: Tree, keys: tuple[str, ...]) -> bool:
@@ -57,21 +53,10 @@ def safe_message(message: str, scrub: Scrubber) -> str:
     return text if len(text) <= _MAX_MESSAGE else f"{text[:half]} … {text[-half:]}"
 
 
-def _error_in(tree: Tree, keys: tuple[str, ...]) -> str:
-    """Return what a reply's `error` member says, unless there is an answer beside it."""
-    errors = {name: items for name, items in tree.items() if name in _ERROR_MEMBERS}
-    if not errors or any(re.split(r"[.\[]", key)[0] in errors for key in keys):
-        return ""
-    rest = {name: items for name, items in tree.items() if name not in errors}
-    if has_known_key(rest, keys) if keys else rest:
-        return ""
-    return "; ".join(v.text for v in tree_values(errors) if v.text.lower() not in ("false", "0"))
-
-
 @lru_cache(maxsize=16)
 def _known_names(keys: tuple[str, ...]) -> frozenset[str]:
     return frozenset(_last_names(keys))
 
 
 def _last_names(keys: Iterable[str]) -> Iterable[str]:
-    return (re.sub(r"[\W_]", "", key.rpartition(".")[2]).casefold() for key in keys)
+    return (fold_key(key.rpartition(".")[2].removesuffix("[]")) for key in keys)

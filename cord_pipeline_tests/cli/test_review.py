@@ -81,7 +81,7 @@ def test_a_document_without_an_answer_is_queued_and_takes_a_later_one(cli, home,
     assert len(review_of(home, 2).bases) == 5
 
 
-def test_a_configured_system_runs_once_on_each_document_and_failures_are_queued(cli, home, folder):
+def test_a_configured_system_is_not_run_again_and_its_failures_are_queued(cli, home, folder):
     home.root.mkdir()
     (home.root / "reader.py").write_text(READER)
     config = '[systems.mine]\nkind = "python"\nfunction = "reader:read"\nretries = 0'
@@ -89,7 +89,7 @@ def test_a_configured_system_runs_once_on_each_document_and_failures_are_queued(
     for _ in range(2):
         cli("review", "add", folder, "mine")
     assert queue(home) == [("a", "answered"), ("b", "failed")]
-    assert (home.root / "calls").read_text() == "ab"
+    assert (home.root / "calls").read_text() == "aba"  # `a` shows that it is no outage
 
 
 def test_home_may_be_given_before_add(cli, folder, tmp_path):

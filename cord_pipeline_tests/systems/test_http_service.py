@@ -202,7 +202,7 @@ def test_json_is_utf_8_whatever_the_header_says_unless_it_cannot_be(tmp_path, en
 @pytest.mark.parametrize(
     ("reply", "err"),
     [
-        ({"error": {"message": "no page"}, "id": "7"}, "The reply is an error: no page"),
+        ({"error": {"message": "no page"}, "id": "7"}, "no page"),
         ({"total": "1", "errors": ["low confidence"]}, None),
         ({"error": None}, None),
         ("<!-- a --> <HTML><p>Sign in {}</p>", "The reply is a web page: Sign in {}"),
