@@ -1,122 +1,163 @@
-"""How many copies the leak guard finds, and how many look-alikes it takes for copies.
+"""How many edited copies the leak guard finds, how many look-alikes it mistakes, and its time.
 
-Run `python -m perf.leak_finding`. The real data is used where it is present.
+Run `python -m perf.leak_finding [PART]...`. The real data is used where it is present. Times are
+CPU seconds, from an empty cache. Exits 1 under 97% found or over 1% mistaken.
 """
 
 import random
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
+import cv2
 from PIL import Image
 
-from cord_pipeline.benchmarks.freezing import freeze
-from cord_pipeline.benchmarks.leaks.search import find_leaks
+from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
+from cord_pipeline.benchmarks.leaks.records import Candidate
+from cord_pipeline.benchmarks.leaks.search import search
 from cord_pipeline.formats.pages import load_page
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.versions import Provenance
-from cord_pipeline.store.home import Home
-from cord_pipeline_tests.benchmarks.templates import draw, halved, invoice_lines, reencoded
+from cord_pipeline.model.progress import no_progress
+from cord_pipeline.store.blobs import hash_file
+from cord_pipeline_tests.benchmarks.edits import EDITS
+from cord_pipeline_tests.benchmarks.templates import draw, draw_till_roll, halved, invoice_lines
 
 REAL = Path(__file__).resolve().parents[2] / "shared" / "data"
-TEMPLATED = 20
-CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
-    "re-encoded": reencoded,
-    "halved": halved,
-    "halved without smoothing": lambda image: halved(image, Image.Resampling.NEAREST),
-    "halved, JPEG quality 30": lambda image: halved(image, Image.Resampling.BILINEAR, 30),
-}
+EDITS_AN_IMAGE = 3
+TEMPLATED = 12
+SIZES = (15, 150)
+
+totals: Counter[str] = Counter()
 
 
 def saved(image: Image.Image, path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path, "PNG", compress_level=1)
+    image.save(path, "TIFF")
     return path
 
 
-def home_of(folder: Path, files: list[Path]) -> Home:
-    home = Home(folder)
-    documents = [Document(file.stem, {"a": ["x"]}, source=file) for file in files]
-    freeze(home, "held", documents, Provenance("perf"))
-    return home
+def documents_of(files: list[Path]) -> list[Document]:
+    documents = [Document(file.stem, {}, source=file) for file in files]
+    return [replace(d, source_hash=hash_file(d.source)) for d in documents]
 
 
-def report(title: str, home: Home, files: list[Path], frozen: list[Path]) -> None:
+def report(title: str, frozen: list[Path], files: list[Path]) -> float:
     """A file is a copy of the frozen one that has its stem, and of no other."""
     started = time.process_time()
-    leaks = find_leaks(home, files)
-    seconds = (time.process_time() - started) / len(files)
-    copies = {file.stem for file in files} & {file.stem for file in frozen}
-    found = Counter(leak.how for leak in leaks if leak.id == leak.candidate.stem)
+    versions = {"frozen": documents_of(frozen)}
+    leaks = search(versions, map(Candidate, files), len(files), None, no_progress).leaks
+    seconds = time.process_time() - started
+    stems = {file.stem for file in frozen}
+    copies = {file for file in files if file.stem in stems}
+    found = {leak.candidate for leak in leaks if leak.id == leak.candidate.stem}
     taken = {leak.candidate for leak in leaks if leak.id != leak.candidate.stem}
     print(
-        f"{title}: found {found.total()} of {len(copies)} copies {dict(found)}; "
-        f"{len(taken)} of {len(files)} files taken for another; {seconds:.2f} CPU s a file",
-        flush=True,
+        f"{title}: found {len(found)} of {len(copies)} copies; {len(taken)} of {len(files)} files "
+        f"taken for another document; {seconds:.1f} s"
     )
+    for verdict, wrong in (("missed", copies - found), ("mistaken", taken)):
+        if wrong:
+            print(f"  {verdict}: {', '.join(sorted(f'{f.stem} {f.parent.name}' for f in wrong))}")
+    sys.stdout.flush()
+    others = set(files) - copies
+    totals.update(
+        copies=len(copies), found=len(found), others=len(others), taken=len(taken & others)
+    )
+    return seconds
+
+
+def random_fields(chance: random.Random) -> list[str]:
+    date = f"2024-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
+    return [str(chance.randrange(10**5, 10**6)), date, f"{chance.uniform(1000, 9000):,.2f}"]
 
 
 def templated(scratch: Path) -> None:
-    """A sibling differs from a frozen invoice in one digit, or in one of each of three fields."""
+    """A sibling differs from a frozen page in one digit each of its number, date and total."""
     chance = random.Random(0)
-
-    def mistyped(text: str) -> str:
-        return text[:-1] + chance.choice("0123456789".replace(text[-1], ""))
-
-    pages, frozen = {}, []
+    frozen, copies, siblings = [], [], []
     for index in range(TEMPLATED):
-        size = (12, 16, 20, 28)[index % 4]
-        number, total = chance.randrange(10**5, 10**6), chance.uniform(100, 9000)
-        fields = {"number": str(number), "date": f"2024-03-{index + 10}", "total": f"{total:,.2f}"}
-        one = {**fields, "number": mistyped(fields["number"])}
-        three = {name: mistyped(text) for name, text in fields.items()}
-        for kind, own in (("copy", fields), ("one", one), ("three", three)):
-            pages[f"{kind}-{index}"] = draw(invoice_lines(**own), size)
-        frozen.append(saved(pages[f"copy-{index}"], scratch / f"copy-{index}.png"))
-    home = home_of(scratch / "home", frozen)
-    for title, change in CHANGES.items():
-        for kind in ("copy", "one", "three"):
-            files = [
-                saved(change(page), scratch / title / f"{name}.png")
-                for name, page in pages.items()
-                if name.startswith(kind)
-            ]
-            report(f"generated, {title}, {kind}", home, files, frozen)
+        fields = random_fields(chance)
+        changed = [text[:-1] + chance.choice("0123456789".replace(text[-1], "")) for text in fields]
+        page, sibling = (
+            draw(invoice_lines(*values), (12, 16, 20)[index // 2 % 3])
+            if index % 2
+            else draw_till_roll(*values)
+            for values in (fields, changed)
+        )
+        frozen.append(saved(page, scratch / f"page-{index}.tif"))
+        for name, edit in EDITS.items():
+            copies.append(saved(edit(page, chance), scratch / name / f"page-{index}.tif"))
+            siblings.append(saved(edit(sibling, chance), scratch / name / f"sibling-{index}.tif"))
+    report("Generated, edited", frozen, copies)
+    report("Generated siblings, edited", frozen, siblings)
 
 
 def receipts(scratch: Path) -> None:
+    """Each image gets some of the edits, in turn."""
     images = sorted((REAL / "cord-test" / "images").iterdir(), key=lambda path: int(path.stem))
-    small = [saved(halved(load_page(each)), scratch / f"{each.stem}.png") for each in images]
-    report("CORD, halved", home_of(scratch / "all", images), small, images)
-    first = [each for each in images if int(each.stem) < 50]
-    report("CORD, second half", home_of(scratch / "half", first), images[len(first) :], first)
+    chance, edits, copies = random.Random(0), cycle(EDITS), []
+    for image in images:
+        page = load_page(image)
+        for name in (next(edits) for _ in range(EDITS_AN_IMAGE)):
+            copies.append(saved(EDITS[name](page, chance), scratch / name / f"{image.stem}.tif"))
+    report("CORD, edited", images, copies)
+    first = [image for image in images if int(image.stem) < 50]
+    second = [copy for copy in copies[:: EDITS_AN_IMAGE - 1] if int(copy.stem) >= 50]
+    report("CORD's second half, edited, against its first", first, second)
+    started = time.process_time()
+    pairs = find_duplicates(documents_of(images)).pairs
+    seconds = time.process_time() - started
+    print(f"CORD's duplicates: {[(a.id, b.id) for a, b in pairs]}; {seconds:.1f} s")
 
 
 def invoices(scratch: Path) -> None:
     pdfs = sorted((REAL / "invoices" / "pdf").iterdir())
-    pdfs = [each for each in pdfs if each.stem != "Facture_FR_MINIMUM"]  # a true twin
-    home = home_of(scratch / "home", pdfs)
-    small = [saved(halved(load_page(each)), scratch / f"{each.stem}.png") for each in pdfs]
-    report("invoices, first page halved", home, small, pdfs)
-    if shutil.which("pdftoppm"):
-        for dpi in (72, 200):
-            report(
-                f"invoices, Poppler at {dpi} dpi", home, list(by_poppler(pdfs, dpi, scratch)), pdfs
-            )
+    pdfs = [pdf for pdf in pdfs if pdf.stem != "Facture_FR_MINIMUM"]  # a true twin
+    files = [saved(halved(load_page(pdf)), scratch / "halved" / f"{pdf.stem}.tif") for pdf in pdfs]
+    for dpi in (72, 200) if shutil.which("pdftoppm") else ():
+        files += by_poppler(pdfs, dpi, scratch / f"at {dpi} dpi")
+    report("Invoices, first page halved or rendered by Poppler", pdfs, files)
 
 
 def by_poppler(pdfs: list[Path], dpi: int, folder: Path) -> Iterator[Path]:
+    folder.mkdir()
     for pdf in pdfs:
         command = ["pdftoppm", "-r", str(dpi), "-jpeg", "-singlefile", pdf, folder / pdf.stem]
         subprocess.run(command, check=True)
         yield folder / f"{pdf.stem}.jpg"
 
 
+def growth(scratch: Path) -> None:
+    """One template throughout, which is an index's worst case. Half of the files are copies."""
+    chance, seconds = random.Random(1), []
+    for size in SIZES:
+        pages = [draw_till_roll(*random_fields(chance)) for _ in range(size + size // 2)]
+        frozen = [saved(page, scratch / f"{size}-{n}.tif") for n, page in enumerate(pages[:size])]
+        files = [
+            saved(EDITS["skewed"](page, chance), scratch / "skewed" / f"{size}-{n}.tif")
+            for n, page in enumerate(pages[size // 2 :], size // 2)
+        ]
+        seconds.append(report(f"{size} files against {size} of their template", frozen, files))
+    print(f"Ten times the files and documents take {seconds[1] / seconds[0]:.1f} times as long.")
+
+
 if __name__ == "__main__":
-    for measure in (templated, receipts, invoices) if REAL.is_dir() else (templated,):
-        with tempfile.TemporaryDirectory() as folder:
-            measure(Path(folder))
+    cv2.setNumThreads(1)  # its idle threads would count as CPU time
+    parts = (templated, growth, receipts, invoices) if REAL.is_dir() else (templated, growth)
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))
+    print(
+        "In all: {found} of {copies} copies found, {taken} of {others} others mistaken.".format_map(
+            totals
+        )
+    )
+    sys.exit(totals["found"] < 0.97 * totals["copies"] or totals["taken"] > 0.01 * totals["others"])

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks.search import inspect_files
-from cord_pipeline.benchmarks.leaks.training import Unread
+from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
 from cord_pipeline.formats.pages import has_attachments
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
@@ -15,7 +14,6 @@ from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.statistics.regrouping import SMALL_SLICE
 from cord_pipeline.store.home import Home
 
-MOST_FILES_COMPARED = 2_000  # pages of one template cost a comparison for each pair
 _SHORTEST_TELLING = 4  # letters; a shorter value is in an id by chance
 
 
@@ -61,15 +59,8 @@ def cautions(
             f"These ids hold one of their labels: {some_of(telling)}. Only a system that asks "
             "for task.id or {document_id} sees them; for such a system, give other ids."
         )
-    if len({each.source_hash for each in documents}) <= MOST_FILES_COMPARED:
-        pairs, unread = inspect_files(documents, home.cache, progress)
-        found += _file_cautions(documents, unread)
-    else:
-        pairs = list(_equal_files(documents))
-        found.append(
-            f"Among over {MOST_FILES_COMPARED:,} files none is opened, so only exact duplicates "
-            "are found."
-        )
+    pairs, unread = find_duplicates(documents, home.cache, progress)
+    found += _file_cautions(documents, unread)
     if twins := [f"{a.id} = {b.id}" for a, b in pairs]:
         found.append(f"Duplicates, which count twice: {some_of(dict.fromkeys(twins), 10)}.")
     for coverage in coverages:
@@ -83,9 +74,11 @@ def cautions(
     return found
 
 
-def _file_cautions(documents: Sequence[Document], unread: Sequence[Unread]) -> Iterator[str]:
+def _file_cautions(
+    documents: Sequence[Document], unread: Sequence[tuple[Document, str]]
+) -> Iterator[str]:
     if unread:
-        named = some_of(f"{name} ({reason})" for name, reason in unread)
+        named = some_of(f"{name_document(document.key)} ({reason})" for document, reason in unread)
         yield f"These files stay in the benchmark, but cannot be read here: {named}"
     if embedding := [
         name_document(each.key)
@@ -101,12 +94,3 @@ def _file_cautions(documents: Sequence[Document], unread: Sequence[Unread]) -> I
 def _id_holds_a_label(document: Document) -> bool:
     values = (value.text.casefold() for value in tree_values(document.labels))
     return any(len(text) >= _SHORTEST_TELLING and text in document.id.casefold() for text in values)
-
-
-def _equal_files(documents: Sequence[Document]) -> Iterator[tuple[Document, Document]]:
-    first: dict[tuple[str, str], Document] = {}
-    for each in documents:
-        if each.source_hash:
-            original = first.setdefault((each.input_path, each.source_hash), each)
-            if original is not each:
-                yield original, each

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cord_pipeline.benchmarks.holdout import draw
-from cord_pipeline.benchmarks.leaks.search import find_duplicates, find_leaks
+from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
+from cord_pipeline.benchmarks.leaks.search import find_leaks
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
@@ -49,12 +50,16 @@ def split_domain(
             f"{' and '.join(base.input_paths)}. Give each line of their labels an `input_path`."
         )
     left_out, frozen_elsewhere = _already_frozen(home, base, frozen, new, progress)
-    for first, copy in find_duplicates(new, home.cache, progress):
+    twins, unread = find_duplicates(new, home.cache, progress)
+    for first, copy in twins:
         left_out.setdefault(copy.id, f"a copy of {first.id}")
     fresh = [document for document in new if document.id not in left_out]
     strata = _strata(fresh, by)
     held = draw(strata, _how_many(count, len(strata), base), seed)
-    left_out |= {each: why for each, why in frozen_elsewhere.items() if each not in held}
+    unchecked = {d.id: f"not checked for leaks. {fault}" for d, fault in unread}
+    for document_id, why in (frozen_elsewhere | unchecked).items():
+        if document_id not in held:
+            left_out.setdefault(document_id, why)
     return Split(
         held_out=[document for document in fresh if document.id in held],
         training=[d for d in fresh if d.id not in held and d.id not in left_out],
@@ -124,7 +129,7 @@ def _already_frozen(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Those in the base version; and those in another, which may be drawn but not trained on."""
     files = [document.source for document in new if isinstance(document.source, Path)]
-    leaks = find_leaks(home, files, progress) if files else []
+    leaks = find_leaks(home, files, progress).leaks if files else []
     in_base: dict[str, str] = {}
     elsewhere: dict[str, str] = {}
     ids = {file: [d.id for d in new if d.source == file] for file in {k.candidate for k in leaks}}

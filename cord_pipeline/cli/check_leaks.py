@@ -23,12 +23,12 @@ def command(
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Find the documents of any benchmark version in a training set. Exits 1 on a find."""
+    """Find benchmark documents in a training set. Exits 1 on a find, or on an unreadable file."""
     with progress_bars() as progress:
         found = check_training_set(Home.find(home), path, progress)
     if as_json:
         print_json(leaks_json(found))
     else:
         print_leaks(console, found)
-    if found.leaks:
+    if not found.passed:
         raise typer.Exit(1)

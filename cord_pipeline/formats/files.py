@@ -16,10 +16,10 @@ def document_files(folder: Path) -> list[Path]:
 
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = filter(_is_visible, folders)
-        found += (Path(parent, name) for name in names if _is_visible(name))
+        folders[:] = filter(is_visible, folders)
+        found += (Path(parent, name) for name in names if is_visible(name))
     return sorted(found, key=lambda path: path.parts)
 
 
-def _is_visible(name: str) -> bool:
+def is_visible(name: str) -> bool:
     return not name.startswith((".", "~$")) and name.lower() not in _LITTER

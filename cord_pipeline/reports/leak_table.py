@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from cord_pipeline.benchmarks.leaks.check import blind_spots
+from cord_pipeline.benchmarks.leaks.records import name_candidate
 from cord_pipeline.benchmarks.leaks.search import Leak, Search
-from cord_pipeline.benchmarks.leaks.training import name_candidate
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.scoring.score_text import counted
@@ -39,12 +39,13 @@ def print_leaks(console: Console, found: Search) -> None:
         warnings.append(f"Could not read {len(found.unread) - SHOWN_UNREAD:,} more; see --json.")
     for warning in [*warnings, *blind_spots(found)]:
         console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)
-    style = "bold red" if found.leaks else "bold yellow" if found.unread else "bold green"
+    style = "bold red" if found.leaks else "bold green" if found.passed else "bold yellow"
     console.print(Text(_outcome(found), style), soft_wrap=True)
 
 
 def leaks_json(found: Search) -> dict[str, Any]:
     return {
+        "passed": found.passed,
         "leaks": [{**asdict(leak), "candidate": _text(leak.candidate)} for leak in found.leaks],
         "checked": found.checked,
         "versions": list(found.versions),
@@ -69,11 +70,16 @@ def _describe(leak: Leak) -> tuple[str, str, str]:
 
 
 def _outcome(found: Search) -> str:
-    searched = [name for name, own in found.versions.items() if any(d.source_hash for d in own)]
+    searched = [
+        name for name, frozen in found.versions.items() if any(d.source_hash for d in frozen)
+    ]
     scope = f"Checked {counted(found.checked, 'training document')} against {some_of(searched)}"
     if found.unread:
         scope += f"; {len(found.unread):,} more could not be read"
-    if not found.leaks:
+    if found.passed:
         return f"{scope}. No leak was found in what was checked."
+    if not found.leaks:
+        remedy = "Convert or remove those files" if found.unread else "Restore the frozen files"
+        return f"{scope}. Not passed: what cannot be read may hide a leak. {remedy}."
     leaking = len({(leak.candidate, leak.part) for leak in found.leaks})
     return f"{scope}. Found {counted(leaking, 'leak')} to take out of the training set."

@@ -9,8 +9,7 @@ from typing import Any, Literal
 from PIL import Image
 
 from cord_pipeline.benchmarks.leaks.check import blind_spots
-from cord_pipeline.benchmarks.leaks.search import search
-from cord_pipeline.benchmarks.leaks.training import Candidate
+from cord_pipeline.benchmarks.leaks.search import find_leaks
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import InputError, some_of, suggest
@@ -108,8 +107,8 @@ def _why_nothing(home: Home, system: str | None) -> str:
 def _outside_benchmarks(
     home: Home, finished: Sequence[FinishedDocument], export: Export, progress: Progress
 ) -> Iterator[FinishedDocument]:
-    files = list(dict.fromkeys(each.document.file for each in finished))
-    found = search(home, map(Candidate, files), len(files), progress)
+    found = find_leaks(home, [review.document.file for review in finished], progress)
+    unread = dict(found.unread)
     export.checked_against, export.warnings = list(found.versions), list(blind_spots(found))
     if not found.versions:
         export.warnings.append(
@@ -125,6 +124,8 @@ def _outside_benchmarks(
             export.omit(each, "benchmark", f"it is {some_of(matches[each.document.file])}.")
         elif hash_file(each.document.file) != each.document.source_hash:
             export.omit(each, "unreadable", "its copy in the home is gone or has changed.")
+        elif fault := unread.get(str(each.document.file)):
+            export.omit(each, "unreadable", f"it could not be checked for leaks. {fault}")
         else:
             yield each
 

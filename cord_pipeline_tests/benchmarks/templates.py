@@ -30,6 +30,19 @@ def draw(lines, size=20, page=(827, 1169)):
     return image
 
 
+def draw_till_roll(number="471103", date="2024-03-05", total="1,283.50"):
+    """A receipt of one shop, with its values on the right."""
+    rows = [("CORNER MARKET", ""), ("14 Harbour Road, Bristol", ""), ("Receipt", number)]
+    rows += [("Date", date), ("Coffee beans 1 kg", "18.90"), ("Rye bread", "3.20")]
+    rows += [("Espresso machine", "749.00"), ("TOTAL", total), ("Thank you, come again", "")]
+    image = Image.new("RGB", (400, 560), "#f6f3ea")
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(19)
+    for row, (caption, value) in enumerate(rows):
+        pen.text((45, 70 + row * 46), caption, fill="#333", font=font)
+        pen.text((355, 70 + row * 46), value, fill="#333", font=font, anchor="ra")
+    return image
+
+
 def halved(image, resample=Image.Resampling.LANCZOS, quality=70):
     smaller = image.convert("RGB").resize((image.width // 2, image.height // 2), resample)
     return reencoded(smaller, quality)

@@ -92,15 +92,10 @@ def test_a_later_edit_of_the_config_cannot_reach_a_version(home, cli, freeze, re
     ]
 
 
-@pytest.mark.parametrize("limit", [1, 100])
-def test_freezing_warns_of_duplicates_and_of_small_slices(
-    cli, records, tmp_path, monkeypatch, limit
-):
-    monkeypatch.setattr("cord_pipeline.benchmarks.coverage.MOST_FILES_COMPARED", limit)
+def test_freezing_warns_of_duplicates_and_of_small_slices(cli, records, tmp_path):
     twin = {**records[0], "id": "twin", "slices": {"issuer": "Tiny"}}
     said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", [*records, twin])).stderr
     assert "z = twin" in said
-    assert ("only exact duplicates" in said) == (limit == 1)
     assert "can only warn: issuer=Tiny." in said
     assert "only by losing half their score: issuer=Acme." in said
 

@@ -104,3 +104,16 @@ def test_german_invoices_grow_by_french_ones_and_the_versions_never_mix(
     refusal = cli("compare", "invoices-v2", "old", "new", exits=2).stderr
     assert "cord-pipeline evaluate invoices-v2 old" in refusal
     assert evaluated(home, "invoices-v2", "old").carried_over == 16
+
+
+def test_a_file_that_cannot_be_checked_for_leaks_never_goes_to_training(home, cli, tmp_path):
+    frozen(home, "b", text_documents(tmp_path, "a"))
+    new = text_documents(tmp_path, "xyz")
+    for record in new:
+        record["file_name"] = f"{record['id']}.heic"
+        (tmp_path / record["file_name"]).write_bytes(b"\0" + record["id"].encode())
+    source, train = write_jsonl(tmp_path / "new.jsonl", new), tmp_path / "train"
+    shown = cli("grow", "b-v1", source, "--hold-out", "1", "--training", train).stdout
+    assert "not checked for leaks" in " ".join(shown.split())
+    assert len(ids(home, "b-v2")) == 2
+    assert not list((train / "files").iterdir())

@@ -1,9 +1,11 @@
 import base64
 import json
 import shutil
+import zipfile
 
 import pyarrow
 import pytest
+from PIL import Image
 from pyarrow import parquet
 
 from cord_pipeline_tests.benchmarks.templates import draw, halved, invoice_lines, write_pdf
@@ -96,6 +98,37 @@ def test_documents_inside_other_files_are_found_with_their_place(cli, train, tmp
     assert parts == ["row 1", "line 1", "packed/copy.jpg", "packed/copy.jpg"]
 
 
+@pytest.mark.parametrize("name", ["a.jfif", "a.avif", "no suffix", "a.txt", "a.json", "a.md"])
+def test_a_picture_is_known_by_its_content_loose_and_in_an_archive(cli, train, tmp_path, name):
+    Image.open(tmp_path / "copy.jpg").save(train / name, "AVIF" if "avif" in name else "JPEG")
+    with zipfile.ZipFile(train / "packed.bin", "w") as packed:
+        packed.write(train / name, name)
+    assert sorted(leak["part"] for leak in leaks(cli, train)) == ["", name]
+
+
+def test_every_member_of_an_archive_is_read_like_a_loose_file(cli, train, tmp_path):
+    encoded = base64.b64encode((tmp_path / "copy.jpg").read_bytes()).decode()
+    with zipfile.ZipFile(tmp_path / "inner.zip", "w") as inner:
+        inner.write(tmp_path / "own.png", ".hidden")
+    with zipfile.ZipFile(tmp_path / "outer.zip", "w") as outer:
+        outer.write(tmp_path / "inner.zip", "inner.zip")
+        outer.writestr("chat.jsonl", json.dumps({"id": 1, "image": encoded}))
+        outer.write(train / "other.jpg", "images/other.jpg")
+        outer.write(train / "metadata.jsonl", "metadata.jsonl")
+        outer.writestr("photo.heic", b"\0\0\0\x18ftypheic")
+    found = json.loads(cli("check-leaks", tmp_path / "outer.zip", "--json", exits=1).stdout)
+    assert [leak["part"] for leak in found["leaks"]] == ["inner.zip, .hidden", "chat.jsonl, line 1"]
+    assert [file["name"] for file in found["unreadable"]] == [f"{tmp_path}/outer.zip, photo.heic"]
+
+
+def test_scripts_beside_the_data_pass_and_an_unknown_file_does_not(cli, train):
+    for name in ("train.py", "config.yaml", "LICENSE"):
+        (train / name).write_text("epochs: 3")
+    assert json.loads(cli("check-leaks", train, "--json").stdout)["passed"]
+    (train / "shard.tfrecord").write_bytes(bytes(range(256)))
+    assert "shard.tfrecord" in cli("check-leaks", train, exits=1).stdout
+
+
 def test_the_words_of_a_token_classifiers_record_are_found(cli, home, tmp_path):
     write_pdf(tmp_path / "own.pdf", invoice_lines())
     frozen(home, "held", [{"id": "own", "file_name": "own.pdf", "labels": LABELS}])
@@ -119,23 +152,24 @@ def test_linked_folders_are_entered_once(cli, train, tmp_path):
     assert len(leaks(cli, train)) == 1
 
 
-def test_what_could_not_be_read_is_named(cli, train):
+def test_what_could_not_be_read_is_named_and_is_no_pass(cli, train):
     (train / "cut.jpg").write_bytes((train / "other.jpg").read_bytes()[:900])
     (train / "dangling.png").symlink_to(train / "nowhere")
     for name in ("broken.parquet", "broken.zip", "broken.json", "broken.pdf"):
         (train / name).write_text("{not so")
     write_jsonl(train / "more.jsonl", [{"file_name": "lost.png"}])
-    shown = cli("check-leaks", train).stdout
+    shown = cli("check-leaks", train, exits=1).stdout
+    assert "Not passed" in shown
     assert all(name in shown for name in ("cut.jpg", "dangling.png", "broken.zip", "lost.png"))
     assert "7 more could not be read" in shown
-    assert len(json.loads(cli("check-leaks", train, "--json").stdout)["unreadable"]) == 7
+    assert len(json.loads(cli("check-leaks", train, "--json", exits=1).stdout)["unreadable"]) == 7
 
 
 def test_a_frozen_file_that_was_changed_is_reported(cli, home, train, tmp_path):
     write_pdf(tmp_path / "second.pdf", invoice_lines("1"))
     frozen(home, "second", [{"id": "second", "file_name": "second.pdf", "labels": LABELS}])
     next(home.documents.rglob("*.png")).write_bytes(b"tampered")
-    assert "held-v1, own: Its file has changed" in cli("check-leaks", train).stdout
+    assert "held-v1, own: Its file has changed" in cli("check-leaks", train, exits=1).stdout
     assert leaks(cli, tmp_path / "own.png")[0]["how"] == "bytes"
 
 

@@ -1,11 +1,11 @@
 """Checking a training set, without ever calling clean what was not compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks.search import Search, search
+from cord_pipeline.benchmarks.leaks.search import Search, frozen_documents, search
 from cord_pipeline.benchmarks.leaks.training import training_candidates, training_files
-from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.scoring.score_text import counted
@@ -13,8 +13,7 @@ from cord_pipeline.store.home import Home
 
 
 def check_training_set(home: Home, path: Path, progress: Progress = no_progress) -> Search:
-    files = training_files(path)
-    found = search(home, training_candidates(files), len(files), progress)
+    found = search_training_set(frozen_documents(home), path, home.cache, progress)
     if not found.leaks and not found.checked:
         raise InputError(f"Nothing was checked. {_why_nothing(home, path, found)}")
     if not found.leaks and (broken := dict(found.unread).get(str(path))):
@@ -22,10 +21,21 @@ def check_training_set(home: Home, path: Path, progress: Progress = no_progress)
     return found
 
 
+def search_training_set(
+    versions: Mapping[str, Sequence[Document]],
+    path: Path,
+    cache: Path | None = None,
+    progress: Progress = no_progress,
+) -> Search:
+    """Finds which of these frozen documents, listed by version, the training set holds."""
+    files = training_files(path)
+    return search(versions, training_candidates(files), len(files), cache, progress)
+
+
 def blind_spots(found: Search) -> Iterator[str]:
     """What the check could not see, besides the training files that it could not read."""
     for version, documents in found.versions.items():
-        if bare := [name_document(each.key) for each in documents if not each.source_hash]:
+        if bare := [name_document(d.key) for d in documents if not d.source_hash]:
             yield (
                 f"{version} has no file for {counted(len(bare), 'document')}, which no check "
                 f"can find: {some_of(bare, 10)}."
@@ -48,7 +58,7 @@ def _why_nothing(home: Home, path: Path, found: Search) -> str:
             f"There is no benchmark version in {home.root}. Make one with "
             "`cord-pipeline freeze NAME SOURCE`, or choose another --home."
         )
-    if not any(each.source_hash for documents in found.versions.values() for each in documents):
+    if not any(d.source_hash for documents in found.versions.values() for d in documents):
         return (
             f"{some_of(found.versions)}: frozen without the documents' files, and equal labels "
             "alone are no leak. Give the labels a `file_name`, and freeze again."

@@ -2,35 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
-from cord_pipeline.benchmarks.leaks.confirm import Page, confirm
-from cord_pipeline.benchmarks.leaks.prints import THUMBNAIL, PagePrint
+from cord_pipeline.benchmarks.leaks.file_fingerprints import FileFingerprint
+from cord_pipeline.benchmarks.leaks.page_fingerprints import PageFingerprint
+from cord_pipeline.benchmarks.leaks.pictures.comparison import (
+    Page,
+    Picture,
+    align,
+    compare_pages,
+    compare_thumbnails,
+)
+from cord_pipeline.benchmarks.leaks.pictures.ink_difference import InkDifference
+from cord_pipeline.benchmarks.leaks.pictures.landmark_index import LandmarkIndex
 
 How = Literal["bytes", "text", "pixels", "likeness"]
 
-_SKETCH = 16  # pixels a side, of the image hash
-_SIMILAR_SKETCH, _SIMILAR_THUMBNAIL = 0.85, 0.8  # correlations
-_MOST_MISSES = 3  # a copy is nearer than its template's other documents, so stop early
-_AT_ONCE = 32  # thumbnails, which stay in the processor's cache
-_UNSEEN = 3  # grey levels between two thumbnails of one picture
+_UNKNOWN_ERROR = 0.5  # ranks after a likely copy, and before an unlikely one
 _STAMP_LETTERS = 200  # less text than this may be a scanner's stamp on any picture
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A file with its prints. It has none if it could not be read."""
+class Effort(NamedTuple):
+    """A copy is nearer than its template's other documents, so the search can stop early."""
 
-    hash: str
-    path: Path
-    pages: Sequence[PagePrint]
-    label_digits: frozenset[str] = frozenset()  # of each of its label values
+    nominees: int  # pages that the landmarks put forward
+    misses: int  # comparisons in full that may fail
 
 
 class Match(NamedTuple):
@@ -41,54 +40,56 @@ class Match(NamedTuple):
 
 
 class _Place(NamedTuple):
-    entry: Entry
+    file: FileFingerprint
     number: int
 
     @property
-    def print(self) -> PagePrint:
-        return self.entry.pages[self.number]
+    def fingerprint(self) -> PageFingerprint:
+        return self.file.pages[self.number]
+
+    @property
+    def page(self) -> Page:
+        return Page(self.file.path, self.number)
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry], most_misses: int = _MOST_MISSES) -> None:
-        self._most_misses = most_misses
-        self._entries = {entry.hash: entry for entry in entries}
+    def __init__(self, files: Sequence[FileFingerprint], effort: Effort) -> None:
+        self._effort = effort
+        self._files = {file.hash: file for file in files}
         self._by_text: dict[str, list[_Place]] = defaultdict(list)
-        self._pictures: list[tuple[_Place, NDArray[np.uint8]]] = []
-        for entry in self._entries.values():
-            for number, page in enumerate(entry.pages):
+        self._pictures: list[tuple[_Place, Picture]] = []
+        self._positions: dict[tuple[str, int], int] = {}
+        for file in self._files.values():
+            for number, page in enumerate(file.pages):
                 if page.text:
-                    self._by_text[page.text].append(_Place(entry, number))
-                if page.thumbnail is not None:
-                    self._pictures.append((_Place(entry, number), page.thumbnail))
-        sketches = [_sketch(thumbnail) for _, thumbnail in self._pictures]
-        self._sketches = np.array(sketches, np.float32).reshape(-1, _SKETCH**2)
-        levels = [thumbnail for _, thumbnail in self._pictures]
-        self._levels = np.array(levels, np.uint8).reshape(-1, THUMBNAIL**2)
-        self._means = np.array([each.mean() for each in levels], np.float32)
-        self._spreads = np.array([THUMBNAIL * each.std() for each in levels], np.float32)
+                    self._by_text[page.text].append(_Place(file, number))
+                if page.picture:
+                    self._positions[file.hash, number] = len(self._pictures)
+                    self._pictures.append((_Place(file, number), page.picture))
+        landmarks = [picture.landmarks for _, picture in self._pictures]
+        self._by_landmarks = LandmarkIndex(landmarks) if landmarks else None
 
-    def can_compare(self, sought: Entry) -> bool:
+    def can_compare(self, sought: FileFingerprint) -> bool:
         """Text is compared only with text, and pictures with pictures."""
         return any(
-            (page.text and self._by_text) or (page.thumbnail is not None and self._pictures)
+            (page.text and self._by_text) or (page.picture and self._pictures)
             for page in sought.pages
         )
 
-    def matches(self, sought: Entry) -> Iterator[Match]:
-        """At most one for each indexed file. Those that cost the least to find come first."""
+    def matches(self, sought: FileFingerprint) -> Iterator[Match]:
+        """Yields at most one for each indexed file, those that cost the least to find first."""
         found = {sought.hash}
-        if sought.hash in self._entries:
+        if sought.hash in self._files:
             yield Match(sought.hash, "bytes")
         is_longer = sum(not page.is_blank for page in sought.pages) > 1
 
         def is_open(place: _Place) -> bool:
-            return place.entry.hash not in found and (not is_longer or _is_telling(place))
+            return place.file.hash not in found and (not is_longer or _is_telling(place))
 
         for number, page in enumerate(sought.pages):
             for place in filter(is_open, self._by_text.get(page.text, ())):
-                if _text_decides(page, place.print):
-                    found.add(place.entry.hash)
+                if _text_decides(page, place.fingerprint):
+                    found.add(place.file.hash)
                     yield _match(_Place(sought, number), place, "text")
         for number in range(len(sought.pages)):
             for match in self._by_picture(_Place(sought, number), is_open):
@@ -96,103 +97,66 @@ class Index:
                 yield match
 
     def _by_picture(self, sought: _Place, is_open: Callable[[_Place], bool]) -> Iterator[Match]:
-        misses = 0
-        for place, turns, differs in self._nominees(sought.print, is_open):
-            # Coarse resizing can leave such a spot too, so a resized page gets one closer look.
-            resized = sought.print.pixels != place.print.pixels
-            if not is_open(place) or (differs and (misses or not resized)):
+        misses, has_match = 0, False
+        doubtful: list[tuple[float, _Place]] = []
+        for _, place, matrix in sorted(self._nominees(sought, is_open), key=itemgetter(0)):
+            if not is_open(place):  # another of its pages has matched since
                 continue
-            turned = Page(sought.entry.path, sought.number, turns)
-            if how := confirm(turned, Page(place.entry.path, place.number)):
-                yield _match(sought, place, how)
-            # Under noise the template's other documents would pass too; the nearest is enough.
-            misses += {"pixels": 0, None: 1, "likeness": self._most_misses}[how]
-            if misses >= self._most_misses:
-                return
+            difference = compare_pages(sought.page, place.page, matrix)
+            if difference and difference.is_same and not _text_rules_out(sought, place, difference):
+                if difference.is_certain:
+                    has_match = True
+                    yield _match(sought, place, "pixels")
+                    continue
+                doubtful.append((difference.worst, place))
+            if (misses := misses + 1) == self._effort.misses:
+                break
+        # Under noise the template's other documents can pass too; the nearest is enough.
+        if doubtful and not has_match:
+            yield _match(sought, min(doubtful, key=itemgetter(0))[1], "likeness")
 
     def _nominees(
-        self, page: PagePrint, is_open: Callable[[_Place], bool]
-    ) -> Iterator[tuple[_Place, int, bool]]:
-        """The pages that look like this one in some quarter turn, the nearest first.
-
-        Each comes with that turn, and with whether even its thumbnail differs in one spot.
-        """
-        if page.thumbnail is None:
+        self, sought: _Place, is_open: Callable[[_Place], bool]
+    ) -> Iterator[tuple[float, _Place, NDArray[Any]]]:
+        """Yields the pages that align and whose thumbnails may agree, each with their error."""
+        picture = sought.fingerprint.picture
+        if picture is None or self._by_landmarks is None:
             return
-        turned = [np.rot90(page.thumbnail, turns) for turns in range(4)]
-        ranked = sorted(
-            (-similarity, index, turns)
-            for turns, thumbnail in enumerate(turned)
-            for index, similarity in self._similar(thumbnail)
-        )
-        nominated = 0
-        for _, index, turns in ranked:
-            place, other = self._pictures[index]
-            # One scan can carry two OCR layers; otherwise other text is another document.
-            if not is_open(place) or (
-                _texts_differ(page, place.print) and _error(turned[turns], other).max() > _UNSEEN
-            ):
+        itself = self._positions.get((sought.file.hash, sought.number), -1)
+        for nominee in self._by_landmarks.nearest(picture.landmarks, self._effort.nominees, itself):
+            place, known = self._pictures[nominee]
+            if not is_open(place) or (matrix := align(picture, known)) is None:
                 continue
-            yield place, turns, _plainly_differ(turned[turns], other)
-            if (nominated := nominated + 1) == 10 * self._most_misses:
-                return
-
-    def _similar(self, thumbnail: NDArray[np.uint8]) -> Iterator[tuple[int, float]]:
-        """Indexes with their correlation. A template can have thousands, so it is one product."""
-        near = np.flatnonzero(self._sketches @ _sketch(thumbnail) > _SIMILAR_SKETCH)
-        unit = _unit(thumbnail)
-        for start in range(0, len(near), _AT_ONCE):
-            some = near[start : start + _AT_ONCE]
-            centred = self._levels[some] - self._means[some, None]
-            found = zip(some.tolist(), (centred @ unit / self._spreads[some]).tolist(), strict=True)
-            yield from (pair for pair in found if pair[1] > _SIMILAR_THUMBNAIL)
+            rough = compare_thumbnails(picture, known, matrix)
+            if rough is None:
+                yield _UNKNOWN_ERROR, place, matrix
+            elif not rough.rules_out and not _text_rules_out(sought, place, rough):
+                yield rough.worst, place, matrix
 
 
 def _match(sought: _Place, found: _Place, how: How) -> Match:
-    pages = (each.number + 1 if len(each.entry.pages) > 1 else None for each in (sought, found))
-    return Match(found.entry.hash, how, *pages)
+    pages = (side.number + 1 if len(side.file.pages) > 1 else None for side in (sought, found))
+    return Match(found.file.hash, how, *pages)
 
 
 def _is_telling(place: _Place) -> bool:
     """The first page, or one that adds a labelled number. The rest may be a template's terms."""
-    first = next(page for page in place.entry.pages if not page.is_blank)
-    if place.print is first:
+    first = next(page for page in place.file.pages if not page.is_blank)
+    if place.fingerprint is first:
         return True
-    here, there = place.print.digits, first.digits
-    return any(each in here and each not in there for each in place.entry.label_digits)
+    here, there = place.fingerprint.digits, first.digits
+    return any(digits in here and digits not in there for digits in place.file.label_digits)
 
 
-def _text_decides(first: PagePrint, second: PagePrint) -> bool:
-    has_pictures = first.thumbnail is not None and second.thumbnail is not None
+def _text_decides(first: PageFingerprint, second: PageFingerprint) -> bool:
+    has_pictures = first.picture and second.picture
     return first.reads_like(second) and (first.letters >= _STAMP_LETTERS or not has_pictures)
 
 
-def _texts_differ(first: PagePrint, second: PagePrint) -> bool:
-    long_enough = min(first.letters, second.letters) >= _STAMP_LETTERS
-    return long_enough and bool(first.text) and not first.reads_like(second)
-
-
-def _plainly_differ(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> bool:
-    """One spot differs far more than the rest, even at this size."""
-    error = _error(first, second)
-    marked = np.abs(second - np.median(second)) >= np.ptp(second) / 16
-    # Resizing may shift the picture by part of a pixel, which shows along hard edges.
-    edges = 0.25 * ndimage.morphological_gradient(second, 3)
-    return bool((error - edges).max() > 12 + 6 * np.quantile(error[marked], 0.75))
-
-
-def _error(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> NDArray[np.int16]:
-    error: NDArray[np.int16] = np.abs(first.astype(np.int16) - second)
-    return error
-
-
-def _sketch(thumbnail: NDArray[np.uint8]) -> NDArray[np.float32]:
-    cell = THUMBNAIL // _SKETCH
-    return _unit(thumbnail.reshape(_SKETCH, cell, _SKETCH, cell).mean(axis=(1, 3)))
-
-
-def _unit(levels: NDArray[np.uint8]) -> NDArray[np.float32]:
-    flat = levels.astype(np.float32).ravel()
-    flat -= flat.mean()
-    flat /= np.linalg.norm(flat) or 1
-    return flat
+def _text_rules_out(sought: _Place, known: _Place, difference: InkDifference) -> bool:
+    """Other numbers mean another document, unless OCR read them from a scan."""
+    first, second = sought.fingerprint, known.fingerprint
+    if min(first.letters, second.letters) < _STAMP_LETTERS or not first.contradicts(second):
+        return False
+    thumbnails = {page.picture and page.picture.thumbnail for page in (first, second)}
+    return len(thumbnails) > 1 and difference.is_noiseless

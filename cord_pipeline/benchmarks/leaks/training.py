@@ -1,55 +1,32 @@
-"""The documents of a training set: loose files, and those that other files name or hold.
+"""The documents of a training set: loose files, and those in archives and lists."""
 
-Training formats vary, so no layout is assumed: any text that names an image, a PDF or an XML
-file is followed, and any bytes are a document.
-"""
-
-import base64
-import binascii
-import csv
+import lzma
 import os
-import re
 import tarfile
-import unicodedata
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
-from cord_pipeline.formats.files import document_files
-from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
-from cord_pipeline.formats.pages import IMAGE_SUFFIXES
-from cord_pipeline.formats.records import LABEL_TREE_KEYS
-from cord_pipeline.formats.registry import FORMATS
-from cord_pipeline.formats.text import open_text, read_text
+from cord_pipeline.benchmarks.leaks.page_fingerprints import has_pictures
+from cord_pipeline.benchmarks.leaks.records import (
+    Candidate,
+    Unread,
+    candidates_in_record,
+    name_candidate,
+    read_records,
+)
+from cord_pipeline.formats.files import document_files, is_visible
+from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.store.blobs import MAX_FILE_BYTES
 
-DOCUMENT_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf", ".xml")
-
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
-_DATA_ADDRESS = re.compile(r"data:(?:image/[\w.+-]+|application/pdf);base64,")
-_BASE64_STARTS = ("/9j/", "iVBORw0KGgo", "JVBERi0")  # JPEG, PNG, PDF
-_BATCH_ROWS = 32
-_SAMPLE_LINES = 50
-
-
-class Candidate(NamedTuple):
-    path: Path  # the file itself, or the one that holds it
-    part: str = ""  # where in that file: `row 3`
-    content: bytes | str | None = None  # of such a part; a record's words are text
-    is_list: bool = False  # of other documents; a spreadsheet may still be a frozen file itself
-
-
-class Unread(NamedTuple):
-    name: str
-    reason: str
-
-
-def name_candidate(path: Path, part: str) -> str:
-    return f"{path}, {part}" if part else str(path)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+_DEEPEST_ARCHIVE = 3
+# What lies beside training data: its card, its licence, scripts and settings.
+_NOTES = (".md", ".py", ".sh", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".log", ".cls", "license")
 
 
 def training_files(path: Path) -> list[Path]:
@@ -70,178 +47,107 @@ def training_files(path: Path) -> list[Path]:
 
 
 def training_candidates(files: Sequence[Path]) -> Iterator[Candidate | Unread]:
-    """Each document once, however many labels name it."""
+    """Yields each document once, however many labels name it."""
     seen: set[str] = set()
     loose = {file.name for file in files}
     for file in files:
-        try:
-            for found in _candidates_in(file, loose):
-                if isinstance(found, Unread) or found.part:
-                    yield found
-                elif (real := os.path.realpath(found.path)) not in seen:
-                    seen.add(real)
-                    yield found
-        except (InputError, OSError) as error:
-            yield Unread(str(file), str(error))
+        for found in _candidates_in(file, loose, depth=0):
+            if isinstance(found, Unread) or found.part:
+                yield found
+            elif (real := os.path.realpath(found.path)) not in seen:
+                seen.add(real)
+                yield found
 
 
-def _candidates_in(file: Path, loose: set[str]) -> Iterator[Candidate | Unread]:
-    if not file.is_file():
-        yield Unread(str(file), "It is a broken link, or no regular file.")
-    elif file.name.lower().endswith(_ARCHIVES):
-        yield from _members(file)
-    elif (records := _records(file)) is None:
-        yield Candidate(file, is_list=file.name == "README.md")  # a data set's card
-    else:
-        yield Candidate(file, is_list=True)
-        for part, record in records:
-            yield from _in_record(file, part, record, loose)
-
-
-def _records(file: Path) -> Iterator[tuple[str, object]] | None:
-    """None where the file is no list of documents, and so may be one."""
-    suffix = file.suffix.lower()
-    if suffix in (".parquet", ".arrow"):
-        return ((f"row {number}", row) for number, row in enumerate(_arrow_rows(file)))
-    if suffix in (".csv", ".tsv"):
-        return _csv_rows(file)
-    if suffix == ".txt":
-        # PaddleOCR's lists have a tab and the labels after each name.
-        lines = [line.strip().partition("\t")[0] for line in read_text(file).splitlines()]
-        is_list = any(lines) and all(_is_file_name(line) for line in lines if line)
-        return ((f"line {n}", line) for n, line in enumerate(lines, 1)) if is_list else None
-    if reader := FORMATS.get(".jsonl" if suffix == ".ndjson" else suffix):
-        entries = reader(file, "labels", None)
-        return (
-            (e.place.removeprefix(str(file)).lstrip(", ") or f"key {e.id}", [e.id, e.content])
-            for e in entries
-        )
-    return None
-
-
-def _in_record(
-    file: Path, part: str, record: object, loose: set[str]
-) -> Iterator[Candidate | Unread]:
-    leaves = list(_leaves(record, "", in_labels=False))
-    held = [content for _, leaf, _ in leaves if (content := _embedded(leaf))]
-    yield from (Candidate(file, part, content) for content in held)
-    has_file = bool(held)
-    for key, leaf, in_labels in leaves:
-        if held or not isinstance(leaf, str) or not leaf.strip():
-            continue
-        if key == "file_name" or _is_file_name(leaf):
-            name = leaf.strip().replace("\\", "/").removeprefix("file://")
-            if found := _locate(name, file.parent):
-                has_file = True
-                yield Candidate(found)
-            elif not in_labels and PurePosixPath(name).name not in loose:
-                yield Unread(name_candidate(file, part), f"It names {leaf}, which is not there.")
-    words = [str(leaf) for key, leaf, _ in leaves if key in ("words", "tokens")]
-    if words and not has_file:
-        yield Candidate(file, part, " ".join(words))
-
-
-def _locate(name: str, folder: Path) -> Path | None:
-    """macOS decomposes accents, in the names of files and in lists that are made from them."""
-    spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
-    places = (start / each for start in (folder, folder / "images") for each in spellings)
-    return next(filter(os.path.isfile, places), None)
-
-
-def _leaves(held: object, key: str, *, in_labels: bool) -> Iterator[tuple[str, object, bool]]:
-    if isinstance(held, Mapping):
-        for name, inner in held.items():
-            own = str(name).strip().lower()
-            yield from _leaves(inner, own, in_labels=in_labels or own in LABEL_TREE_KEYS)
-    elif isinstance(held, list | tuple):
-        for inner in held:
-            yield from _leaves(inner, key, in_labels=in_labels)
-    elif isinstance(held, str | bytes):
-        yield key, held, in_labels
-
-
-def _is_file_name(text: str) -> bool:
-    return len(text) < 1000 and text.strip().lower().endswith(DOCUMENT_SUFFIXES)
-
-
-def _embedded(leaf: object) -> bytes | None:
-    if not isinstance(leaf, str):
-        return leaf if isinstance(leaf, bytes) else None
-    address = _DATA_ADDRESS.match(leaf)
-    if not address and not (leaf.startswith(_BASE64_STARTS) and len(leaf) > 100):
-        return None
+def _candidates_in(file: Path, loose: set[str], depth: int) -> Iterator[Candidate | Unread]:
+    """Goes by content first, because names lie. `loose` has the names that are checked anyway."""
     try:
-        return base64.b64decode(leaf[address.end() if address else 0 :])
-    except (binascii.Error, ValueError):
-        return leaf.encode(errors="replace")  # so that it is reported as unreadable
+        if not file.is_file():
+            yield Unread(str(file), "It is a broken link, or no regular file.")
+        elif has_pictures(file):
+            yield Candidate(file)
+        elif _is_archive(file):
+            yield Candidate(file, only_bytes=True)
+            yield from _in_archive(file, loose, depth + 1)
+        else:
+            yield from _in_text(file, loose)
+    except (InputError, OSError) as error:
+        yield Unread(str(file), str(error))
 
 
-def _csv_rows(file: Path) -> Iterator[tuple[str, object]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ANSWER_CHARACTERS))
-    with open_text(file) as stream:
-        head = list(islice(stream, _SAMPLE_LINES))
-        rows = csv.reader(chain(head, stream), delimiter=_separator(head))
-        try:
-            for row in rows:
-                yield f"line {rows.line_num}", row
-        except csv.Error as error:
-            raise InputError(f"Line {rows.line_num} is no row of a table: {error}.") from error
+def _in_text(file: Path, loose: set[str]) -> Iterator[Candidate | Unread]:
+    if (records := read_records(file)) is None:
+        is_note = file.name.lower().endswith(_NOTES) and ";base64," not in read_text(file)
+        yield Candidate(file, only_bytes=is_note)
+        return
+    yield Candidate(file, only_bytes=True)
+    for part, record in records:
+        yield from candidates_in_record(file, part, record, loose)
 
 
-def _separator(head: Sequence[str]) -> str:
-    """The one that sets the most documents apart. A column of labels can be full of commas."""
-
-    def merit(separator: str) -> tuple[int, int]:
-        cells = [cell.strip(' "\n') for line in head for cell in line.split(separator)]
-        documents = sum(_is_file_name(cell) or cell.startswith(_BASE64_STARTS) for cell in cells)
-        return documents, min((line.count(separator) for line in head if line.strip()), default=0)
-
-    return max(",;\t|", key=merit)
+def _is_archive(file: Path) -> bool:
+    if file.suffix.lower() == ".xlsx":
+        return False
+    with file.open("rb") as stream:
+        start = stream.read(262)
+    is_packed = start.startswith(b"PK\3\4") or start[257:] == b"ustar"
+    return is_packed or file.name.lower().endswith((*_ARCHIVES, ".tar.bz2", ".tar.xz"))
 
 
-def _arrow_rows(file: Path) -> Iterator[object]:
-    import pyarrow
-    from pyarrow import ipc, parquet
-
+def _in_archive(archive: Path, loose: set[str], depth: int) -> Iterator[Candidate | Unread]:
+    """Reads every member as if it were a loose file, one at a time."""
+    if depth > _DEEPEST_ARCHIVE:
+        raise InputError("It lies within several archives. Unpack them.")
     try:
-        with file.open("rb") as stream:
-            if file.suffix.lower() == ".parquet":
-                batches = parquet.ParquetFile(stream).iter_batches(_BATCH_ROWS)
-            else:
-                batches = ipc.open_stream(stream)
-            for batch in batches:
-                yield from batch.to_pylist()
-    except (pyarrow.ArrowException, ValueError, OverflowError) as error:
-        raise InputError("It is damaged. Download or write it again.") from error
-
-
-def _members(file: Path) -> Iterator[Candidate | Unread]:
-    try:
-        for name, content in _archived(file):
+        loose = loose | {PurePosixPath(name).name for name in _member_names(archive)}
+        for name, content in _members(archive):
             if content is None:
-                reason = "It is too large, or holds further files. Unpack the archive."
-                yield Unread(name_candidate(file, name), reason)
+                reason = "It is too large, or a link. Unpack the archive."
+                yield Unread(name_candidate(archive, name), reason)
+            elif is_visible(PurePosixPath(name).name):
+                yield from _in_member(Candidate(archive, name, content), loose, depth)
             else:
-                yield Candidate(file, name, content)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError) as error:
+                yield Candidate(archive, name, content, only_bytes=True)
+    except _DAMAGE as error:
         raise InputError("The archive is damaged or encrypted. Unpack it.") from error
 
 
-def _archived(file: Path) -> Iterator[tuple[str, bytes | None]]:
-    def is_listed(name: str) -> bool:
-        suffixes = (*DOCUMENT_SUFFIXES, *_ARCHIVES, ".parquet", ".arrow")
-        return name.lower().endswith(suffixes) and not PurePosixPath(name).name.startswith(".")
+def _in_member(member: Candidate, loose: set[str], depth: int) -> Iterator[Candidate | Unread]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, PurePosixPath(member.part.replace("\\", "/")).name[-60:])
+        file.write_bytes(member.content or b"")
+        shown = name_candidate(member.path, member.part)
+        for found in _candidates_in(file, loose, depth):
+            if isinstance(found, Unread):
+                yield Unread(*(text.replace(str(file), shown) for text in found))
+            elif found.path != file:
+                yield found
+            elif found.part:
+                yield found._replace(path=member.path, part=f"{member.part}, {found.part}")
+            else:
+                yield member._replace(suffix=file.suffix, only_bytes=found.only_bytes)
 
-    def is_read(name: str, size: int) -> bool:
-        return _is_file_name(name) and size <= MAX_FILE_BYTES
 
-    if file.suffix.lower() == ".zip":
-        with zipfile.ZipFile(file) as zipped:
+def _member_names(archive: Path) -> list[str]:
+    if not tarfile.is_tarfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            return zipped.namelist()
+    with tarfile.open(archive) as tarred:
+        return tarred.getnames()
+
+
+def _members(archive: Path) -> Iterator[tuple[str, bytes | None]]:
+    """Yields each file's name, with None for a content that cannot be had."""
+    if not tarfile.is_tarfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
             for info in zipped.infolist():
-                if is_listed(name := info.filename):
-                    yield name, zipped.read(info) if is_read(name, info.file_size) else None
+                if not info.is_dir():
+                    fits = info.file_size <= MAX_FILE_BYTES
+                    yield info.filename, zipped.read(info) if fits else None
         return
-    with tarfile.open(file) as tarred:
+    with tarfile.open(archive) as tarred:
         for member in tarred:
-            if member.isfile() and is_listed(member.name) and (inner := tarred.extractfile(member)):
-                yield member.name, inner.read() if is_read(member.name, member.size) else None
+            if not (member.isdir() or member.islnk()):  # a hard link repeats an earlier member
+                fits = member.isfile() and member.size <= MAX_FILE_BYTES
+                stream = tarred.extractfile(member) if fits else None
+                yield member.name, stream.read() if stream else None
