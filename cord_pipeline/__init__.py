@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from cord_pipeline.library import score
     from cord_pipeline.model.errors import InputError
     from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total
-    from cord_pipeline.scoring.losses import Cause, KeyScore
+    from cord_pipeline.scoring.breakdown.losses import Cause, KeyScore
     from cord_pipeline.scoring.result import Result
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 _MODULES = (
     "model.errors",
     "model.scores",
-    "scoring.losses",
+    "scoring.breakdown.losses",
     "scoring.result",
     "library",
     "comparison.files",

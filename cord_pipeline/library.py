@@ -6,15 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from cord_pipeline.formats.answers.saved_answers import read_saved_answers
 from cord_pipeline.formats.config import parse_settings, read_config
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.saved_answers import read_saved_answers
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document, input_paths_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.scoring.defaults import complete_config
-from cord_pipeline.scoring.registry import choose_protocols
+from cord_pipeline.scoring.protocols.registry import choose_protocols
 from cord_pipeline.scoring.result import Result, build_result
 
 Source: TypeAlias = str | PathLike[str] | Mapping[Any, Any] | Iterable[Any]

@@ -24,14 +24,14 @@ from typing import Any
 
 from openpyxl import Workbook
 
-from cord_pipeline.formats.answer_reader import read_answer
+from cord_pipeline.formats.answers.answer_reader import read_answer
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.number_formats import show_number
-from cord_pipeline.formats.predictions import read_predictions
-from cord_pipeline.formats.trees import read_tree
+from cord_pipeline.formats.records.trees import read_tree
+from cord_pipeline.formats.tabular.number_formats import show_number
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, answer_record
-from cord_pipeline.scoring.kinds import read_amount, read_date
+from cord_pipeline.scoring.protocols.kinds import read_amount, read_date
 
 SLOW_SECONDS = 1.0
 

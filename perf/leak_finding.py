@@ -22,7 +22,7 @@ from PIL import Image
 from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
 from cord_pipeline.benchmarks.leaks.records import Candidate
 from cord_pipeline.benchmarks.leaks.search import search
-from cord_pipeline.formats.pages import load_page
+from cord_pipeline.formats.pages.images import load_page
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.progress import no_progress
 from cord_pipeline.store.blobs import hash_file

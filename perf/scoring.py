@@ -21,13 +21,13 @@ from typing import Any, NamedTuple
 
 import cord_pipeline
 from cord_pipeline.extras import is_installed
-from cord_pipeline.formats.joining import join
+from cord_pipeline.formats.answers.joining import join
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.predictions import read_predictions
-from cord_pipeline.formats.trees import read_tree
+from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.scoring.registry import find_protocol
-from cord_pipeline.scoring.tree_distance import COMPILATION
+from cord_pipeline.scoring.protocols.registry import find_protocol
+from cord_pipeline.scoring.protocols.tree_distance import COMPILATION
 from perf.scoring_data import long_invoice, write_copies
 from perf.scoring_peers import anls_star, zss_accuracy
 

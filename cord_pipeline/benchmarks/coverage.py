@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
-from cord_pipeline.formats.pages import has_attachments
+from cord_pipeline.formats.pages.images import has_attachments
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.progress import Progress

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from cord_pipeline.formats.licences import card_licence
-from cord_pipeline.formats.parquet_file import choose_shards
-from cord_pipeline.formats.records import Entry
-from cord_pipeline.formats.typed_rows import dataset_rows, read_typed_rows
+from cord_pipeline.formats.records.record import Entry
+from cord_pipeline.formats.tabular.parquet_file import choose_shards
+from cord_pipeline.formats.tabular.typed_rows import dataset_rows, read_typed_rows
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress
 

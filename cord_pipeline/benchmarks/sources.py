@@ -9,8 +9,8 @@ from pathlib import Path, PureWindowsPath
 from cord_pipeline.benchmarks.hub import HUB_PREFIX, open_hub_split
 from cord_pipeline.formats.labels import read_documents
 from cord_pipeline.formats.licences import find_licence
+from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.registry import read_entries
-from cord_pipeline.formats.trees import clean_text
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress, no_progress

@@ -8,8 +8,8 @@ import typer
 from cord_pipeline.benchmarks.leaks.check import check_training_set
 from cord_pipeline.cli.options import HomeOption, JsonOption
 from cord_pipeline.cli.output import console, print_json, progress_bars
-from cord_pipeline.reports.leak_table import leaks_json, print_leaks
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.leak_table import leaks_json, print_leaks
 
 
 def command(

@@ -19,9 +19,9 @@ from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND
-from cord_pipeline.reports.comparison_markdown import comparison_markdown
-from cord_pipeline.reports.comparison_table import print_comparison
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.comparison_markdown import comparison_markdown
+from cord_pipeline.terminal.comparison_table import print_comparison
 
 _VERSION_NAME = re.compile(r"[^/]+-v[0-9]+")
 

@@ -21,12 +21,12 @@ from cord_pipeline.demo.rounds import ROUNDS, generate_answers, read_receipts
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.extras import install_command, is_installed
 from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
-from cord_pipeline.reports.explain_evidence import load_evidence
-from cord_pipeline.reports.explain_overview import print_categories
 from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.review.queue.sources import read_source, saved_answers
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.explain.evidence import load_evidence
+from cord_pipeline.terminal.explain.overview import print_categories
 
 RECEIPTS = 12
 FREEZE_CORD = "freeze cord100 hf:naver-clova-ix/cord-v2 --split test --first 100"

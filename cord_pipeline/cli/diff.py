@@ -7,10 +7,10 @@ import typer
 from cord_pipeline.benchmarks.differences import differences
 from cord_pipeline.cli.options import HomeOption, JsonOption
 from cord_pipeline.cli.output import console, print_json
-from cord_pipeline.reports.version_view import print_differences
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version, load_documents
+from cord_pipeline.terminal.version_view import print_differences
 
 
 def command(

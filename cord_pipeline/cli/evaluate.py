@@ -19,12 +19,12 @@ from cord_pipeline.evaluation.request import Request
 from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.orchestration.launching import launch_evaluation
-from cord_pipeline.reports.evaluation_view import print_evaluation
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import find_evaluation, load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_summary
 from cord_pipeline.store.versions import find_version
+from cord_pipeline.terminal.evaluation_view import print_evaluation
 
 
 @reads_answers

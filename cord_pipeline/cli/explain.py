@@ -6,10 +6,10 @@ import typer
 
 from cord_pipeline.cli.options import HomeOption, InputPathOption, SystemArgument, VersionArgument
 from cord_pipeline.cli.output import console
-from cord_pipeline.reports.explain_document import print_document
-from cord_pipeline.reports.explain_evidence import load_evidence
-from cord_pipeline.reports.explain_overview import print_overview
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.explain.document import print_document
+from cord_pipeline.terminal.explain.evidence import load_evidence
+from cord_pipeline.terminal.explain.overview import print_overview
 
 
 def command(

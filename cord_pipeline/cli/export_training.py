@@ -9,7 +9,7 @@ import typer
 from cord_pipeline.cli.options import HomeOption, JsonOption
 from cord_pipeline.cli.output import console, print_json, progress_bars, warn
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.review.training_export import REPORT, export_training
+from cord_pipeline.review.export.training import REPORT, export_training
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 

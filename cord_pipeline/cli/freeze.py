@@ -22,8 +22,8 @@ from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.formats.config import read_config
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.versions import check_name
-from cord_pipeline.reports.version_view import print_version
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.version_view import print_version
 
 
 def command(

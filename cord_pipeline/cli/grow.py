@@ -26,11 +26,11 @@ from cord_pipeline.cli.options import (
     pairs,
 )
 from cord_pipeline.cli.output import console, progress_bars, warn
-from cord_pipeline.reports.version_view import print_split
 from cord_pipeline.scoring.defaults import inherited_config
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
+from cord_pipeline.terminal.version_view import print_split
 
 
 def command(

@@ -8,8 +8,8 @@ from cord_pipeline.cli.options import HomeOption, InputPathOption, JsonOption, T
 from cord_pipeline.cli.output import console, print_json
 from cord_pipeline.comparison.history import load_history
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
-from cord_pipeline.reports.history_table import history_json, print_history
 from cord_pipeline.store.home import Home
+from cord_pipeline.terminal.history_table import history_json, print_history
 
 
 def command(

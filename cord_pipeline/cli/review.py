@@ -25,7 +25,7 @@ from cord_pipeline.review.queue.sources import (
     read_source,
     saved_answers,
 )
-from cord_pipeline.review.settings import configured_rules
+from cord_pipeline.review.rules.settings import configured_rules
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system

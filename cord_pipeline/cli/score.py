@@ -9,8 +9,8 @@ from cord_pipeline.cli.options import EncodingOption, InputPathOption, JsonOptio
 from cord_pipeline.cli.output import console, print_json, warn
 from cord_pipeline.library import score_paths
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
-from cord_pipeline.reports.score_table import print_summary
-from cord_pipeline.scoring.registry import choose_protocols
+from cord_pipeline.scoring.protocols.registry import choose_protocols
+from cord_pipeline.terminal.score_table import print_summary
 
 _NAMES = ", ".join(protocol.name for protocol in choose_protocols(None))
 

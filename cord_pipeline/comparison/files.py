@@ -19,7 +19,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.model.scores import Judgement
-from cord_pipeline.scoring.registry import choose_protocols
+from cord_pipeline.scoring.protocols.registry import choose_protocols
 from cord_pipeline.scoring.result import Result
 
 

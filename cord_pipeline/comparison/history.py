@@ -11,7 +11,7 @@ from cord_pipeline.comparison.stored import Standing, StoredRounds
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, Signature, Total, lead_protocol
 from cord_pipeline.model.versions import Evaluation, Speed, Version
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.statistics.paired import ROUNDING
 from cord_pipeline.scoring.statistics.verdicts import Contrast
 from cord_pipeline.store.database import reading

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.scores import NORMALIZED, Summary, lead_protocol
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol, judging_protocol
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol, judging_protocol
 
 
 def named_protocol(name: str) -> str:

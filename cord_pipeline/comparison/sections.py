@@ -7,7 +7,7 @@ from cord_pipeline.comparison import wording
 from cord_pipeline.comparison.values import ChangedValue, ValueChanges
 from cord_pipeline.comparison.wording import p_text
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.score_text import UNDEFINED, counted, figure_name, points, signed_points
 from cord_pipeline.scoring.statistics.findings import Finding
 from cord_pipeline.scoring.statistics.verdicts import FEWEST_TO_TEST, Contrast

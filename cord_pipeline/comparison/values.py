@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cord_pipeline.model.scores import Judgement
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.statistics.findings import KeyScores
 from cord_pipeline.scoring.statistics.verdicts import Contrast
 

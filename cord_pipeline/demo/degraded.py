@@ -9,9 +9,9 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance, ImageFilter
 
-from cord_pipeline.formats.pages import load_pages
+from cord_pipeline.formats.pages.images import load_pages
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.systems.ocr import read_pages
+from cord_pipeline.systems.ocr.reader import read_pages
 
 _SHRINK = 4
 _BLUR = 1.6  # pixels

@@ -12,7 +12,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.systems.config import configured_systems
-from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.runner.feeding import run_system
 from cord_pipeline.systems.tasks import make_tasks
 
 ROUNDS = ("round-1", "round-2")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.evaluation.running import run_answers
 from cord_pipeline.evaluation.saved import read_outputs, save_answers
-from cord_pipeline.formats.diagnosis import diagnose
+from cord_pipeline.formats.answers.diagnosis import diagnose
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress, no_progress

@@ -12,7 +12,7 @@ from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.scoring.breakdown import break_down, schema_of
+from cord_pipeline.scoring.breakdown.categories import break_down, schema_of
 from cord_pipeline.scoring.engine import score_documents
 from cord_pipeline.store.evaluations import key_columns
 from cord_pipeline.store.replacement import Replacement

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.formats.column_case import column_speller
-from cord_pipeline.formats.pages import is_pdf
+from cord_pipeline.formats.pages.images import is_pdf
+from cord_pipeline.formats.tabular.column_case import column_speller
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
@@ -37,7 +37,7 @@ from cord_pipeline.systems.identity import (
 )
 from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.registry import find_kind
-from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.runner.feeding import run_system
 from cord_pipeline.systems.tasks import make_tasks
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.formats.saved_answers import SavedAnswers, read_saved_answers
+from cord_pipeline.formats.answers.saved_answers import SavedAnswers, read_saved_answers
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cord_pipeline.formats import parts
-from cord_pipeline.formats.ids import with_usual_id
-from cord_pipeline.formats.json_text import parse_json
-from cord_pipeline.formats.records import (
+from cord_pipeline.formats.records import parts
+from cord_pipeline.formats.records.ids import with_usual_id
+from cord_pipeline.formats.records.json_text import parse_json
+from cord_pipeline.formats.records.record import (
     ANSWER_BODY_KEYS,
     ID_KEYS,
     LABEL_KEYS,
@@ -23,8 +23,14 @@ from cord_pipeline.formats.records import (
     read_record,
     text_of,
 )
+from cord_pipeline.formats.records.trees import (
+    clean_text,
+    empty_keys,
+    leaf_text,
+    plain_object,
+    read_tree,
+)
 from cord_pipeline.formats.registry import read_entries
-from cord_pipeline.formats.trees import clean_text, empty_keys, leaf_text, plain_object, read_tree
 from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, some_of

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from cord_pipeline.formats.csv_file import read_csv_file
 from cord_pipeline.formats.files import document_files
-from cord_pipeline.formats.folder import documents_among, read_folder
-from cord_pipeline.formats.json_file import read_json_file
-from cord_pipeline.formats.parquet_file import is_shard, read_parquet_file, read_shards
-from cord_pipeline.formats.python_objects import read_objects
-from cord_pipeline.formats.records import Entry, Role
+from cord_pipeline.formats.records.folder import documents_among, read_folder
+from cord_pipeline.formats.records.json_file import read_json_file
+from cord_pipeline.formats.records.python_objects import read_objects
+from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.tabular.csv_file import read_csv_file
+from cord_pipeline.formats.tabular.parquet_file import is_shard, read_parquet_file, read_shards
+from cord_pipeline.formats.tabular.xlsx_file import read_xlsx_file
 from cord_pipeline.formats.text import open_text, unreadable
-from cord_pipeline.formats.xlsx_file import read_xlsx_file
 from cord_pipeline.model.errors import InputError
 
 

@@ -3,7 +3,7 @@
 import dagster as dg
 from pydantic import Field
 
-from cord_pipeline.evaluation.baselines import compare_with_baselines, comparison_rows
+from cord_pipeline.comparison.baselines import compare_with_baselines, comparison_rows
 from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.assets import GROUP, Events, stored, table_asset
 from cord_pipeline.orchestration.metadata import preview, table_metadata

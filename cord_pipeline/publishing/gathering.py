@@ -18,8 +18,8 @@ from cord_pipeline.publishing.contents import (
 from cord_pipeline.publishing.format_2.answers import answers_file, public_answer
 from cord_pipeline.publishing.format_2.cord import CORD_LICENCE, is_cord
 from cord_pipeline.publishing.format_2.figures import rounded
-from cord_pipeline.store.audits import load_marks
 from cord_pipeline.store.database import Database
+from cord_pipeline.store.review.audits import load_marks
 from cord_pipeline.store.scores import Evaluated, load_breakdown, load_scores
 from cord_pipeline.store.versions import load_documents
 

@@ -2,7 +2,7 @@
 
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review_rates import (
+from cord_pipeline.store.review.rates import (
     CorrectionRate,
     count_corrections,
     replace_correction_rates,

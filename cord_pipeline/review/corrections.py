@@ -7,7 +7,7 @@ from dataclasses import replace
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.review.fields import Field, predicted_fields
-from cord_pipeline.store.review_corrections import Correction
+from cord_pipeline.store.review.corrections import Correction
 
 
 def standing(corrections: Iterable[Correction]) -> list[Correction]:

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from cord_pipeline.model.predictions import Block, Prediction
 from cord_pipeline.review.fields import Field, predicted_fields
-from cord_pipeline.review.rules import Violation
-from cord_pipeline.review.settings import Rules
+from cord_pipeline.review.rules.checking import Violation
+from cord_pipeline.review.rules.settings import Rules
 
 Badge = Literal["ok", "warning", "error"]
 BADGES: tuple[Badge, ...] = ("error", "warning", "ok")

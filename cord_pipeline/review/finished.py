@@ -8,8 +8,8 @@ from cord_pipeline.review.corrections import current_fields
 from cord_pipeline.review.fields import Field, fields_tree
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review_corrections import finished_corrections
-from cord_pipeline.store.review_queue import QueuedDocument, load_finished
+from cord_pipeline.store.review.corrections import finished_corrections
+from cord_pipeline.store.review.queue import QueuedDocument, load_finished
 
 
 @dataclass(frozen=True)

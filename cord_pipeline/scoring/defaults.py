@@ -10,10 +10,10 @@ from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import label_types_hash
 from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED
 from cord_pipeline.model.tree import BareRows, tree_values, untyped_tree
-from cord_pipeline.scoring.kinds import possible_days, read_amount
-from cord_pipeline.scoring.normalized.inference import infer_rules
-from cord_pipeline.scoring.normalized.reading import ValueReader
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.kinds import possible_days, read_amount
+from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
+from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
+from cord_pipeline.scoring.protocols.registry import find_protocol
 
 _CORD_GROUPS = {"menu", "void_menu", "sub_total", "total"}
 

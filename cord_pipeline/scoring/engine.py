@@ -7,8 +7,8 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.scoring.defaults import with_key_rules
-from cord_pipeline.scoring.protocol import Judged, Need, Protocol
-from cord_pipeline.scoring.registry import choose_protocols
+from cord_pipeline.scoring.protocols.protocol import Judged, Need, Protocol
+from cord_pipeline.scoring.protocols.registry import choose_protocols
 
 
 def applicable_protocols(

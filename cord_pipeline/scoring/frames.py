@@ -7,7 +7,7 @@ import pandas
 
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore, Summary, averaging_of
-from cord_pipeline.scoring.losses import Cause, KeyScore
+from cord_pipeline.scoring.breakdown.losses import Cause, KeyScore
 
 _COUNTS = dict.fromkeys(("gt_n", "our_n", "hit", "supported"), "Int64")
 _FIGURES = dict.fromkeys(("precision", "recall", "f1"), "Float64")

@@ -8,8 +8,8 @@ from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.defaults import with_key_rules
-from cord_pipeline.scoring.entities import miscounts_words
-from cord_pipeline.scoring.normalized.dates import read_date
+from cord_pipeline.scoring.protocols.entities import miscounts_words
+from cord_pipeline.scoring.protocols.normalized.dates import read_date
 
 
 def find_pitfalls(

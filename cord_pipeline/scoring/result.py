@@ -10,10 +10,10 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary, Total
+from cord_pipeline.scoring.breakdown.losses import Cause, KeyScore, Losses, sum_losses
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.engine import count_documents
-from cord_pipeline.scoring.losses import Cause, KeyScore, Losses, sum_losses
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.score_text import summary_text
 from cord_pipeline.scoring.totals import UNFROZEN, named_totals, summarise, summary_json
 

@@ -17,11 +17,11 @@ from cord_pipeline.model.scores import (
     main_figure,
 )
 from cord_pipeline.scoring.defaults import complete_config
-from cord_pipeline.scoring.intervals import bootstrap_intervals
-from cord_pipeline.scoring.normalized.keys import ignored_keys
 from cord_pipeline.scoring.pitfalls import find_pitfalls
-from cord_pipeline.scoring.protocol import Protocol
-from cord_pipeline.scoring.registry import PROTOCOLS, choose_protocols
+from cord_pipeline.scoring.protocols.normalized.keys import ignored_keys
+from cord_pipeline.scoring.protocols.protocol import Protocol
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols
+from cord_pipeline.scoring.statistics.intervals import bootstrap_intervals
 
 UNFROZEN = "unfrozen"
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from cord_pipeline.model.scores import SUPERSEDED, DocumentScore, Judgement, Signature
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.engine import score_documents
-from cord_pipeline.scoring.protocol import Judged
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.protocols.protocol import Judged
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
 from cord_pipeline.scoring.totals import summarise
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import (

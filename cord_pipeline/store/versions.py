@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cord_pipeline.formats.config import parse_settings
-from cord_pipeline.formats.records import Columns
+from cord_pipeline.formats.records.record import Columns
 from cord_pipeline.model.config import RunConfig, ScoringConfig, config_table
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError, suggest

@@ -21,7 +21,7 @@ def describe_hardware(system: System, scheduler: str | None = None) -> str | Non
         return system.hardware or None
     if scheduler is None:
         return describe_machine()
-    from cord_pipeline.systems.cluster import connect
+    from cord_pipeline.systems.runner.cluster import connect
 
     with connect(scheduler) as client:
         machines = Counter(client.run(describe_machine, on_error="ignore").values())

@@ -9,12 +9,12 @@ from cord_pipeline.systems.interface import Kind
 ENTRY_POINT_GROUP = "cord_pipeline.systems"
 
 _BUILT_IN = {
-    "command": "command",
-    "python": "python_function",
-    "http": "http_service",
-    "openai": "openai_service",
-    "ocr": "ocr",
-    "token-classifier": "token_classifier",
+    "command": "kinds.command",
+    "python": "kinds.python_function",
+    "http": "kinds.http_service",
+    "openai": "kinds.openai_service",
+    "ocr": "ocr.reader",
+    "token-classifier": "tokens.classifier",
 }
 
 

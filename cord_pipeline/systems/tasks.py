@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path, PureWindowsPath
 
-from cord_pipeline.formats.hidden_content import without_hidden_content
+from cord_pipeline.formats.pages.hidden_content import without_hidden_content
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError

@@ -3,15 +3,15 @@
 import unicodedata
 from pathlib import Path
 
-from cord_pipeline.formats.pages import load_page, page_count
-from cord_pipeline.formats.pdftohtml import is_xml
-from cord_pipeline.formats.text_layer import NoTextLayer, read_text_pages
-from cord_pipeline.formats.text_page import TextPage
+from cord_pipeline.formats.pages.images import load_page, page_count
+from cord_pipeline.formats.pages.pdftohtml import is_xml
+from cord_pipeline.formats.pages.text_layer import NoTextLayer, read_text_pages
+from cord_pipeline.formats.pages.text_page import TextPage
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Word
 from cord_pipeline.systems.interface import SystemUnavailable
-from cord_pipeline.systems.ocr_engine import load_engine
-from cord_pipeline.systems.ocr_page import recognise
+from cord_pipeline.systems.ocr.engine import load_engine
+from cord_pipeline.systems.ocr.page import recognise
 
 
 def read_words(file: str | Path, input_path: str, language: str | None = None) -> list[Word]:

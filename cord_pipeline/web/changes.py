@@ -9,9 +9,9 @@ from fastapi import Depends, Header, HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.store.changes import apply_once, receipt_json
 from cord_pipeline.store.database import Database, writing
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.review.changes import apply_once, receipt_json
 from cord_pipeline.web.pages import HomeParameter, id_of_home
 
 _STATUS = {"saved": 200, "conflict": 409, "refused": 400}

@@ -7,9 +7,9 @@ from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import JSONResponse
 
 from cord_pipeline.review.queue.editing import EditRequest, apply_edit, load_review
-from cord_pipeline.review.settings import configured_rules, with_rule_set
+from cord_pipeline.review.rules.settings import configured_rules, with_rule_set
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.review_queue import count_states, find_document, recent_keys
+from cord_pipeline.store.review.queue import count_states, find_document, recent_keys
 from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.document_view import document_view, score_note
 from cord_pipeline.web.pages import HomeParameter, page_image, render, reviewer_name

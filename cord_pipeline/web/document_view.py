@@ -14,8 +14,8 @@ from cord_pipeline.review.field_scores import (
 from cord_pipeline.review.fields import Field, Parents
 from cord_pipeline.review.queue.editing import Review
 from cord_pipeline.review.queue.rows import why_unanswered
-from cord_pipeline.review.rules import Violation, check_fields
-from cord_pipeline.review.settings import Rules, with_rule_set
+from cord_pipeline.review.rules.checking import Violation, check_fields
+from cord_pipeline.review.rules.settings import Rules, with_rule_set
 
 Json = dict[str, Any]
 

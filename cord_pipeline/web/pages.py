@@ -10,7 +10,7 @@ import jinja2
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
-from cord_pipeline.formats.pages import load_page, page_count
+from cord_pipeline.formats.pages.images import load_page, page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.review.field_scores import shown_score

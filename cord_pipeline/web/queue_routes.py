@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.review_queue import (
+from cord_pipeline.store.review.queue import (
     STATES,
     QueueFilter,
     count_states,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from cord_pipeline.store.review_rates import CorrectionRate
+from cord_pipeline.store.review.rates import CorrectionRate
 
 WIDTH, HEIGHT = 680, 230
 LEFT, TOP, BOTTOM = 44, 22, 26

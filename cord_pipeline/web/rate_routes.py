@@ -5,9 +5,9 @@ from collections import defaultdict
 from fastapi import APIRouter, Response
 
 from cord_pipeline.review.field_scores import BADGES
-from cord_pipeline.review.settings import configured_rules
+from cord_pipeline.review.rules.settings import configured_rules
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.review_rates import CorrectionRate, benchmark_scores, count_corrections
+from cord_pipeline.store.review.rates import CorrectionRate, benchmark_scores, count_corrections
 from cord_pipeline.web.pages import HomeParameter, render
 from cord_pipeline.web.rate_chart import weekly_chart
 

@@ -11,7 +11,7 @@ from cord_pipeline.benchmarks.leaks.check import search_training_set
 from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
 from cord_pipeline.benchmarks.leaks.search import find_leaks, frozen_documents
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.pages import load_page
+from cord_pipeline.formats.pages.images import load_page
 from cord_pipeline.model.documents import Document
 from cord_pipeline_tests.benchmarks.edits import EDITS
 from cord_pipeline_tests.benchmarks.templates import (

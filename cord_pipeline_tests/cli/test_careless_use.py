@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from cord_pipeline_tests.conftest import COMMAND, write_jsonl
-from cord_pipeline_tests.reports import sample
+from cord_pipeline_tests.publishing import sample
 from cord_pipeline_tests.review.queues import RECEIPT, page_file
 
 AWKWARD = '김 씨\'s "#1" 100% $HOME'
@@ -48,7 +48,7 @@ def test_unreadable_files_are_named_at_freezing_and_fail_only_their_documents(ho
     said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
     assert "cut (It is damaged" in said and "huge (It has a page of over" in said
     (home.root / "opener.py").write_text(
-        "from cord_pipeline.formats.pages import load_page\n"
+        "from cord_pipeline.formats.pages.images import load_page\n"
         "def read(document): return load_page(document) and {'t': 'a'}"
     )
     (home.root / "config.toml").write_text('[systems.s]\nkind="python"\nfunction="opener:read"')

@@ -57,7 +57,9 @@ def test_three_files_give_what_a_home_gives_and_store_nothing(cli, home, tmp_pat
     monkeypatch.setattr(stored, "_JUDGEMENTS_AT_ONCE", 157)  # a page ends inside a document
     assert_alike(cli, files, ("inv-v1", "r1", "r2"))
     assert "nowhere.jsonl" in cli("compare", tmp_path / "nowhere.jsonl", *files[1:], exits=2).stderr
-    assert "`evaluate`" in cli("compare", "inv-v1", "r1", "r2", "--encoding", "utf-8", exits=2).stderr
+    assert (
+        "`evaluate`" in cli("compare", "inv-v1", "r1", "r2", "--encoding", "utf-8", exits=2).stderr
+    )
 
 
 def test_comparing_files_imports_neither_dagster_nor_duckdb(tmp_path):

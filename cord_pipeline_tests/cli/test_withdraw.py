@@ -1,12 +1,12 @@
 import pytest
 
-from cord_pipeline.evaluation.baselines import compare_with_baselines
+from cord_pipeline.comparison.baselines import compare_with_baselines
 from cord_pipeline.evaluation.live import runnable_pairs
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import find_evaluation
-from cord_pipeline.store.review_rates import benchmark_scores
+from cord_pipeline.store.review.rates import benchmark_scores
 from cord_pipeline_tests.homes import evaluated, frozen
 
 LABELS = [{"id": "a", "labels": {"t": "tea"}}, {"id": "b", "labels": {"t": "pie"}}]

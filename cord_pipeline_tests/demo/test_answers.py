@@ -4,7 +4,7 @@ from statistics import mean
 import pytest
 
 from cord_pipeline.demo.answers import write_answers
-from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline_tests.conftest import write_jsonl

@@ -1,11 +1,11 @@
 import pytest
 
 from cord_pipeline.demo import degraded
-from cord_pipeline.formats.pages import load_pages
+from cord_pipeline.formats.pages.images import load_pages
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.scoring.breakdown import break_down, schema_of
-from cord_pipeline.scoring.containment import judge
-from cord_pipeline.systems.ocr import read_pages
+from cord_pipeline.scoring.breakdown.categories import break_down, schema_of
+from cord_pipeline.scoring.protocols.containment import judge
+from cord_pipeline.systems.ocr.reader import read_pages
 
 
 def test_a_generated_receipt_reads_whole_and_its_degraded_copy_does_not(receipts):

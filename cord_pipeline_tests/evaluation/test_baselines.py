@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cord_pipeline.evaluation.baselines import compare_with_baselines, comparison_rows
+from cord_pipeline.comparison.baselines import compare_with_baselines, comparison_rows
 from cord_pipeline.orchestration.checks import no_drop
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.replacement import replace_rows

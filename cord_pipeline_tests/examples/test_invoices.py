@@ -1,9 +1,9 @@
 from PIL import Image
 
-from cord_pipeline.formats.pages import load_page
+from cord_pipeline.formats.pages.images import load_page
 from cord_pipeline.model.tree import listed_tree
 from cord_pipeline.systems.interface import Task
-from cord_pipeline.systems.token_fields import merge_tags
+from cord_pipeline.systems.tokens.fields import merge_tags
 from cord_pipeline.systems.words import read_words
 from examples.two_rounds.invoices import (
     KEYS,

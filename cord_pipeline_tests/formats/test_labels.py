@@ -122,6 +122,6 @@ def test_cords_labels_hold_1301_values(cord):
 
 
 def test_the_readers_import_nothing_heavy():
-    code = "import sys, cord_pipeline.formats.predictions; print(*sys.modules)"
+    code = "import sys, cord_pipeline.formats.answers.predictions; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"openpyxl", "pyarrow", "datasets", "pandas", "PIL"}.isdisjoint(loaded)

@@ -5,8 +5,8 @@ a 3/3 and 3/3; b 2/3 and 2/5 (a caption, and two values that are in no label); t
 one empty and one missing, of one label each. Macro F1 is (1 + 0.5) / 5.
 """
 
-from cord_pipeline.store.audits import add_mark
 from cord_pipeline.store.database import writing
+from cord_pipeline.store.review.audits import add_mark
 from cord_pipeline.store.scores import load_breakdown
 from cord_pipeline_tests.homes import evaluated, frozen
 

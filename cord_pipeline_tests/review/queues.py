@@ -8,11 +8,11 @@ from uuid import uuid4
 import uvicorn
 from PIL import Image
 
-from cord_pipeline.formats.predictions import read_predictions
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.model.documents import Document
 from cord_pipeline.review.queue.editing import EditRequest, FieldEdit, apply_edit, load_review
 from cord_pipeline.review.queue.intake import queue_answers
-from cord_pipeline.review.settings import Rules
+from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.web.app import create_app
 

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.review.queue import editing
 from cord_pipeline.store.database import reading
-from cord_pipeline.store.review_rates import CorrectionRate
+from cord_pipeline.store.review.rates import CorrectionRate
 from cord_pipeline.web.rate_chart import weekly_chart
 from cord_pipeline_tests.review.queues import act, queued
 

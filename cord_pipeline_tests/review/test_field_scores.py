@@ -4,13 +4,13 @@ from itertools import groupby
 
 import pytest
 
-from cord_pipeline.formats.joining import join
+from cord_pipeline.formats.answers.joining import join
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.review.field_scores import shown_score
 from cord_pipeline.review.queue.rows import score_answer
-from cord_pipeline.review.settings import Rules, Sum
+from cord_pipeline.review.rules.settings import Rules, Sum
 from cord_pipeline.scoring.defaults import complete_config
 from cord_pipeline.scoring.engine import score_documents
 

@@ -4,11 +4,11 @@ import random
 from itertools import product
 
 from cord_pipeline import score
-from cord_pipeline.formats.trees import read_tree
+from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.config import KeyRule, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 
 KEYED = ("fields", "tree", "rows", "anls", "normalized")
 KEYS = ("a", "b", "nm", "cnt", "price")

@@ -1,8 +1,8 @@
 import pytest
 
 from cord_pipeline import InputError
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.config import KeyRule, ScoringConfig
 from cord_pipeline.scoring.defaults import (
     complete_config,

@@ -7,8 +7,8 @@ import pytest
 
 from cord_pipeline import score
 from cord_pipeline.model.tree import tree_values
-from cord_pipeline.scoring.causes import CAUSES
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.breakdown.causes import CAUSES
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
 from cord_pipeline_tests.scoring.cases import AMOUNTS, KEYED, count, pair, random_pairs, shuffled
 
 PAIRS = list(random_pairs(200))

@@ -16,12 +16,12 @@ from cord_pipeline.demo.answers import write_answers
 from cord_pipeline.demo.receipts import write_receipts
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.review.correction_rate import store_correction_rates
-from cord_pipeline.store.audits import add_mark
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.evaluations import find_evaluation
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.mends import Mend, add_mend
 from cord_pipeline.store.migrations import current_format
+from cord_pipeline.store.review.audits import add_mark
+from cord_pipeline.store.review.mends import Mend, add_mend
 from cord_pipeline.store.scores import load_breakdown
 from cord_pipeline.store.tables import now
 from cord_pipeline_tests.conftest import COMMAND

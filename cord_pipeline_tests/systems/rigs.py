@@ -11,7 +11,7 @@ from cord_pipeline.formats.config import read_config
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.systems.config import find_system
 from cord_pipeline.systems.interface import Task
-from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.runner.feeding import run_system
 
 KEY = "sk-test-7f3a9c/1e5b+d2048a6"
 

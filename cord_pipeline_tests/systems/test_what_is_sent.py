@@ -9,8 +9,8 @@ from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.systems.tasks import make_tasks
-from cord_pipeline_tests.formats.form_pdfs import hide_everywhere, write_form
-from cord_pipeline_tests.formats.test_hidden_content import SECRET, unpacked
+from cord_pipeline_tests.formats.pages.form_pdfs import hide_everywhere, write_form
+from cord_pipeline_tests.formats.pages.test_hidden_content import SECRET, unpacked
 from cord_pipeline_tests.systems.loopback import serving
 from cord_pipeline_tests.systems.rigs import answers_of, configure, python_system, shell_system
 

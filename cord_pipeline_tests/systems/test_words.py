@@ -1,11 +1,11 @@
 import pikepdf
 import pytest
 
-from cord_pipeline.formats.pages import load_page
-from cord_pipeline.formats.text_layer import NoTextLayer
+from cord_pipeline.formats.pages.images import load_page
+from cord_pipeline.formats.pages.text_layer import NoTextLayer
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.words import read_input, read_words
-from cord_pipeline_tests.formats.text_pdfs import show, write_text_pdf
+from cord_pipeline_tests.formats.pages.text_pdfs import show, write_text_pdf
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.store.changes import apply_once
 from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.review.changes import apply_once
 from cord_pipeline.web.app import create_app
 from cord_pipeline_tests.review.queues import RECEIPT, queued, review_of, send
 

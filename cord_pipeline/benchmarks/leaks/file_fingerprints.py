@@ -14,7 +14,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
-from cord_pipeline.scoring.containment import digits_of
+from cord_pipeline.scoring.protocols.containment import digits_of
 from cord_pipeline.store.blobs import hash_file
 
 # Pillow and OpenCV release the interpreter's lock. Each thread can take 150 MB.

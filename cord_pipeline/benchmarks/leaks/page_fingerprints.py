@@ -19,12 +19,12 @@ from PIL import Image
 from cord_pipeline.benchmarks.leaks.pictures.comparison import Picture, picture_of
 from cord_pipeline.benchmarks.leaks.pictures.landmarks import Landmarks
 from cord_pipeline.files import write_atomically
-from cord_pipeline.formats.pages import is_pdf, load_pages, page_count
-from cord_pipeline.formats.pdftohtml import is_xml
+from cord_pipeline.formats.pages.images import is_pdf, load_pages, page_count
+from cord_pipeline.formats.pages.pdftohtml import is_xml
+from cord_pipeline.formats.pages.text_layer import NoTextLayer, read_text_pages
 from cord_pipeline.formats.text import read_text
-from cord_pipeline.formats.text_layer import NoTextLayer, read_text_pages
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.scoring.containment import digits_of
+from cord_pipeline.scoring.protocols.containment import digits_of
 
 _FORMAT = "page-fingerprints-1"  # a new way to make them needs a new folder
 _NUMBER = re.compile(r"\d+(?:[.,/]\d+)*")

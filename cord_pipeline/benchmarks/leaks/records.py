@@ -16,8 +16,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
-from cord_pipeline.formats.pages import IMAGE_SUFFIXES
-from cord_pipeline.formats.records import LABEL_TREE_KEYS
+from cord_pipeline.formats.pages.images import IMAGE_SUFFIXES
+from cord_pipeline.formats.records.record import LABEL_TREE_KEYS
 from cord_pipeline.formats.registry import FORMATS
 from cord_pipeline.formats.text import open_text, read_text
 from cord_pipeline.model.errors import InputError

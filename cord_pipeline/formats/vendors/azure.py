@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cord_pipeline.formats.parts import read_number
+from cord_pipeline.formats.records.parts import read_number
 from cord_pipeline.formats.vendors.found_fields import Fields, Found, fields_record, page_region
 from cord_pipeline.formats.vendors.layout import (
     LayoutError,

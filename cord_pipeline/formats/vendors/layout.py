@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cord_pipeline.formats.parts import read_number
+from cord_pipeline.formats.records.parts import read_number
 from cord_pipeline.model.errors import InputError
 
 Record = dict[str, Any]

@@ -14,7 +14,7 @@ from cord_pipeline.publishing.contents import (
     Language,
 )
 from cord_pipeline.publishing.format_2.wording import disclosure_words
-from cord_pipeline.scoring.breakdown_totals import count_categories, hypothetical_precision
+from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
 
 _HYPOTHETICAL = {"en": "hypothetical_precision", "ko": "가상_precision_범위제외"}
 

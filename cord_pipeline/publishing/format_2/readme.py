@@ -19,7 +19,7 @@ from cord_pipeline.publishing.contents import (
 from cord_pipeline.publishing.format_2 import figures, wording
 from cord_pipeline.publishing.format_2.cord import is_cord
 from cord_pipeline.publishing.format_2.templating import template_environment
-from cord_pipeline.scoring.breakdown_totals import count_categories, hypothetical_precision
+from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARKER = re.compile(r"^(\d*)([-+.)])(?= |$|-)")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from cord_pipeline.publishing.contents import Language
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 
 _LONGEST_TRANSLATED = 2000  # characters; this bounds the depth of quoted selections
 

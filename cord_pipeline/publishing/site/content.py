@@ -12,12 +12,12 @@ from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
 from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates
 from cord_pipeline.publishing.site.documents import DocumentRow, document_rows, without_values
 from cord_pipeline.publishing.site.settings import Reference
-from cord_pipeline.reports.speed_table import speed_cells
-from cord_pipeline.scoring.breakdown_totals import count_categories, hypothetical_precision
-from cord_pipeline.scoring.losses import sum_losses
-from cord_pipeline.scoring.registry import find_protocol
+from cord_pipeline.scoring.breakdown.losses import sum_losses
+from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.store.scores import Evaluated
 from cord_pipeline.systems.speed import measure_speed
+from cord_pipeline.systems.speed_columns import speed_cells
 
 
 class Round(NamedTuple):

@@ -8,7 +8,7 @@ from cord_pipeline.model.breakdown import MATCH
 from cord_pipeline.model.predictions import Status
 from cord_pipeline.model.scores import DocumentScore, Judgement
 from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
-from cord_pipeline.scoring.containment import digits_of, text_form
+from cord_pipeline.scoring.protocols.containment import digits_of, text_form
 
 MAX_DOCUMENTS = 1000
 """Past this, a page is too heavy for a phone; the lowest-scoring ones are listed."""

@@ -15,7 +15,7 @@ from cord_pipeline.publishing.format_2 import wording
 from cord_pipeline.publishing.format_2.templating import template_environment
 from cord_pipeline.publishing.site import charts
 from cord_pipeline.publishing.site.content import Section
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
 
 _COLOURS = 8  # as many as page.css defines
 _MAX_SLICES = 30  # of one attribute, which may have as many as there are documents

@@ -17,7 +17,7 @@ from cord_pipeline.publishing.contents import (
     Disclosure,
 )
 from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
-from cord_pipeline.scoring.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
 
 TOLERANCE = 1e-9
 

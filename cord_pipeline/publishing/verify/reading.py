@@ -10,8 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
+from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.config import parse_settings
-from cord_pipeline.formats.predictions import read_predictions
 from cord_pipeline.model.breakdown import AUDIT_MARKS, CATEGORIES, MISREAD, CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.errors import InputError
@@ -38,7 +38,7 @@ from cord_pipeline.publishing.format_2.spreadsheet import unescape
 from cord_pipeline.publishing.format_2.tables import COLUMNS
 from cord_pipeline.publishing.verify.disagreement import Disagreement, csv_rows, quoted
 from cord_pipeline.publishing.verify.manifest import Manifest
-from cord_pipeline.scoring.registry import PROTOCOLS
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS
 
 Row = TypeVar("Row")
 

@@ -20,9 +20,9 @@ from cord_pipeline.publishing.format_2.rendering import with_line_feeds
 from cord_pipeline.publishing.format_2.tables import table_files
 from cord_pipeline.publishing.verify.consistency import TOLERANCE
 from cord_pipeline.publishing.verify.disagreement import Disagreement, compare_file, quoted
-from cord_pipeline.scoring import containment
-from cord_pipeline.scoring.breakdown import break_down, schema_of
+from cord_pipeline.scoring.breakdown.categories import break_down, schema_of
 from cord_pipeline.scoring.engine import count_documents
+from cord_pipeline.scoring.protocols import containment
 
 _BASIS = "the labels and the answers"
 

@@ -8,12 +8,12 @@ from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.scores import SUPERSEDED, Summary, Total
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.scoring.registry import find_protocol, judging_protocol
-from cord_pipeline.store.audit_views import PlacedDocument, misread_counts
-from cord_pipeline.store.audits import AuditMark, add_mark, load_marks
-from cord_pipeline.store.changes import ConflictError, Difference
+from cord_pipeline.scoring.protocols.registry import find_protocol, judging_protocol
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import find_evaluation
+from cord_pipeline.store.review.audit_views import PlacedDocument, misread_counts
+from cord_pipeline.store.review.audits import AuditMark, add_mark, load_marks
+from cord_pipeline.store.review.changes import ConflictError, Difference
 from cord_pipeline.store.scores import load_breakdown, load_summary
 from cord_pipeline.store.versions import find_version
 

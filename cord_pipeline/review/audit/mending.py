@@ -17,11 +17,11 @@ from cord_pipeline.review.audit.places import moves_others, places, with_texts
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.scoring.defaults import inherited_config
 from cord_pipeline.scoring.score_text import counted
-from cord_pipeline.store.audit_views import PlacedDocument
-from cord_pipeline.store.changes import ConflictError, Difference
 from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.mends import Decision, Mend, add_mend, load_mends
+from cord_pipeline.store.review.audit_views import PlacedDocument
+from cord_pipeline.store.review.changes import ConflictError, Difference
+from cord_pipeline.store.review.mends import Decision, Mend, add_mend, load_mends
 from cord_pipeline.store.tables import now
 from cord_pipeline.store.versions import find_version, list_versions, load_documents
 

@@ -12,14 +12,14 @@ from cord_pipeline.model.scores import NORMALIZED
 from cord_pipeline.model.tree import Tree, tree_values
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.review.fields import tree_fields
-from cord_pipeline.review.rules import check_tree, with_separator
-from cord_pipeline.review.settings import Rules, suggest_rule_set, with_rule_set
+from cord_pipeline.review.rules.checking import check_tree, with_separator
+from cord_pipeline.review.rules.settings import Rules, suggest_rule_set, with_rule_set
 from cord_pipeline.scoring.defaults import with_key_rules
-from cord_pipeline.scoring.normalized.amounts import read_amount
-from cord_pipeline.scoring.normalized.reading import ValueReader
-from cord_pipeline.store.audit_views import PlacedDocument, label_readings
+from cord_pipeline.scoring.protocols.normalized.amounts import read_amount
+from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.evaluations import list_evaluations
+from cord_pipeline.store.review.audit_views import PlacedDocument, label_readings
 from cord_pipeline.store.versions import load_documents
 
 FEWEST_AGREEING = 2

@@ -9,11 +9,11 @@ from cord_pipeline.review.corrections import current_fields, standing, typed_tex
 from cord_pipeline.review.field_scores import Base
 from cord_pipeline.review.fields import Field
 from cord_pipeline.review.queue.placing import NewValue, place_values
-from cord_pipeline.review.rules import check_fields
-from cord_pipeline.review.settings import Rules, with_rule_set
-from cord_pipeline.store.changes import ConflictError, Difference
+from cord_pipeline.review.rules.checking import check_fields
+from cord_pipeline.review.rules.settings import Rules, with_rule_set
 from cord_pipeline.store.database import Database
-from cord_pipeline.store.review_corrections import (
+from cord_pipeline.store.review.changes import ConflictError, Difference
+from cord_pipeline.store.review.corrections import (
     Action,
     Correction,
     FieldChange,
@@ -22,7 +22,7 @@ from cord_pipeline.store.review_corrections import (
     replace_outcomes,
     set_state,
 )
-from cord_pipeline.store.review_queue import QueuedDocument, find_document, load_bases
+from cord_pipeline.store.review.queue import QueuedDocument, find_document, load_bases
 from cord_pipeline.store.tables import now
 
 

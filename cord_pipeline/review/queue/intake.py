@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
-from cord_pipeline.formats.label_keys import LabelKeys
-from cord_pipeline.formats.pages import page_count
+from cord_pipeline.formats.answers.label_keys import LabelKeys
+from cord_pipeline.formats.pages.images import page_count
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
@@ -15,24 +15,24 @@ from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.review.field_scores import PastAccuracy
 from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
-from cord_pipeline.review.settings import Rules, configured_rules, suggest_rule_set
+from cord_pipeline.review.rules.settings import Rules, configured_rules, suggest_rule_set
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review_queue import (
+from cord_pipeline.store.review.queue import (
     Known,
     add_documents,
     known_documents,
     last_number,
     recent_keys,
 )
-from cord_pipeline.store.review_rates import past_accuracy
+from cord_pipeline.store.review.rates import past_accuracy
 from cord_pipeline.store.tables import Row, now
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import Task
-from cord_pipeline.systems.runner import run_system
+from cord_pipeline.systems.runner.feeding import run_system
 from cord_pipeline.systems.tasks import make_tasks
 
 _BATCH = 1000

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.review.fields import Field, Parents
-from cord_pipeline.store.review_corrections import FieldChange
+from cord_pipeline.store.review.corrections import FieldChange
 
 MAX_KEY_DEPTH = 10
 

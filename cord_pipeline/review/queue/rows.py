@@ -11,8 +11,8 @@ from cord_pipeline.review.field_scores import (
     score_fields,
 )
 from cord_pipeline.review.fields import predicted_fields
-from cord_pipeline.review.rules import check_fields
-from cord_pipeline.review.settings import Rules, suggest_rule_set, with_rule_set
+from cord_pipeline.review.rules.checking import check_fields
+from cord_pipeline.review.rules.settings import Rules, suggest_rule_set, with_rule_set
 from cord_pipeline.store.tables import Row
 
 _UNANSWERED = {

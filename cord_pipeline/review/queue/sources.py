@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from cord_pipeline.benchmarks.sources import check_file_names
+from cord_pipeline.formats.answers.joining import answered_paths
+from cord_pipeline.formats.answers.label_keys import LabelKeys
+from cord_pipeline.formats.answers.saved_answers import SavedAnswers, read_answers
 from cord_pipeline.formats.files import document_files
-from cord_pipeline.formats.joining import answered_paths
-from cord_pipeline.formats.label_keys import LabelKeys
 from cord_pipeline.formats.labels import read_documents
-from cord_pipeline.formats.pages import IMAGE_SUFFIXES
-from cord_pipeline.formats.records import LABEL_TREE_KEYS, Entry
+from cord_pipeline.formats.pages.images import IMAGE_SUFFIXES
+from cord_pipeline.formats.records.record import LABEL_TREE_KEYS, Entry
+from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.registry import FORMATS, read_entries
-from cord_pipeline.formats.saved_answers import SavedAnswers, read_answers
-from cord_pipeline.formats.trees import leaf_text
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, input_paths_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions

@@ -9,8 +9,8 @@ from fastapi.responses import RedirectResponse
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.review.audit.marking import Audit, MarkRequest, mark_value, open_audit
-from cord_pipeline.store.audit_views import PlacedDocument, answer_to, scored_documents
 from cord_pipeline.store.database import Database, reading
+from cord_pipeline.store.review.audit_views import PlacedDocument, answer_to, scored_documents
 from cord_pipeline.store.scores import load_breakdown, load_judgements
 from cord_pipeline.web.audit.pages import Position, audit_address, find_placed, pages_of, render
 from cord_pipeline.web.changes import ChangeParameter

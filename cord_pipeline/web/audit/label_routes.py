@@ -14,11 +14,11 @@ from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.mending import MendRequest, decide, freeze_mends, plan_mends
 from cord_pipeline.review.audit.places import places
 from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
-from cord_pipeline.review.settings import Rules, configured_rules
-from cord_pipeline.store.audit_views import PlacedDocument
+from cord_pipeline.review.rules.settings import Rules, configured_rules
 from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.mends import Mend, load_mends
+from cord_pipeline.store.review.audit_views import PlacedDocument
+from cord_pipeline.store.review.mends import Mend, load_mends
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.web.audit.pages import Position, address, find_placed, pages_of, render
 from cord_pipeline.web.changes import ChangeParameter

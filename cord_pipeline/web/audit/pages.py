@@ -8,12 +8,12 @@ from urllib.parse import quote
 import fastapi
 from fastapi.responses import HTMLResponse
 
-from cord_pipeline.formats.pages import page_count
+from cord_pipeline.formats.pages.images import page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.audit.marking import Audit
 from cord_pipeline.scoring.score_text import counted, figure_name, points
-from cord_pipeline.store.audit_views import PlacedDocument, document_at
 from cord_pipeline.store.database import Database
+from cord_pipeline.store.review.audit_views import PlacedDocument, document_at
 from cord_pipeline.web import pages
 
 Position = Annotated[int, fastapi.Path(ge=0, lt=2**31)]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from cord_pipeline import score
-from cord_pipeline.formats.answer_reader import read_answer
+from cord_pipeline.formats.answers.answer_reader import read_answer
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import ReadingOptions
 

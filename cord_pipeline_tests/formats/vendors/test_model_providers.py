@@ -2,9 +2,9 @@
 
 import pytest
 
-from cord_pipeline.formats.answer_reader import read_answer
+from cord_pipeline.formats.answers.answer_reader import read_answer
+from cord_pipeline.formats.answers.saved_answers import read_saved_answers
 from cord_pipeline.formats.labels import read_labels
-from cord_pipeline.formats.saved_answers import read_saved_answers
 from cord_pipeline.model.errors import InputError
 from cord_pipeline_tests.conftest import write_jsonl
 

@@ -9,7 +9,7 @@ from cord_pipeline.model.scores import Total
 from cord_pipeline.model.versions import Speed
 from cord_pipeline.publishing.format_2.wording import load_words
 from cord_pipeline.publishing.site.charts import round_ticks, speed_plot
-from cord_pipeline.scoring.causes import CAUSES
+from cord_pipeline.scoring.breakdown.causes import CAUSES
 
 
 @pytest.mark.parametrize("package", ["site", "format_2"])

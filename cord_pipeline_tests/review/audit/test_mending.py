@@ -1,10 +1,10 @@
 import unicodedata
 
-from cord_pipeline.formats.trees import read_tree
+from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.tree import tree_types
 from cord_pipeline.review.audit.places import with_texts
 from cord_pipeline.store.database import reading, writing
-from cord_pipeline.store.mends import Mend, add_mend
+from cord_pipeline.store.review.mends import Mend, add_mend
 from cord_pipeline.store.tables import now
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline_tests.review.audit.shop import (

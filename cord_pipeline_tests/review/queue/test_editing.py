@@ -9,9 +9,9 @@ from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.review.fields import fields_tree
 from cord_pipeline.review.finished import finished_documents
 from cord_pipeline.review.queue.editing import EditRequest, FieldEdit, apply_edit
-from cord_pipeline.review.settings import Rules
-from cord_pipeline.store.changes import ConflictError
+from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.store.database import writing
+from cord_pipeline.store.review.changes import ConflictError
 from cord_pipeline_tests.review.queues import RECEIPT, act, queued, review_of
 
 TEA, PIE = RECEIPT["menu"]

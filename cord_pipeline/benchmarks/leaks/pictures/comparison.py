@@ -20,7 +20,7 @@ from cord_pipeline.benchmarks.leaks.pictures.landmarks import (
     moved,
 )
 from cord_pipeline.benchmarks.leaks.pictures.overlay import is_two_toned, overlay
-from cord_pipeline.formats.pages import PDF_DPI, is_pdf, load_page
+from cord_pipeline.formats.pages.images import PDF_DPI, is_pdf, load_page
 
 _THUMBNAIL_PIXELS = 200_000
 _LEAST_SHOWN = 0.3  # of a known page's landmarks; its letterhead alone is no copy of it

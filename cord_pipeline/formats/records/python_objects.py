@@ -1,0 +1,53 @@
+"""Labels and answers that a program holds in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from cord_pipeline.formats.records.ids import batch_id, names_document
+from cord_pipeline.formats.records.record import Entry, Role, has_id
+from cord_pipeline.formats.records.trees import leaf_text
+from cord_pipeline.formats.tabular.columns import TREE_COLUMNS
+from cord_pipeline.formats.tabular.typed_rows import (
+    dataset_rows,
+    frame_rows,
+    mapping_rows,
+    read_typed_rows,
+)
+from cord_pipeline.model.errors import InputError, some_of
+
+
+def read_objects(source: Any, role: Role) -> Iterator[Entry]:
+    """A data set, a data frame, a mapping from id to tree, or a list of records or trees."""
+    if isinstance(source, Mapping):
+        if hasattr(source, "cast_column"):
+            raise InputError(f"The {role} hold the splits {some_of(source)}. Pass one of them.")
+        if rows := mapping_rows(source):
+            return read_typed_rows(rows, role, role)
+    if isinstance(source, Mapping) or _is_series_by_id(source):
+        return (Entry(role, held, leaf_text(key)) for key, held in source.items())
+    if hasattr(source, "cast_column"):
+        return read_typed_rows(dataset_rows(source), role, role, is_data_set=True)
+    if hasattr(source, "itertuples") or hasattr(source, "iter_rows"):
+        return read_typed_rows(frame_rows(source), role, role)
+    if isinstance(source, Iterable) and not isinstance(source, bytes | set):
+        return (_listed(held, position, role) for position, held in enumerate(source))
+    raise InputError(
+        f"The {role} cannot be of type {type(source).__name__}. Pass a path, a list of "
+        "records or trees, or a mapping from id to tree."
+    )
+
+
+def _is_series_by_id(source: Any) -> bool:
+    """An unnamed index of numbers only tells where a row once stood."""
+    if not hasattr(source, "to_frame") or not hasattr(source, "items"):
+        return False
+    return source.index.name is not None or source.index.dtype.kind not in "iu"
+
+
+def _listed(held: Any, position: int, role: Role) -> Entry:
+    place = f"{role}[{position}]"
+    # A bare tree may have a field such as `document_id`.
+    has_tree = isinstance(held, Mapping) and not TREE_COLUMNS.isdisjoint(held)
+    if has_id(held) or batch_id(held) is not None or (has_tree and names_document(held)):
+        return Entry(place, held)
+    return Entry(place, held, str(position))

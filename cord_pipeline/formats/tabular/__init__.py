@@ -1,0 +1,1 @@
+"""Tables: CSV, Excel, Parquet and data frames."""

@@ -1,1 +1,0 @@
-"""The disclosure folder, its verification, the site and terminal tables."""

@@ -1,0 +1,1 @@
+"""Finished reviews as training data."""

@@ -1,0 +1,1 @@
+"""The checks that a document's fields must pass."""

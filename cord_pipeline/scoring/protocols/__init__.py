@@ -1,0 +1,1 @@
+"""The scoring rules. A released rule never changes; `registry` lists them all."""

@@ -1,0 +1,137 @@
+"""containment/1: is each value found inside some one value of the other side? Keys are ignored."""
+
+import math
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import DocumentScore, Judgement, main_figure, ratio
+from cord_pipeline.model.tree import Value, tree_values
+from cord_pipeline.scoring.protocols.protocol import Figures, Judged, Protocol
+
+ID = "containment/1"
+CHANCE_PAIRS = 10_000
+
+_NOT_DIGITS = re.compile(r"\D+")
+
+
+def text_form(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split()).replace(",", "").lower()
+
+
+def digits_of(text: str) -> str:
+    return _NOT_DIGITS.sub("", unicodedata.normalize("NFKC", text))
+
+
+class _Side:
+    """One side's values, ready to be sought and to be searched."""
+
+    def __init__(self, values: list[Value]) -> None:
+        self.values = values
+        texts = [text_form(value.text) for value in values]
+        digits = [_NOT_DIGITS.sub("", text) for text in texts]
+        self.forms = [number or text for number, text in zip(digits, texts, strict=True)]
+        self.sought = [form for form in self.forms if form]
+        # Two lines a value, so that no match spans two. Digits found in a text's line are in
+        # its digits' line too, so one search serves both kinds of value.
+        self.lines = "\n".join(map("{}\n{}".format, digits, texts))
+
+    def found_in(self, other: "_Side") -> int:
+        return sum(map(other.lines.__contains__, self.sought))
+
+
+def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:
+    return _score(document, _Side(tree_values(document.labels)), _Side(prediction.values()))
+
+
+def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> Judged:
+    labels, predicted = _Side(tree_values(document.labels)), _Side(prediction.values())
+    return _score(document, labels, predicted), [
+        *_judgements(document, "label", labels, predicted),
+        *_judgements(document, "prediction", predicted, labels),
+    ]
+
+
+def _score(document: Document, labels: _Side, predicted: _Side) -> DocumentScore:
+    gt_n, our_n = len(labels.values), len(predicted.values)
+    hit, supported = labels.found_in(predicted), predicted.found_in(labels)
+    equal = sum(map(set(predicted.sought).__contains__, labels.sought))
+    f1 = _f1(hit, gt_n, supported, our_n)
+    return DocumentScore(
+        document.id, ID, f1, min(gt_n, 1), gt_n, our_n, hit, supported, hit - equal
+    )
+
+
+def _f1(hit: int, gt_n: int, supported: int, our_n: int) -> float:
+    """The harmonic mean of hit / gt_n and supported / our_n."""
+    return 2 * hit * supported / (hit * our_n + supported * gt_n) if hit and supported else 0.0
+
+
+def _judgements(
+    document: Document, name: Literal["label", "prediction"], side: _Side, other: _Side
+) -> Iterator[Judgement]:
+    by_form = dict(zip(reversed(other.forms), reversed(other.values), strict=True))
+    by_text = {value.text: value for value in reversed(other.values)}
+    for value, form in zip(side.values, side.forms, strict=True):
+        head = (document.id, ID, name, value.path, value.key, value.text)
+        if not form or (place := other.lines.find(form)) < 0:
+            yield Judgement(*head, False)
+            continue
+        holder = by_text.get(value.text) or by_form.get(form)
+        holder = holder or other.values[other.lines.count("\n", 0, place) // 2]
+        yield Judgement(*head, True, holder.path, holder.text)
+
+
+def figures(scores: Sequence[DocumentScore]) -> Figures:
+    recall = ratio(sum(s.hit or 0 for s in scores), sum(s.gt_n or 0 for s in scores))
+    precision = ratio(sum(s.supported or 0 for s in scores), sum(s.our_n or 0 for s in scores))
+    f1 = recall and precision and 2 * recall * precision / (recall + precision)
+    return {
+        "recall_macro": _mean(score.recall for score in scores),
+        "precision_macro": _mean(score.precision for score in scores),
+        "f1_macro": main_figure(scores),
+        "recall_pooled": recall,
+        "precision_pooled": precision,
+        "f1_pooled": f1,
+    }
+
+
+def _mean(column: Iterable[float | None]) -> float | None:
+    defined = [figure for figure in column if figure is not None]
+    return ratio(math.fsum(defined), len(defined))
+
+
+def chance(documents: Sequence[Document], predictions: Sequence[Prediction]) -> Figures:
+    """The macro F1 when document i is given the prediction of i + 1, i + 2, … in turn."""
+    n = len(documents)
+    if n < 2:
+        return {"f1_chance": None}
+    rotations = min(n - 1, max(1, CHANCE_PAIRS // n))
+    following = deque((_Side(p.values()) for p in predictions[:rotations]), maxlen=rotations)
+    total, pairs = 0.0, 0
+    for index, document in enumerate(documents):
+        following.append(_Side(predictions[(index + rotations) % n].values()))
+        labels = _Side(tree_values(document.labels))
+        if gt_n := len(labels.values):
+            pairs += rotations
+            for other in following:
+                if hit := labels.found_in(other):
+                    total += _f1(hit, gt_n, other.found_in(labels), len(other.values))
+    return {"f1_chance": ratio(total, pairs)}
+
+
+PROTOCOL = Protocol(
+    ID,
+    "Each value is found inside one of the other side; keys are ignored.",
+    needs="values",
+    main="f1_macro",
+    count=count,
+    figures=figures,
+    judge=judge,
+    chance=chance,
+)

@@ -1,0 +1,139 @@
+"""What the labels show about each key: its kind, its decimal separator and its day order."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from cord_pipeline.model.config import DayOrder, KeyRule, ScoringConfig, Separator, ValueKind
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.tree import Number, tree_values
+from cord_pipeline.scoring.protocols.normalized.amounts import Marks, amount_marks, read_amount
+from cord_pipeline.scoring.protocols.normalized.dates import read_date
+from cord_pipeline.scoring.protocols.normalized.keys import absent_texts
+
+DAY_ORDER_ODDS = 20
+
+_SEPARATORS: tuple[Separator, ...] = (".", ",")
+_SURE = 3  # votes of `12.50` or `1,234,567`; the zeros of `1.00` or `60.000` have one
+_AMOUNTS_PER_CODE = 4
+_LIKE_A_CODE = re.compile(r"[A-Za-z#]+[-/_.]?\d\S*|0\d{2,}|\d+[-/_]\w\S*|\d+(?:[A-Za-z]+\d|XX)\S*")
+_LETTER_AND_DIGITS = re.compile(r"[A-Za-z]\d{3,}")  # `X123` can be a count, and `R123` a price
+
+Texts = Counter[tuple[str, bool]]
+"""How often each label stands under a key, by its text and whether it is a typed number."""
+
+
+def infer_rules(documents: Sequence[Document], config: ScoringConfig) -> dict[str, KeyRule]:
+    """Returns a rule for every key that is scored. What the config says comes first."""
+    absent = absent_texts(config)
+    texts: dict[str, Texts] = defaultdict(Counter)
+    for document in documents:
+        for text, key, *_ in tree_values(document.labels):
+            texts[key][text, isinstance(text, Number)] += text.casefold() not in absent
+    keys = {*config.keys, *(key for own in config.document_keys.values() for key in own)}
+    if not config.only_keys:
+        keys |= texts.keys()
+        empty = {key for document in documents for key in document.empty_keys}
+        known = keys | empty
+        parents = {key[: dot.start()] for key in known for dot in re.finditer(r"\.", key)}
+        keys |= empty - parents
+    return {key: _rule(key, +texts[key], config) for key in sorted(keys)}
+
+
+def _rule(key: str, texts: Texts, config: ScoringConfig) -> KeyRule:
+    rule = config.keys.get(key, KeyRule())
+    labels = [(Number(text) if typed else text, times) for (text, typed), times in texts.items()]
+    has_tolerance = rule.tolerance is not None
+    kind = rule.kind or config.kinds.get(key) or ("amount" if has_tolerance else _kind(labels))
+    rule = replace(rule, kind=kind)
+    if kind == "date" and not (rule.day_order or config.day_order):
+        return replace(rule, day_order=_day_order(labels))
+    if kind == "amount" and not (rule.decimal_separator or config.decimal_separator):
+        usual = rule.usual_separator or favourite(separator_votes(labels) or {})
+        marks = (amount_marks(text) for text, _ in labels if usual)
+        is_fine = any(m.decimal == usual and len(m.last_digits) >= 3 for m in marks)
+        return replace(
+            rule, usual_separator=usual, three_decimals=rule.three_decimals or is_fine or None
+        )
+    return rule
+
+
+def _kind(labels: Sequence[tuple[str, int]]) -> ValueKind:
+    half = sum(times for _, times in labels) / 2
+    # `03/04/2018` is a date even while its day is unknown.
+    if sum(times for text, times in labels if read_date(text)) > half:
+        return "date"
+    amounts = codes = certain = 0
+    for text, times in labels:
+        if (amount := read_amount(text)) and not _LETTER_AND_DIGITS.fullmatch(text):
+            amounts += times
+            marks = amount_marks(text)
+            has_unit = amount.unit and not text.isalnum()
+            certain += times * bool(has_unit or marks.grouping or isinstance(text, Number))
+        elif _LIKE_A_CODE.fullmatch(text) and not read_date(text):
+            codes += times
+    if codes > certain and codes * _AMOUNTS_PER_CODE >= amounts and codes + amounts > half:
+        return "code"
+    return "amount" if amounts > half else "text"
+
+
+def _day_order(labels: Iterable[tuple[str, int]]) -> DayOrder | None:
+    votes: Counter[DayOrder] = Counter()
+    for text, times in labels:
+        # `2024-03-15` and `March 15` say nothing about how `03/04/24` is meant.
+        moment = read_date(text)
+        if (
+            moment
+            and len(moment.days) == 1
+            and re.search(r"(?<!\d)\d\d?(\W+\d+){2}", moment.written)
+        ):
+            votes[next(iter(moment.days))] += times
+    for order, times in votes.most_common(1):
+        if times >= DAY_ORDER_ODDS * (votes.total() - times):
+            return order
+    return None
+
+
+def separator_votes(amounts: Iterable[tuple[str, int]]) -> dict[Separator, int] | None:
+    """Weighs each mark as the decimal separator. None where no amount shows one for certain.
+
+    `12,50` speaks for the comma and against the point. `60.000` speaks a little against the
+    point, so that one stray `35000.00` among such prices does not turn them into sixty.
+    """
+    tally: Counter[Marks] = Counter()
+    for text, times in amounts:
+        # `1459.0` is how programs write a whole number.
+        if not text.isdecimal() and not text.endswith(".0") and read_amount(text):
+            tally[amount_marks(text)] += times
+    unsure = {marks.unsure for marks in tally} - {None}
+    # `48982.68` beside `17,850` was copied from a program, and is not how these pages write.
+    sure = {m: n for m, n in tally.items() if not (m.is_ungrouped and unsure - {m.decimal})}
+    if not any(marks.decimal or marks.grouping for marks in sure):
+        return None
+    return {mark: _votes_for(mark, sure, mark in unsure) for mark in _SEPARATORS}
+
+
+def _votes_for(mark: Separator, tally: Mapping[Marks, int], is_in_doubt: bool) -> int:
+    votes = int(is_in_doubt and any(marks.grouping not in (None, mark) for marks in tally))
+    for marks, times in tally.items():
+        if marks.decimal:
+            weight = _SURE if marks.last_digits.strip("0") else 1
+            votes += times * (weight if marks.decimal == mark else -weight)
+        elif marks.grouping == mark:
+            votes -= times * _SURE
+        elif marks.unsure == mark and marks.last_digits.endswith("00"):
+            votes -= times
+    return votes
+
+
+def are_round_thousands(amounts: Iterable[str]) -> bool:
+    """Tells a receipt of `121.000` and `29.500` from the dollar receipts under the same keys."""
+    marks = map(amount_marks, amounts)
+    return sum(bool(m.unsure) and m.last_digits.endswith("00") for m in marks) >= 2
+
+
+def favourite(votes: Mapping[Separator, int]) -> Separator | None:
+    """Returns the mark that the votes speak for, if any."""
+    best = max(votes, key=votes.__getitem__, default=None)
+    return best if best and votes[best] > 0 else None

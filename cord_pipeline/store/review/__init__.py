@@ -1,0 +1,1 @@
+"""What people did: corrections, audit marks and mends."""

@@ -1,0 +1,1 @@
+"""Runs a system over documents, here or on a cluster."""

@@ -1,0 +1,63 @@
+"""What `evaluate` prints."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rich.console import Console
+from rich.text import Text
+
+from cord_pipeline.evaluation.summaries import split_speed
+from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.scores import Summary
+from cord_pipeline.model.versions import SAVED, Evaluation
+from cord_pipeline.store.evaluations import resume_command
+from cord_pipeline.systems.speed_columns import speed_cells
+from cord_pipeline.terminal.score_table import print_summary
+
+
+def print_evaluation(
+    console: Console,
+    evaluation: Evaluation,
+    summaries: Sequence[Summary],
+    answers: Sequence[Prediction],
+    verdicts: str | None,
+) -> None:
+    for summary in summaries:
+        print_summary(console, summary, f"{evaluation.name} on {evaluation.version}")
+        console.print()
+    for line in [*_speeds(evaluation, answers), *_gaps(evaluation, answers)]:
+        console.print(Text(line), soft_wrap=True)
+    if verdicts:
+        console.print(Text(verdicts, "bold"))
+
+
+def _speeds(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+    whole, by_path = split_speed(evaluation, answers)
+    unplaced = replace(evaluation, hardware=None)
+    rows = {f"Input path {path} · ": speed_cells(unplaced, own) for path, own in by_path.items()}
+    rows["All input paths · " if by_path else ""] = speed_cells(evaluation, whole)
+    return [
+        start + " · ".join(f"{title}: {text}" for title, text in cells.items() if text)
+        for start, cells in rows.items()
+        if any(cells.values())
+    ]
+
+
+def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+    lines = []
+    if evaluation.carried_over:
+        lines.append(f"Carried over from another version: {evaluation.carried_over:,} answers.")
+    if missing := [name_document(answer.key) for answer in answers if answer.missing]:
+        lines.append(f"Missing, and scored as empty: {some_of(missing, 10)}.")
+    errors = Counter(answer.err for answer in answers if answer.err is not None)
+    for error, _ in errors.most_common(3):
+        failed = (name_document(answer.key) for answer in answers if answer.err == error)
+        lines.append(f"Failed on {some_of(failed, 10)}: {' '.join(error.split())[:300]}")
+    if len(errors) > 3:
+        lines.append("The table raw_predictions has the other errors.")
+    if errors and evaluation.kind != SAVED:
+        lines.append(f"To run only those again: {resume_command(evaluation)} --retry-failed")
+    return lines

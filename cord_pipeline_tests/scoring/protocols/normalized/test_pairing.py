@@ -1,0 +1,104 @@
+"""The pairing against an exhaustive search, and against SciPy on tables too long for that."""
+
+import random
+from itertools import permutations
+
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from cord_pipeline import score
+from cord_pipeline.scoring.protocols.normalized import pairing
+from cord_pipeline_tests.scoring.cases import damaged, random_tree, score_one, shuffled
+
+TEXTS = ("5", "$5", "€5", "6", "$6", "tea")
+
+
+def same(label, predicted):
+    """`5` equals both `$5` and `€5`, which differ."""
+    return label == predicted or label == predicted[1:] or predicted == label[1:]
+
+
+def most_equal(label, predicted):
+    if isinstance(label, str) or isinstance(predicted, str):
+        return isinstance(label, str) and isinstance(predicted, str) and same(label, predicted)
+    total = 0
+    for key in label.keys() & predicted.keys():
+        fewer, more = sorted((label[key], predicted[key]), key=len)
+        weights = [[most_equal(one, other) for other in more] for one in fewer]
+        orders = permutations(range(len(more)), len(fewer))
+        total += max(sum(row[at] for row, at in zip(weights, o, strict=True)) for o in orders)
+    return total
+
+
+def counts(labels, answer, **options):
+    return score_one(labels, answer, protocols="normalized", **options).documents[0]
+
+
+def all_amounts(*trees, parent=""):
+    rules = {}
+    for key, items in (item for tree in trees for item in tree.items()):
+        inner = [item for item in items if isinstance(item, dict)]
+        rules |= {parent + key: {"kind": "amount"}} | all_amounts(*inner, parent=f"{parent}{key}.")
+    return rules
+
+
+def cases(number):
+    for seed in range(number):
+        draw = random.Random(seed)
+        labels = random_tree(draw, texts=TEXTS)
+        yield draw, labels, damaged(draw, labels, TEXTS)
+
+
+@pytest.mark.parametrize(("dense_cells", "trees"), [(pairing.DENSE_CELLS, 150), (0, 40)])
+def test_rows_at_every_depth_are_paired_for_the_most_equal_values(monkeypatch, dense_cells, trees):
+    monkeypatch.setattr(pairing, "DENSE_CELLS", dense_cells)
+    for _, labels, answer in cases(trees):
+        found = counts(labels, answer, config={"keys": all_amounts(labels)})
+        assert found.hit == most_equal(labels, answer)
+
+
+def test_neither_a_wrapping_key_nor_the_order_of_rows_changes_a_score():
+    for draw, labels, answer in cases(100):
+        plain = counts(labels, answer)
+        assert counts({"all": labels}, {"all": answer}) == plain
+        assert counts(shuffled(draw, labels, True), shuffled(draw, answer, True)) == plain
+
+
+def test_a_bare_array_scores_as_the_same_rows_under_a_key():
+    for seed in range(50):
+        draw = random.Random(seed)
+        labels = [random_tree(draw, 1) for _ in range(3)]
+        answer = [damaged(draw, row) or row for row in reversed(labels)]
+        assert counts(labels, answer) == counts({"all": labels}, {"all": answer})
+
+
+def test_an_array_of_parts_or_pages_is_still_one_object():
+    tea, pie = {"name": "Tea"}, {"name": "Pie"}
+    labels = {"items": [tea, pie], "total": "9"}
+    assert counts(labels, [{"items": [tea, pie]}, {"total": "9"}]).f1 == 1
+    assert counts(labels, [{"items": [tea]}, {"items": [pie], "total": "9"}]).f1 == 1
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_long_tables_with_common_values_are_paired_as_well_as_by_a_dense_solver(seed):
+    draw = random.Random(seed)
+    spreads = {"name": draw.choice((40, 400)), "price": 60, "count": 3, "unit": 2, "tax": 1}
+
+    def row():
+        return {k: f"v {draw.randrange(n)}" for k, n in spreads.items() if draw.random() < 0.9}
+
+    labels = [row() for _ in range(130)]
+    answer = [r | {k: v for k, v in row().items() if draw.random() < 0.6} for r in labels[9:]]
+    weights = [[len(one.items() & other.items()) for other in answer] for one in labels]
+    best = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
+    assert counts({"rows": labels}, {"rows": answer}).hit == sum(weights[r][c] for r, c in best)
+
+
+def test_deeply_nested_lists_are_weighed_once():
+    def nested(leaf):
+        tree = {"v": leaf}
+        for _ in range(28):
+            tree = {"rows": [tree, {"v": "other"}, {"v": leaf + "!"}]}
+        return tree
+
+    assert score([nested("a")], [nested("b")], protocols="normalized").documents[0].hit == 28
