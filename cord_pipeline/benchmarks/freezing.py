@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from cord_pipeline.benchmarks.mends import KeptMends, keep_mends
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document, input_paths_of, name_document
 from cord_pipeline.model.errors import InputError
@@ -28,6 +29,7 @@ class Frozen(NamedTuple):
     version: Version
     documents: list[Document]
     is_new: bool
+    mends: KeptMends | None = None  # where they were asked for
 
 
 def freeze(
@@ -38,31 +40,44 @@ def freeze(
     scoring: ScoringConfig | None = None,
     run: RunConfig | None = None,
     progress: Progress = no_progress,
+    *,
+    with_mends: bool = False,
 ) -> Frozen:
-    """Make the benchmark's next version, unless one of its versions has just this content."""
+    """Make the benchmark's next version, unless one of its versions has just this content.
+
+    `with_mends` makes the accepted mends of its audits again, as a source's labels lack them.
+    """
     check_name(benchmark, "benchmark")
     if not documents:
         raise InputError(f"{provenance.source} holds no documents, so there is nothing to freeze.")
     for input_path in input_paths_of(documents):
         check_name(input_path, "input path")
-    scoring, run = complete_config(documents, scoring or ScoringConfig()), run or RunConfig()
+    asked, run = scoring or ScoringConfig(), run or RunConfig()
+    scoring = complete_config(documents, asked)
     with reading(home):
         pass  # a home in a newer format is refused before any file is copied into it
     stored = []
     for document in documents:
         stored.append(_with_stored_file(home, document))
         progress("Freezing", len(stored), len(documents))
+    mends = None
+    if with_mends:
+        with reading(home) as db:
+            mends = keep_mends(db, benchmark, stored)
+        if mends.steps:
+            stored, provenance = mends.documents, provenance.then(*mends.steps)
+            scoring = complete_config(stored, asked)
     parts = fingerprint(stored, scoring, run)
     with writing(home) as db:
         earlier = list_versions(db, benchmark)
         if same := next((each for each in earlier if _is_same(each, parts, scoring, stored)), None):
             complete_provenance(db, same.name, provenance)
-            return Frozen(find_version(db, same.name), stored, is_new=False)
+            return Frozen(find_version(db, same.name), stored, is_new=False, mends=mends)
         number = len(list_versions(db, benchmark, with_withdrawn=True)) + 1
         paths = input_paths_of(stored)
         version = Version(benchmark, number, parts, scoring, run, provenance, paths, now())
         add_version(db, version, stored)
-    return Frozen(version, stored, is_new=True)
+    return Frozen(version, stored, is_new=True, mends=mends)
 
 
 def _is_same(

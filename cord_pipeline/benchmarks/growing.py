@@ -15,6 +15,7 @@ from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress
+from cord_pipeline.model.selection import Filtered, Grown, Taken
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.model.versions import Provenance, Version
 from cord_pipeline.scoring.statistics.regrouping import SMALL_SLICE
@@ -68,18 +69,21 @@ def split_domain(
 
 
 def grown_provenance(base: Version, added: Provenance, split: Split, seed: int) -> Provenance:
+    """Name both sources and both licences, so that it is open only if each part is."""
+
     def both(old: str | None, new: str | None) -> str | None:
         return old if old == new else f"{old or 'not stated'}; {new or 'not stated'}"
 
-    held = len({document.id for document in split.held_out})
+    count = len({document.id for document in split.held_out})
+    drawn_from = tuple(step for step in added.selection if isinstance(step, Taken | Filtered))
     old = base.provenance
     return Provenance(
         source=both(old.source, added.source) or old.source,
         revision=both(old.revision, added.revision),
         licence=both(old.licence, added.licence),
-        selection=f"{base.name} ({old.selection}), and {held} more drawn with seed {seed}, "
-        f"stratified, from {added.source} ({added.selection})",
-    )
+        selection=old.selection,
+        credit=old.credit or added.credit,
+    ).then(Grown(base.name, count, seed, added.source, drawn_from))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.selection import Filtered
 from cord_pipeline.model.versions import Provenance
 
 
@@ -25,7 +26,7 @@ def only_slices(
     kept = [d for d in documents if all(d.slices.get(n) in vs for n, vs in allowed.items())]
     if not kept:
         raise InputError(f"No document of {provenance.source} has {rule}. Leave out an --only.")
-    return kept, replace(provenance, selection=f"{provenance.selection}; those with {rule}")
+    return kept, provenance.then(Filtered({name: tuple(texts) for name, texts in allowed.items()}))
 
 
 def with_notes(documents: Sequence[Document], notes: Mapping[str, str]) -> list[Document]:

@@ -11,9 +11,12 @@ from cord_pipeline.formats.labels import read_documents
 from cord_pipeline.formats.licences import find_licence
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.registry import read_entries
+from cord_pipeline.model.credit import credited
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.fingerprints import labels_hash
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.selection import Taken
 from cord_pipeline.model.versions import Provenance
 
 _SNAPSHOT = re.compile(r"(.*/datasets--([^/]+?)--([^/]+))/snapshots/([0-9a-f]{40})(?:/.*)?")
@@ -37,8 +40,8 @@ def load_source(
             replace(document, source=None) if isinstance(document.source, Path) else document
             for document in _select(read_documents(hub.entries), source, split, first)
         ]  # a name in a stranger's data set is no file of this machine
-        selection = _describe_selection(split or hub.split, first)
-        return documents, Provenance(source, hub.revision, hub.licence, selection)
+        found = Provenance(source, hub.revision, hub.licence, (Taken(split or hub.split, first),))
+        return documents, credited(found, map(labels_hash, documents))
 
     entries = read_entries(source, "labels", encoding, split)
     documents = _select(read_documents(entries), source, split, first)
@@ -48,8 +51,8 @@ def load_source(
     name = clean_text(path.name)
     if snapshot := _SNAPSHOT.fullmatch(path.as_posix()):
         name, revision = f"{HUB_PREFIX}{snapshot[2]}/{snapshot[3]}", revision or snapshot[4]
-    selection = _describe_selection(split, first)
-    return documents, Provenance(name, revision, find_licence(folder), selection)
+    found = Provenance(name, revision, find_licence(folder), (Taken(split, first),))
+    return documents, credited(found, map(labels_hash, documents))
 
 
 def _select(
@@ -80,11 +83,6 @@ def _select(
             f"not {first:,}. Lower --first, or leave it out."
         )
     return kept
-
-
-def _describe_selection(split: str | None, first: int | None) -> str:
-    documents = "all documents" if first is None else f"the first {first:,} documents"
-    return f"{documents}{f' of the split {split}' if split else ''}, in order"
 
 
 def check_file_names(documents: Iterable[Document], folder: Path, source: str) -> None:

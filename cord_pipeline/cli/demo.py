@@ -76,7 +76,7 @@ def command(home: HomeOption = None) -> None:
     conditions = f"A demo on generated receipts, {made}."
     launch_disclosure(place, version, ROUNDS[0], folder / "disclosure", conditions=conditions)
     verify.command(folder / "disclosure", labels=str(labels))
-    page = launch_site(place, folder / "site", versions=[version])
+    page, _ = launch_site(place, folder / "site", versions=[version])
 
     console.rule(
         "6. Queue other generated receipts, with generated answers, for review", align="left"

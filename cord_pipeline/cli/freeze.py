@@ -8,6 +8,7 @@ import typer
 
 from cord_pipeline.benchmarks.coverage import cautions, coverage_of
 from cord_pipeline.benchmarks.freezing import Frozen, freeze
+from cord_pipeline.benchmarks.mends import KeptMends
 from cord_pipeline.benchmarks.selection import only_slices, with_notes
 from cord_pipeline.benchmarks.sources import load_source
 from cord_pipeline.cli.options import (
@@ -21,7 +22,10 @@ from cord_pipeline.cli.options import (
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.formats.config import read_config
 from cord_pipeline.model.config import RunConfig, ScoringConfig
+from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.versions import check_name
+from cord_pipeline.publishing.format_2.wording import describe_selection
+from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.terminal.version_view import print_version
 
@@ -51,6 +55,9 @@ def command(
         str | None,
         typer.Option("--licence", "--license", metavar="TEXT", help="The source's licence."),
     ] = None,
+    without_mends: Annotated[
+        bool, typer.Option("--without-mends", help="Take the labels without the audits' mends.")
+    ] = False,
     encoding: EncodingOption = None,
     home: HomeOption = None,
 ) -> None:
@@ -71,15 +78,36 @@ def command(
         documents, provenance = only_slices(documents, provenance, pairs("--only", only))
         documents = with_notes(documents, dict(pairs("--note", note)))
         provenance = replace(provenance, licence=licence or provenance.licence)
-        frozen = freeze(place, name, documents, provenance, scoring, run, progress)
+        frozen = freeze(
+            place, name, documents, provenance, scoring, run, progress, with_mends=not without_mends
+        )
     report(place, frozen)
     print(frozen.version.name)
 
 
 def report(home: Home, frozen: Frozen) -> None:
     coverages = [coverage_of(frozen.documents, path) for path in frozen.version.input_paths]
-    print_version(console, frozen.version, frozen.documents, coverages, is_new=frozen.is_new)
+    sample = describe_selection(frozen.version.provenance.selection, "en")
+    print_version(
+        console, frozen.version, frozen.documents, coverages, sample=sample, is_new=frozen.is_new
+    )
+    if frozen.mends:
+        _report_mends(frozen.mends)
     with progress_bars() as progress:
         found = cautions(home, frozen.documents, coverages, progress)
     for caution in found:
         warn(caution)
+
+
+def _report_mends(mends: KeptMends) -> None:
+    if kept := sum(len(step.changes) for step in mends.steps):
+        console.print(
+            f"Kept {counted(kept, 'accepted mend')} that the source lacks. "
+            "--without-mends takes its labels as they are.",
+            soft_wrap=True,
+        )
+    if lost := [f"{change.id} {change.path}" for change in mends.overtaken]:
+        warn(
+            f"{counted(len(lost), 'accepted mend')} could not be kept, as the source has changed "
+            f"there: {some_of(lost)}. Its labels stand; check them in the audit."
+        )

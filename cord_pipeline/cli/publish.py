@@ -32,11 +32,17 @@ def command(
             "--licence", "--license", metavar="TEXT", help="The data's licence, if not as frozen."
         ),
     ] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Anyone may see this version's labels and answers.")
+    ] = False,
+    figures_only: Annotated[
+        bool, typer.Option("--figures-only", help="Publish no value, even of a public version.")
+    ] = False,
     input_path: InputPathOption = None,
     home: HomeOption = None,
 ) -> None:
-    """Write the disclosure folder of an evaluation. It holds predicted and label values."""
-    files = launch_disclosure(
+    """Write the disclosure folder of an evaluation. It has values only if they are public."""
+    files, advice = launch_disclosure(
         Home.find(home),
         version,
         system,
@@ -45,9 +51,13 @@ def command(
         lang=lang,
         conditions="\n".join(conditions) if conditions else None,
         licence=licence,
+        public=public,
+        figures_only=figures_only,
     )
     console.print(f"Published in {out}: {', '.join(file.name for file in files)}", soft_wrap=True)
     again = shlex.join(["cord-pipeline", "verify", str(out)])
     console.print(f"Anyone can check it with: {again}", soft_wrap=True)
+    if advice:
+        warn(advice)
     if others := [str(file.relative_to(out)) for file in document_files(out) if file not in files]:
         warn(f"{out} also holds {some_of(others)}, which `verify` will refuse. Move them out.")

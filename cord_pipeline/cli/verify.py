@@ -54,7 +54,8 @@ def _print(result: Verification) -> None:
         line = Text.assemble(("Not verified. ", "bold red"), result.disagreement)
         console.print(line, soft_wrap=True)
         return
-    line = Text.assemble(("Verified: ", "bold green"), f"{result.evaluation}, {result.signature}")
+    opening = "Verified, as figures only: " if result.figures_only else "Verified: "
+    line = Text.assemble((opening, "bold green"), f"{result.evaluation}, {result.signature}")
     console.print(line, soft_wrap=True)
     for title, claims in (("Proved", result.proved), ("Not proved", result.not_proved)):
         console.print(Text(f"\n{title}", "bold"))

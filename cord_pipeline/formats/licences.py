@@ -18,6 +18,13 @@ _OPENINGS = {  # by the hub's name; matched in lower case, with single spaces
     "apache-2.0": "apache license version 2.0",
     "mit": "mit license",
 }
+_FOR_CODE = ("apache-2.0", "mit")
+_CODE_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "package.json", "go.mod", "src")
+# Those that let anyone republish for any purpose: so none with "nc" or "nd".
+_OPEN = re.compile(
+    r"(cc 0|cc by( sa)?|mit|apache|bsd( [23] clause)?|odc by|odbl|pddl|unlicense|public domain"
+    r"|cdla (permissive|sharing))( licen[cs]e)?(( v| version)?( [0-9])+)?( international)?"
+)
 _FRONT_MATTER = re.compile(r"---\n(.*?\n)---", re.DOTALL)
 _LICENCE = re.compile(r"^license:(.*(?:\n *- .*)*)", re.MULTILINE)
 
@@ -28,11 +35,21 @@ def find_licence(folder: Path) -> str | None:
         return licence
     with suppress(OSError):
         names = ("licen", "copying")
-        files = [file for file in folder.iterdir() if file.name.lower().startswith(names)]
+        entries = list(folder.iterdir())
+        files = [file for file in entries if file.name.lower().startswith(names)]
         found = {_recognise(_opening(file, 1_000)) for file in files} - {None}
+        # Labels kept in a code repository are not opened by the licence of the code.
+        if any(entry.name in _CODE_FILES or entry.suffix in (".py", ".ipynb") for entry in entries):
+            found -= set(_FOR_CODE)
         if len(found) == 1:
             return found.pop()
     return None
+
+
+def is_open_licence(licence: str | None) -> bool:
+    """Tell whether anyone may republish under it. Of a list, every one must allow that."""
+    names = re.split("[,;]", (licence or "").lower())
+    return all(_OPEN.fullmatch(" ".join(re.findall(r"[^\W\d_]+|\d", name))) for name in names)
 
 
 def card_licence(card: Path) -> str | None:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+BREAKDOWN_RULES = 1
+"""Published with the categories. A change that gives a value another one takes the next number."""
+
 MATCH = "match"
 OUT_OF_SCOPE = ("caption", "header_footer", "payment_summary")
 MISREAD = "misread_or_invented"

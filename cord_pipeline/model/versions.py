@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.model.scores import Signature
+from cord_pipeline.model.selection import SelectionStep, Taken
 
 SAVED = "saved"
 """The kind of a system whose answers came from a file."""
@@ -30,12 +31,16 @@ def check_name(name: str, what: str) -> str:
 
 @dataclass(frozen=True)
 class Provenance:
-    """Where a version's documents came from. All of it may be published."""
+    """Where a version's documents came from. It is published with their values."""
 
     source: str  # `hf:owner/name`, or a file's name without its folder
     revision: str | None = None
     licence: str | None = None
-    selection: str = "all documents, in order"
+    selection: tuple[SelectionStep, ...] = (Taken(),)
+    credit: Literal["cord"] | None = None  # the data set whose credit and limits go with it
+
+    def then(self, *steps: SelectionStep) -> "Provenance":
+        return replace(self, selection=(*self.selection, *steps))
 
 
 @dataclass(frozen=True)

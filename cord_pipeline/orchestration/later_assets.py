@@ -19,12 +19,15 @@ class DisclosureConfig(dg.Config):
     lang: str = Field("en", description="en or ko.")
     conditions: str | None = Field(None, description="The run conditions, in your own words.")
     licence: str | None = Field(None, description="The data set's, where none was frozen.")
+    public: bool = Field(False, description="Publish values, though no open licence is recorded.")
+    figures_only: bool = Field(False, description="Publish no label and no answer.")
 
 
 class SiteConfig(dg.Config):
     out: str = Field("site", description="Relative to the home.")
     versions: list[str] = Field([], description="By default all.")
     systems: list[str] = Field([], description="By default all.")
+    public: list[str] = Field([], description="Versions whose values anyone may see.")
     lang: str = Field("en", description="en or ko.")
     figures_only: bool = Field(False, description="Publish no label and no answer.")
 
@@ -68,7 +71,7 @@ def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition])
     out = partition.home.root / (
         config.out or f"published/{partition.version_name}/{partition.system}"
     )
-    files = publish(
+    files, advice = publish(
         partition.home,
         partition.version_name,
         config.evaluation or partition.system,
@@ -77,6 +80,8 @@ def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition])
         lang=config.lang,
         conditions=config.conditions,
         licence=config.licence,
+        public=config.public,
+        figures_only=config.figures_only,
     )
     return dg.Output(
         None,
@@ -84,6 +89,7 @@ def disclosure(config: DisclosureConfig, partition: dg.ResourceParam[Partition])
             "folder": dg.MetadataValue.path(out),
             "files": dg.MetadataValue.json([file.name for file in files]),
             "documents": len(documents),
+            **({"advice": advice} if advice else {}),
         },
     )
 
@@ -93,15 +99,17 @@ def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> dg.Output[None]:
     """The static benchmark page, with the disclosure folders that it links to."""
     from cord_pipeline.publishing.site.building import build_site
 
-    page = build_site(
+    page, advice = build_site(
         home,
         home.root / config.out,
         versions=config.versions,
         systems=config.systems,
+        public=config.public,
         lang=config.lang,
         figures_only=config.figures_only,
     )
-    return dg.Output(None, metadata={"page": dg.MetadataValue.path(page)})
+    said = {"advice": "\n".join(advice)} if advice else {}
+    return dg.Output(None, metadata={"page": dg.MetadataValue.path(page), **said})
 
 
 @dg.asset(metadata=table_metadata("correction_rate"), group_name=GROUP, kinds={"duckdb"})

@@ -70,7 +70,10 @@ def launch_disclosure(
     lang: str = "en",
     conditions: str | None = None,
     licence: str | None = None,
-) -> list[Path]:
+    public: bool = False,
+    figures_only: bool = False,
+) -> tuple[list[Path], str | None]:
+    """Return the files, and any advice on why they have figures only."""
     with reading(home) as db:
         frozen = find_version(db, version)
         path = choose_path(db, frozen, [system], input_path)
@@ -82,10 +85,13 @@ def launch_disclosure(
         "lang": lang,
         "conditions": conditions,
         "licence": licence,
+        "public": public,
+        "figures_only": figures_only,
     }
     ops = {"ops": {"disclosure": {"config": config}}}
     result = _launch(home, PUBLISH_JOB, ops, (version, evaluation.system))
-    return [out / name for name in _metadata(result, "disclosure")["files"]]
+    published = _metadata(result, "disclosure")
+    return [out / name for name in published["files"]], published.get("advice")
 
 
 def launch_site(
@@ -95,19 +101,23 @@ def launch_site(
     versions: Sequence[str] = (),
     systems: Sequence[str] = (),
     lang: str = "en",
+    public: Sequence[str] = (),
     figures_only: bool = False,
-) -> Path:
+) -> tuple[Path, list[str]]:
+    """Return the page, and any advice on why versions have figures only."""
     if not home.database.exists():
         raise InputError(f"{home.root} holds no evaluation. Run one, or choose another --home.")
     config = {
         "out": str(replaceable(out)),
         "versions": list(versions),
         "systems": list(systems),
+        "public": list(public),
         "lang": lang,
         "figures_only": figures_only,
     }
     result = _launch(home, SITE_JOB, {"ops": {"site": {"config": config}}})
-    return Path(_metadata(result, "site")["page"])
+    built = _metadata(result, "site")
+    return Path(built["page"]), built.get("advice", "").splitlines()
 
 
 def _launch(

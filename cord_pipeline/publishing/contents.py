@@ -1,29 +1,23 @@
 """What a disclosure folder holds. Every file in it is written from one `Disclosure`.
 
-`verify` writes the files again and compares them, so the text that this package makes from a
-given `Disclosure` is part of the format. A change to it takes the next format number, and the
-old writer stays.
+`verify` writes the files again and compares them, so the text that a format makes from a given
+`Disclosure` is part of that format. After a release, a change to it takes the next number.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from importlib import metadata
 from typing import Literal, NamedTuple, get_args
 
 from cord_pipeline.model.breakdown import CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint
-from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.scores import DocumentScore, Summary
+from cord_pipeline.model.predictions import Prediction, Status
+from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.versions import Provenance
-from cord_pipeline.scoring.totals import summarise
-
-FORMAT = 1
 
 README = "README.md"
 SUMMARY = "breakdown_summary.json"
@@ -32,10 +26,17 @@ SCORES = "scores.csv"
 COUNTS = "protocol_counts.csv"
 BREAKDOWN = "value_breakdown.csv"
 AUDIT = "audit.csv"  # only where a person has audited
+MENDS = "mends.csv"  # only where labels were mended
 ANSWERS = "answers.jsonl"
 CONFIG = "scoring.toml"
 MANIFEST = "manifest.json"
-FILES = (README, SUMMARY, SAMPLE, SCORES, COUNTS, BREAKDOWN, AUDIT, ANSWERS, CONFIG, MANIFEST)
+FILES = (
+    *(README, SUMMARY, SAMPLE, SCORES, COUNTS, BREAKDOWN),
+    *(AUDIT, MENDS, ANSWERS, CONFIG, MANIFEST),
+)
+
+EVALUATION = "evaluation"
+"""The manifest's `kind` for a folder of one evaluation."""
 
 CONTAINMENT = "containment/1"
 CHANCE = "f1_chance"
@@ -67,8 +68,10 @@ class Statement:
     evaluation: str  # `SYSTEM@N`
     input_path: str
     date: str  # of the evaluation, in UTC
-    provenance: Provenance
+    provenance: Provenance  # its credit alone, in a folder of figures only
     fingerprint: Fingerprint
+    breakdown_rules: int  # the number of the rules that gave the categories
+    headline: str | None = None  # None in format 1, where only the config has it
     conditions: str | None = None
     chance: float | None = None  # only the labels can confirm it
 
@@ -90,6 +93,18 @@ class SampleRow(NamedTuple):
     note: str
 
 
+class Outcome(NamedTuple):
+    """How a system did on one document, without what it answered."""
+
+    status: Status
+    err: str | None  # the kind of failure
+    sec: float | None
+
+    @classmethod
+    def of(cls, answer: Prediction) -> "Outcome":
+        return cls(answer.status, answer.err, answer.sec)
+
+
 class Mark(NamedTuple):
     """A person's finding on one value, without who they are."""
 
@@ -98,36 +113,35 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What lets a stranger score the answers again. All of it can hold the documents' values."""
+
+    config: ScoringConfig
+    config_file: str  # the files as published: a later release may write the same data otherwise
+    answers: Sequence[Prediction]
+    answers_file: str
+    label_hashes: Sequence[LabelHash]  # of the whole version, as its fingerprint is
+
+
+@dataclass(frozen=True)
 class Disclosure:
     """One evaluation on one input path, with nothing left in it that is private."""
 
     statement: Statement
-    config: ScoringConfig
-    label_hashes: Sequence[LabelHash]  # of the whole version, as its fingerprint is
     sample: Sequence[SampleRow]
-    answers: Sequence[Prediction]
-    answers_file: str  # as published: a later reader may hold the same answers differently
+    outcomes: Sequence[Outcome]  # in the sample's order
     scores: Sequence[DocumentScore]
     breakdown: Sequence[CategorisedValue]
     marks: Mapping[tuple[str, str], Mark]  # by document id and value path
+    evidence: Evidence | None  # None in a folder of figures only
 
-    @cached_property
-    def summary(self) -> Summary:
-        """The totals, from the rows alone."""
-        said = self.statement
-        unlabelled = [Document(row.id, {}, said.input_path) for row in self.sample]
-        summary = summarise(
-            unlabelled,
-            self.answers,
-            self.scores,
-            self.config,
-            version=said.version,
-            fingerprint=said.fingerprint.whole,
-        )
-        totals = tuple(
-            replace(total, figures={**total.figures, CHANCE: said.chance})
-            if CHANCE in total.figures
-            else total
-            for total in summary.totals
-        )
-        return replace(summary, totals=totals, warnings=())
+
+class Format(NamedTuple):
+    """What `verify` needs to know of one format."""
+
+    number: int
+    protocols: Sequence[str]  # a folder has each of these that applies, and no other
+    columns: Mapping[str, str]  # each table's header line
+    category_names: Callable[[Language], Mapping[str, str]]
+    files: Callable[[Disclosure], dict[str, str]]  # each after those that it is derived from
+    signature: Callable[[Disclosure], str]  # of the score that the README leads with

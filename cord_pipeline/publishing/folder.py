@@ -1,14 +1,24 @@
 """Writing the disclosure folder of an evaluation."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from cord_pipeline.files import replacing_folder
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.contents import FILES, SUMMARY, Disclosure, check_language
 from cord_pipeline.publishing.format_2.rendering import folder_files
-from cord_pipeline.publishing.gathering import gather_disclosure
+from cord_pipeline.publishing.gathering import gather_disclosure, without_values
+from cord_pipeline.publishing.permission import withheld_values
+from cord_pipeline.publishing.settings import SiteSettings
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_evaluated
+
+
+class Published(NamedTuple):
+    files: list[Path]
+    advice: str | None  # why it has figures only, and how to change that
 
 
 def publish(
@@ -21,18 +31,27 @@ def publish(
     lang: str = "en",
     conditions: str | None = None,
     licence: str | None = None,
-) -> list[Path]:
-    """Write the folder whole or not at all, and return its files."""
-    language = check_language(lang)
+    public: bool = False,
+    figures_only: bool = False,
+) -> Published:
+    """Write the folder whole or not at all. It has values only if the version is public."""
+    if public and figures_only:
+        raise InputError("--public publishes values and --figures-only does not. Choose one.")
+    language, settings = check_language(lang), home.config().section("site", SiteSettings)
     with reading(home) as db:
         evaluated = load_evaluated(db, version, system, input_path)
-        disclosure = gather_disclosure(db, evaluated, language, conditions, licence)
+        frozen = evaluated.version
+        if licence:
+            frozen = replace(frozen, provenance=replace(frozen.provenance, licence=licence))
+        disclosure = gather_disclosure(db, replace(evaluated, version=frozen), language, conditions)
+    withheld = withheld_values(frozen, settings, public=public, figures_only=figures_only)
     out = out.resolve()
     with replacing_folder(out, marker=SUMMARY) as draft:
-        written = write_files(disclosure, draft)
+        written = write_files(without_values(disclosure) if withheld else disclosure, draft)
     for stale in set(FILES) - set(written):
         (out / stale).unlink(missing_ok=True)
-    return [out / name for name in written]
+    advice = withheld.advice("publish") if withheld else None
+    return Published([out / name for name in written], advice)
 
 
 def write_files(disclosure: Disclosure, folder: Path) -> list[str]:

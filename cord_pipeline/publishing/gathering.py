@@ -1,22 +1,27 @@
 """From a home to what may be published of one evaluation. All that is private stops here."""
 
+import json
 from dataclasses import replace
 
+from cord_pipeline.formats.config import config_text
+from cord_pipeline.model.breakdown import BREAKDOWN_RULES
 from cord_pipeline.model.fingerprints import labels_hash
-from cord_pipeline.model.versions import Evaluation, Provenance, Version
+from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.model.versions import Evaluation, Provenance
 from cord_pipeline.publishing.contents import (
     CHANCE,
     CONTAINMENT,
     Disclosure,
+    Evidence,
     LabelHash,
     Language,
     Mark,
+    Outcome,
     SampleRow,
     Statement,
     this_release,
 )
-from cord_pipeline.publishing.format_2.answers import answers_file, public_answer
-from cord_pipeline.publishing.format_2.cord import CORD_LICENCE, is_cord
+from cord_pipeline.publishing.format_2 import FORMAT
 from cord_pipeline.publishing.format_2.figures import rounded
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.review.audits import load_marks
@@ -25,15 +30,12 @@ from cord_pipeline.store.versions import load_documents
 
 
 def gather_disclosure(
-    db: Database,
-    evaluated: Evaluated,
-    language: Language,
-    conditions: str | None = None,
-    licence: str | None = None,
+    db: Database, evaluated: Evaluated, language: Language, conditions: str | None = None
 ) -> Disclosure:
+    """Gather the disclosure with its values. `without_values` takes them out."""
     version, evaluation, path = evaluated.version, evaluated.evaluation, evaluated.input_path
     containment = evaluated.summary.total(CONTAINMENT)
-    answers = [public_answer(prediction) for prediction in evaluated.predictions]
+    answers = [_public_answer(prediction) for prediction in evaluated.predictions]
     statement = Statement(
         language=language,
         release=this_release(),
@@ -41,35 +43,73 @@ def gather_disclosure(
         evaluation=evaluation.name,
         input_path=path,
         date=evaluation_date(evaluation),
-        provenance=licensed_provenance(version, licence),
+        provenance=version.provenance,
         fingerprint=version.fingerprint,
+        breakdown_rules=BREAKDOWN_RULES,
+        headline=evaluated.summary.headline,
         conditions=(conditions or "").strip() or None,
         chance=rounded(containment.figures[CHANCE], 10) if containment else None,
     )
-    return Disclosure(
-        statement=statement,
+    lines = (json.dumps(answer_record(answer), ensure_ascii=False) for answer in answers)
+    evidence = Evidence(
         config=version.scoring,
+        config_file=config_text(version.scoring),
+        answers=answers,
+        answers_file="".join(line + "\n" for line in lines),
         label_hashes=[
             LabelHash(*document.key, labels_hash(document))
             for document in load_documents(db, version.name)
         ],
-        sample=[SampleRow(each.id, each.split, each.note) for each in evaluated.documents],
-        answers=answers,
-        answers_file=answers_file(answers),
-        scores=load_scores(db, evaluation, path),
+    )
+    return Disclosure(
+        statement=statement,
+        sample=[SampleRow(d.id, d.split, d.note) for d in evaluated.documents],
+        outcomes=[Outcome.of(answer) for answer in answers],
+        scores=[s for s in load_scores(db, evaluation, path) if s.protocol in FORMAT.protocols],
         breakdown=load_breakdown(db, evaluation, path) if containment else [],
         marks={
-            (each.id, each.path): Mark(each.mark, each.marked_at.date())
-            for each in load_marks(db, evaluation, path)
+            (mark.id, mark.path): Mark(mark.mark, mark.marked_at.date())
+            for mark in load_marks(db, evaluation, path)
         },
+        evidence=evidence,
     )
+
+
+def without_values(disclosure: Disclosure) -> Disclosure:
+    """Keep the figures, and no text that can hold a value.
+
+    An id is often an invoice's number, and a key or a note can be a name. A hash of one document's
+    labels would let anyone confirm a guess at them.
+    """
+    said = disclosure.statement
+    numbers = {row.id: f"#{number}" for number, row in enumerate(disclosure.sample, 1)}
+    breakdown = {
+        (value.id, value.path): value._replace(
+            id=numbers[value.id], path=str(position), value="", nearest_gt=None
+        )
+        for position, value in enumerate(disclosure.breakdown)
+    }
+    return Disclosure(
+        statement=replace(said, provenance=credit_only(said.provenance)),
+        sample=[SampleRow(number, "", "") for number in numbers.values()],
+        outcomes=disclosure.outcomes,
+        scores=[score._replace(id=numbers[score.id]) for score in disclosure.scores],
+        breakdown=list(breakdown.values()),
+        marks={(breakdown[k].id, breakdown[k].path): mark for k, mark in disclosure.marks.items()},
+        evidence=None,
+    )
+
+
+def credit_only(provenance: Provenance) -> Provenance:
+    """A source's name, a slice that was chosen and a mend can each hold a value."""
+    return Provenance("", selection=(), credit=provenance.credit)
 
 
 def evaluation_date(evaluation: Evaluation) -> str:
     return (evaluation.answered_at or evaluation.started_at).date().isoformat()
 
 
-def licensed_provenance(version: Version, licence: str | None = None) -> Provenance:
-    provenance = version.provenance
-    known = CORD_LICENCE if is_cord(provenance, version.fingerprint) else None
-    return replace(provenance, licence=licence or provenance.licence or known)
+def _public_answer(answer: Prediction) -> Prediction:
+    """Drop its error's text and its token counts, which may tell of a command or a prompt."""
+    err = None if answer.err is None else answer.err_kind
+    return replace(answer, err=err, input_tokens=None, output_tokens=None, cached_tokens=None)

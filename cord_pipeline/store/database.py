@@ -186,7 +186,9 @@ def _state(home: Home) -> tuple[int, ...]:
 
 
 def _migrate(home: Home, stored: int) -> None:
-    from cord_pipeline.store.rescoring import rescore_home  # here, as it is built on this module
+    # Imported here, as they are built on this module.
+    from cord_pipeline.store.provenance_upgrade import upgrade_provenance
+    from cord_pipeline.store.rescoring import rescore_home
 
     _connect(home.database, read_only=False).close()  # folds the write-ahead log into the file
     shutil.copyfile(home.database, home.root / f"cord.format-{stored}.duckdb")
@@ -194,6 +196,7 @@ def _migrate(home: Home, stored: int) -> None:
         connection.begin()
         for step in migrations.steps_from(stored):
             connection.execute(step)
+        upgrade_provenance(Database(home, connection))
         rescore_home(Database(home, connection))
         connection.execute("UPDATE home_format SET format = ?", [migrations.current_format()])
         connection.commit()

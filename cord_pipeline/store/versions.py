@@ -1,7 +1,7 @@
 """Frozen versions and their documents."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -144,13 +144,14 @@ def _stored_as(db: Database, document: Document) -> str | None:
 
 
 def _version(row: dict[str, Any], withdrawn: str | None) -> Version:
+    provenance = {part.name: row[part.name] for part in fields(Provenance)}
     return Version(
         benchmark=row["benchmark"],
         number=row["number"],
         fingerprint=Fingerprint(**row["fingerprint_parts"]),
         scoring=parse_settings(ScoringConfig, row["scoring"], Path(row["version"]), "scoring"),
         run=RunConfig(**row["run"]),
-        provenance=Provenance(row["source"], row["revision"], row["licence"], row["selection"]),
+        provenance=parse_settings(Provenance, provenance, Path(row["version"]), "provenance"),
         input_paths=tuple(row["input_paths"]),
         frozen_at=row["frozen_at"],
         withdrawn=withdrawn,

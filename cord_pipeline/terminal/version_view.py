@@ -33,6 +33,7 @@ def print_version(
     documents: Sequence[Document],
     coverages: Sequence[Coverage],
     *,
+    sample: str,
     is_new: bool,
 ) -> None:
     state = "Froze" if is_new else "Nothing changed since"
@@ -42,7 +43,7 @@ def print_version(
     facts = {
         "source": origin.source + (f" at {origin.revision}" if origin.revision else ""),
         "licence": origin.licence or "not stated; give it with --licence",
-        "sample": origin.selection,
+        "sample": sample,
         "headline": SUPERSEDED.get(str(config.headline), config.headline),
         "fingerprint": version.fingerprint.whole[:12],
     }

@@ -8,6 +8,7 @@ import pytest
 
 from cord_pipeline.benchmarks.sources import load_source
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.selection import Taken
 from cord_pipeline.model.versions import Provenance
 from cord_pipeline_tests.benchmarks.test_sources import COMMIT, write_hub_folder
 
@@ -82,7 +83,7 @@ def test_a_split_reads_as_the_same_files_do_in_a_folder(hub):
     local, _ = load_source(str(hub.folder), split="test")
     assert documents == local
     assert [each.source for each in documents] == [each.source for each in local]
-    selection = "all documents of the split test, in order"
+    selection = (Taken("test"),)
     assert provenance == Provenance(f"hf:{NAME}", COMMIT, "cc-by-4.0", selection)
 
 

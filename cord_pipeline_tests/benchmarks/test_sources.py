@@ -6,6 +6,7 @@ from pyarrow import parquet
 
 from cord_pipeline.benchmarks.sources import load_source
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.selection import Taken
 from cord_pipeline.model.versions import Provenance
 from cord_pipeline_tests.conftest import write_jsonl
 
@@ -41,7 +42,7 @@ def test_a_parquet_folder_gives_the_first_rows_of_its_split(tmp_path):
     assert [(each.id, each.split) for each in documents] == [(id, "test") for id in "012"]
     assert documents[2].labels == {"shard": ["test-00001"], "row": ["0"]}
     assert documents[2].source == b"test-00001-of-00002-1ab 0"
-    selection = "the first 3 documents of the split test, in order"
+    selection = (Taken("test", 3),)
     assert provenance == Provenance("cord", None, "cc-by-4.0", selection)
 
 

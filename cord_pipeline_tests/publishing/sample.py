@@ -3,6 +3,7 @@
 Under containment, as recovered of labels and supported of predicted:
 a 3/3 and 3/3; b 2/3 and 2/5 (a caption, and two values that are in no label); then one failed,
 one empty and one missing, of one label each. Macro F1 is (1 + 0.5) / 5.
+Under normalized/2 the key `other` is ignored: 5 of 9 labels, in 5 values, so F1 is 10 / 14.
 """
 
 from cord_pipeline.store.database import writing
@@ -48,8 +49,8 @@ ANSWERS = [
 ]
 
 
-def fill(home, **freezing):
-    frozen(home, "shop", LABELS, **freezing)
+def fill(home, licence="CC0", **freezing):
+    frozen(home, "shop", LABELS, licence=licence, **freezing)
     return evaluated(home, VERSION, "reader", ANSWERS)
 
 

@@ -70,7 +70,8 @@ def test_nothing_of_the_systems_internals_is_published(folder, filled):
 
 def test_the_readme_gives_the_score_and_keeps_the_publishers_words_as_text(folder):
     readme = text(folder, "README.md")
-    assert "**30.0**" in readme
+    assert "**71.4** (F1, pooled, `normalized/2`)" in readme
+    assert "20.0% of the documents need no correction" in readme
     assert "- \\<b\\>one\\</b\\> \\*CPU\\*\n- \\# no tuning\n" in readme
     assert "`menu.nm`, `menu.price`, `total.total_price`" in readme
     assert "NAVER" not in readme
@@ -80,7 +81,7 @@ def test_korean_names_the_categories_and_the_hypothetical_figure(filled, tmp_pat
     publish(filled, VERSION, "reader", tmp_path, lang="ko")
     assert summary(tmp_path)["가상_precision_범위제외"] == round(5 / 7, 6)
     assert "Subtotal,field,범위밖_열제목라벨" in text(tmp_path, "value_breakdown.csv")
-    assert "**30.0점**" in text(tmp_path, "README.md")
+    assert "**71.4점**" in text(tmp_path, "README.md")
 
 
 def test_publishing_twice_gives_the_same_bytes(filled, tmp_path):
@@ -120,7 +121,7 @@ def test_odd_ids_keys_and_values_are_published_so_that_they_verify(home, tmp_pat
     labels = [{"id": t, "labels": {t: t, "k": "v"}, "note": t} for t in odd[3:]]
     answers = [{"id": t, "prediction": {t: t}, "cells": odd} for t in odd[3:]]
     evaluated(home, frozen(home, "odd", labels), "s", answers)
-    publish(home, "odd-v1", "s", tmp_path / "out")
+    publish(home, "odd-v1", "s", tmp_path / "out", public=True)
     assert verify(tmp_path / "out", lambda: read_labels(labels)).disagreement is None
 
 
@@ -128,7 +129,7 @@ def test_word_tags_alone_are_published_without_containment(home, tmp_path):
     labels = [{"id": id, "tags": ["B-x", "O", "B-y"]} for id in "ab"]
     answers = [{"id": id, "tags": ["B-x", "O", "O"]} for id in "ab"]
     evaluated(home, frozen(home, "tags", labels), "s", answers)
-    publish(home, "tags-v1", "s", tmp_path / "out")
+    publish(home, "tags-v1", "s", tmp_path / "out", public=True)
     assert summary(tmp_path / "out")["scores"]["entities"]["f1_pooled"] == 0.666667
     assert verify(tmp_path / "out", lambda: read_labels(labels)).disagreement is None
 

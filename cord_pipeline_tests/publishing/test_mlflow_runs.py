@@ -39,11 +39,11 @@ def test_each_version_has_its_own_experiment_and_each_evaluation_one_run(home, c
     assert (set(runs("b-v1")), set(runs("b-v2"))) == ({"round-1@1", "round-2@1"}, {"round-1@1"})
     run = runs("b-v1")["round-2@1"]
     assert run.params["parent"] == "round-1"
-    signature = f"b-v1#{first.fingerprint.whole[:12]}|normalized/1|default|pooled"
+    signature = f"b-v1#{first.fingerprint.whole[:12]}|normalized/2|default|pooled"
     assert run.params["signature"] == signature
-    assert run.metrics["normalized/1/f1_pooled"] == 0.5
+    assert run.metrics["normalized/2/f1_pooled"] == 0.5
     slices = {name: value for name, value in run.metrics.items() if "/slice/" in name}
-    assert slices.pop("normalized/1/slice/issuer.Acme") == 0
+    assert slices.pop("normalized/2/slice/issuer.Acme") == 0
     assert list(slices.values()) == [1]
 
     cli("withdraw", "b-v1", "round-2", "--why", "wrong checkpoint")

@@ -34,6 +34,8 @@ def test_every_stored_row_is_still_there(home, stored_rows):
     for table, rows in stored_rows.items():
         if table == "summary":  # the mark of the headline moves to its successor
             rows = [{name: row[name] for name in row if name != "headline"} for row in rows]
+        if table == "versions":  # its sentence becomes steps
+            rows = [{name: row[name] for name in row if name != "selection"} for row in rows]
         old = [row for row in found[table] if row.get("protocol") != "normalized/2"]
         kept = [{name: row[name] for name in rows[0]} for row in old]
         assert sorted(map(repr, kept)) == sorted(map(repr, rows))
@@ -60,8 +62,8 @@ def test_its_version_and_evaluations_are_known_again_and_still_verify(
     home, stored_rows, cli, tmp_path
 ):
     labels = home.root / "inputs" / "labels.jsonl"
-    assert cli("freeze", "shop", labels).stdout.split()[-1] == "shop-v1"
-    cli("publish", "shop-v1", "old", "--out", tmp_path / "out")
+    assert cli("freeze", "shop", labels, "--without-mends").stdout.split()[-1] == "shop-v1"
+    cli("publish", "shop-v1", "old", "--out", tmp_path / "out", "--public")
     cli("verify", tmp_path / "out", "--labels", labels)
     assert "real_error" in (tmp_path / "out" / "audit.csv").read_text()
     assert json.loads(cli("evaluate", "shop-v1", "new", "--json").stdout)["evaluation"] == 1

@@ -2,10 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from cord_pipeline.model.breakdown import AUDIT_MARKS, KOREAN_NAMES, MISREAD
-from cord_pipeline.model.scores import ratio
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import STATUSES, Prediction
+from cord_pipeline.model.scores import Summary, ratio
 from cord_pipeline.publishing.contents import (
     CHANCE,
     CONTAINMENT,
@@ -15,6 +19,7 @@ from cord_pipeline.publishing.contents import (
 )
 from cord_pipeline.publishing.format_2.wording import disclosure_words
 from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
+from cord_pipeline.scoring.totals import summarise
 
 _HYPOTHETICAL = {"en": "hypothetical_precision", "ko": "가상_precision_범위제외"}
 
@@ -24,8 +29,37 @@ def rounded(figure: float | None, places: int = 6) -> float | None:
     return None if figure is None else round(round(float(figure), 10), places)
 
 
-def category_name(category: str, language: Language) -> str:
-    return KOREAN_NAMES[category] if language == "ko" else category
+def category_names(language: Language) -> dict[str, str]:
+    return KOREAN_NAMES if language == "ko" else {category: category for category in KOREAN_NAMES}
+
+
+def summary_of(disclosure: Disclosure) -> Summary:
+    """Add up the totals from the rows alone, so that a folder of figures only has them too."""
+    said, evidence = disclosure.statement, disclosure.evidence
+    summary = summarise(
+        [Document(row.id, {}, said.input_path) for row in disclosure.sample],
+        [Prediction(row.id, said.input_path) for row in disclosure.sample],
+        disclosure.scores,
+        ScoringConfig(headline=said.headline or (evidence.config.headline if evidence else None)),
+        version=said.version,
+        fingerprint=said.fingerprint.whole,
+    )
+    totals = tuple(
+        replace(total, figures={**total.figures, CHANCE: said.chance})
+        if CHANCE in total.figures
+        else total
+        for total in summary.totals
+    )
+    statuses = Counter(outcome.status for outcome in disclosure.outcomes)
+    answers = evidence.answers if evidence else ()
+    repairs = Counter(repair for answer in answers for repair in answer.repairs)
+    return replace(
+        summary,
+        totals=totals,
+        statuses={status: statuses[status] for status in STATUSES},
+        repairs=dict(sorted(repairs.items())),
+        warnings=(),
+    )
 
 
 def audit_counts(disclosure: Disclosure) -> dict[str, int]:
@@ -40,9 +74,10 @@ def audit_dates(disclosure: Disclosure) -> tuple[str, str]:
     return min(days).isoformat(), max(days).isoformat()
 
 
-def summary_record(disclosure: Disclosure) -> dict[str, Any]:
+def summary_record(disclosure: Disclosure, summary: Summary) -> dict[str, Any]:
     """Containment and its breakdown first, then every protocol, then the audit."""
-    said, summary = disclosure.statement, disclosure.summary
+    said = disclosure.statement
+    names = category_names(said.language)
     containment = summary.total(CONTAINMENT)
     figures = _all_rounded(containment.figures) if containment else {}
     counts = count_categories(disclosure.breakdown)
@@ -50,9 +85,10 @@ def summary_record(disclosure: Disclosure) -> dict[str, Any]:
         "signature": str(summary.signature(containment or summary.lead)),
         "documents": summary.documents,
         "statuses": dict(summary.statuses),
-        "repairs": dict(summary.repairs),
+        "repairs": dict(summary.repairs) if disclosure.evidence else None,
         "predicted_values": len(disclosure.breakdown),
-        "categories": _with_shares({category_name(c, said.language): n for c, n in counts.items()}),
+        "breakdown_rules": said.breakdown_rules,
+        "categories": _with_shares({names[c]: n for c, n in counts.items()}),
         **{
             averaging: {n: figures.get(f"{n}_{averaging}") for n in ("recall", "precision", "f1")}
             for averaging in ("macro", "pooled")
@@ -73,7 +109,7 @@ def summary_record(disclosure: Disclosure) -> dict[str, Any]:
     if disclosure.marks:
         first, last = audit_dates(disclosure)
         record["audit"] = {
-            "category": category_name(MISREAD, said.language),
+            "category": names[MISREAD],
             "values": counts[MISREAD],
             "first_date": first,
             "last_date": last,

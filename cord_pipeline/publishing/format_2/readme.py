@@ -8,6 +8,7 @@ from jinja2 import Template
 
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.model.scores import Summary
 from cord_pipeline.publishing.contents import (
     CHANCE,
     CONTAINMENT,
@@ -17,7 +18,6 @@ from cord_pipeline.publishing.contents import (
     Disclosure,
 )
 from cord_pipeline.publishing.format_2 import figures, wording
-from cord_pipeline.publishing.format_2.cord import is_cord
 from cord_pipeline.publishing.format_2.templating import template_environment
 from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
 
@@ -25,24 +25,26 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARKER = re.compile(r"^(\d*)([-+.)])(?= |$|-)")
 
 
-def readme_text(disclosure: Disclosure, row_hashes: Mapping[str, str]) -> str:
+def readme_text(disclosure: Disclosure, summary: Summary, row_hashes: Mapping[str, str]) -> str:
     """It quotes the hashes of the files of rows, so that citing it pins its evidence."""
-    said, summary = disclosure.statement, disclosure.summary
+    said, evidence = disclosure.statement, disclosure.evidence
     counts = count_categories(disclosure.breakdown)
     containment = summary.total(CONTAINMENT)
     return _template().render(
         words=wording.disclosure_words(said.language),
         said=said,
         named_path=said.input_path != DEFAULT_PATH,
-        is_cord=is_cord(said.provenance, said.fingerprint),
+        is_cord=said.provenance.credit == "cord",
+        figures_only=evidence is None,
+        names=figures.category_names(said.language),
         summary=summary,
         containment=containment,
         chance=containment and containment.figures[CHANCE],
         recovered=sum(s.hit or 0 for s in disclosure.scores if s.protocol == CONTAINMENT),
         noted=sum(bool(row.note) for row in disclosure.sample),
         splits=sorted({row.split for row in disclosure.sample} - {""}),
-        repaired=sum(bool(answer.repairs) for answer in disclosure.answers),
-        keys=sorted(disclosure.config.kinds),
+        repaired=sum(bool(answer.repairs) for answer in evidence.answers) if evidence else 0,
+        keys=sorted(evidence.config.kinds) if evidence else [],
         counts=counts,
         hypothetical=hypothetical_precision(counts),
         misread=MISREAD,
@@ -67,7 +69,6 @@ def _template() -> Template:
     environment.filters |= {
         "plain": _plain,
         "code": _code,
-        "category": figures.category_name,
         "figure": wording.describe_figure,
         "rule": wording.describe_protocol,
         "selection": wording.describe_selection,

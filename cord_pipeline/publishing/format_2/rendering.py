@@ -6,35 +6,39 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from cord_pipeline.formats.config import config_text
 from cord_pipeline.publishing.contents import (
     ANSWERS,
     CONFIG,
-    FORMAT,
+    EVALUATION,
     MANIFEST,
     README,
     SUMMARY,
     Disclosure,
 )
-from cord_pipeline.publishing.format_2.figures import summary_record
+from cord_pipeline.publishing.format_2.figures import summary_of, summary_record
 from cord_pipeline.publishing.format_2.readme import readme_text
 from cord_pipeline.publishing.format_2.tables import table_files
+
+NUMBER = 2
 
 _CRLF = re.compile(r"(?<!\r)\r+\n")
 
 
 def folder_files(disclosure: Disclosure) -> dict[str, str]:
-    """By name. Each file comes after those that it is derived from."""
-    rows = {CONFIG: config_text(disclosure.config), ANSWERS: disclosure.answers_file}
+    """Write each file, by name. A file comes after those that it is derived from."""
+    evidence, summary = disclosure.evidence, summary_of(disclosure)
+    rows = {CONFIG: evidence.config_file, ANSWERS: evidence.answers_file} if evidence else {}
     files = {name: with_line_feeds(text) for name, text in (rows | table_files(disclosure)).items()}
     row_hashes = _hashes(files)
-    files[SUMMARY] = _json_text(summary_record(disclosure))
-    files[README] = readme_text(disclosure, row_hashes)
+    files[SUMMARY] = _json_text(summary_record(disclosure, summary))
+    files[README] = readme_text(disclosure, summary, row_hashes)
     manifest = {
-        "format": FORMAT,
+        "format": NUMBER,
+        "kind": EVALUATION,
+        "figures_only": evidence is None,
         "files": dict(sorted(_hashes(files).items())),
         "statement": asdict(disclosure.statement),
-        "labels": disclosure.label_hashes,
+        "labels": evidence.label_hashes if evidence else [],
     }
     return files | {MANIFEST: _json_text(manifest)}
 

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cord_pipeline.model.scores import ratio
-from cord_pipeline.publishing.format_2.figures import rounded
+from cord_pipeline.scoring.score_text import points
 
 
 def template_environment(package: str, *, autoescape: bool) -> Environment:
@@ -15,13 +15,9 @@ def template_environment(package: str, *, autoescape: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"points": _points, "share": _share, "number": "{:,}".format}
+    environment.filters |= {"points": points, "share": _share, "number": "{:,}".format}
     return environment
 
 
-def _points(figure: float | None) -> str:
-    return "–" if figure is None else f"{rounded(100 * figure, 1):.1f}"
-
-
 def _share(count: int, total: int) -> str:
-    return _points(ratio(count, total)) + ("%" if total else "")
+    return points(ratio(count, total)) + ("%" if total else "")

@@ -1,15 +1,14 @@
 """The sentences of a disclosure, in English and Korean. The site says them too."""
 
-import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from cord_pipeline.model.selection import Filtered, Grown, Mended, SelectionStep, Stated, Taken
 from cord_pipeline.publishing.contents import Language
 from cord_pipeline.scoring.protocols.registry import find_protocol
-
-_LONGEST_TRANSLATED = 2000  # characters; this bounds the depth of quoted selections
 
 
 @cache
@@ -32,11 +31,25 @@ def describe_figure(figure: str, language: Language) -> str:
     return ", ".join(names.get(part, part) for part in figure.rsplit("_", 1))
 
 
-def describe_selection(selection: str, language: Language) -> str:
-    """Translated where freezing wrote it; a publisher's own words stay as they are."""
-    for pattern, translation in disclosure_words(language)["selections"].items():
-        if len(selection) <= _LONGEST_TRANSLATED and (found := re.fullmatch(pattern, selection)):
-            # A grown or mended version quotes the selection that it was made from.
-            parts = (describe_selection(part, language) for part in found.groups())
-            return str(translation).format(*parts)
-    return selection
+def describe_selection(selection: Iterable[SelectionStep], language: Language) -> str:
+    """Say how a sample was made, step by step."""
+    return "; ".join(_describe_step(step, language) for step in selection)
+
+
+def _describe_step(step: SelectionStep, language: Language) -> str:
+    words: dict[str, str] = disclosure_words(language)["selection_steps"]
+    match step:
+        case Taken():
+            name = ("all" if step.first is None else "first") + ("_of_split" if step.split else "")
+            return words[name].format(first=step.first, split=step.split)
+        case Filtered():
+            rules = (f"{name}={words['or'].join(texts)}" for name, texts in step.slices.items())
+            return words["filtered"].format(rule=words["and"].join(rules))
+        case Grown():
+            drawn_from = describe_selection(step.selection, language)
+            return words["grown"].format(**vars(step), drawn_from=drawn_from)
+        case Mended():
+            name = "mended_one" if len(step.changes) == 1 else "mended"
+            return words[name].format(count=len(step.changes), base=step.base)
+        case Stated():
+            return step.text

@@ -1,26 +1,24 @@
 """Writing the benchmark page and the disclosure folders that it links to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.publishing.contents import Language, check_language
 from cord_pipeline.publishing.folder import write_files
-from cord_pipeline.publishing.format_2.cord import is_cord
 from cord_pipeline.publishing.gathering import (
     evaluation_date,
     gather_disclosure,
-    licensed_provenance,
 )
+from cord_pipeline.publishing.permission import Withheld, withheld_values
+from cord_pipeline.publishing.settings import SiteSettings, read_settings
 from cord_pipeline.publishing.site.choosing import Choice, choose
 from cord_pipeline.publishing.site.content import (
-    Entry,
     Round,
     Section,
     judging_protocol,
@@ -28,16 +26,20 @@ from cord_pipeline.publishing.site.content import (
     only_figures,
 )
 from cord_pipeline.publishing.site.page import entrance_html, page_html
-from cord_pipeline.publishing.site.settings import SiteSettings, read_settings
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_evaluated, load_judgements, load_summary
-from cord_pipeline.store.versions import list_versions
+from cord_pipeline.store.versions import find_version, list_versions
 
 PAGE = "benchmark/index.html"
 _ENTRANCE = "index.html"
 _GENERATOR = b'<meta name="generator" content="cord-pipeline">'
+
+
+class Site(NamedTuple):
+    page: Path
+    advice: list[str]  # why versions have figures only, and how to change that
 
 
 def build_site(
@@ -47,27 +49,37 @@ def build_site(
     versions: Sequence[str] = (),
     systems: Sequence[str] = (),
     lang: str = "en",
+    public: Sequence[str] = (),
     figures_only: bool = False,
-) -> Path:
-    """Write the site whole or not at all, and return the page's path."""
+) -> Site:
+    """Write the site whole or not at all. Only public versions have their values in it."""
+    if public and figures_only:
+        raise InputError("--public publishes values and --figures-only does not. Choose one.")
     language = check_language(lang)
     with reading(home) as db:
         choices = choose(db, versions, systems)
-        versions = list_versions(db, with_withdrawn=True)  # the config may still name them
-        settings = read_settings(home.config(), versions, list_evaluations(db, with_withdrawn=True))
-    for version in {choice.version.name: choice.version for choice in choices}.values():
+        public = [find_version(db, name).name for name in public]
+        stored = list_versions(db, with_withdrawn=True)  # the config may still name them
+        settings = read_settings(home.config(), stored, list_evaluations(db, with_withdrawn=True))
+    withheld = {}
+    for name, version in {choice.version.name: choice.version for choice in choices}.items():
         intact_documents(home, version)  # nothing is published from one that was tampered with
-    settings = replace(settings, figures_only=settings.figures_only or figures_only)
+        withheld[name] = withheld_values(
+            version, settings, public=name in public, figures_only=figures_only
+        )
     out = out.resolve()
     _refuse_other_pages(out)
     with replacing_folder(out, marker=PAGE) as draft:
         page = draft / PAGE
         page.parent.mkdir()
-        sections = [_section(home, each, settings, language, page.parent) for each in choices]
-        html = page_html(sections, settings.title, language, figures_only=settings.figures_only)
-        page.write_bytes(html.encode())
+        sections = [
+            _section(home, choice, settings, language, page.parent, withheld[choice.version.name])
+            for choice in choices
+        ]
+        page.write_bytes(page_html(sections, settings.title, language).encode())
         (draft / _ENTRANCE).write_bytes(entrance_html(PAGE, language).encode())
-    return out / PAGE
+    advice = (reason.advice("site") for reason in withheld.values() if reason)
+    return Site(out / PAGE, list(filter(None, advice)))
 
 
 def _refuse_other_pages(out: Path) -> None:
@@ -81,49 +93,43 @@ def _refuse_other_pages(out: Path) -> None:
 
 
 def _section(
-    home: Home, choice: Choice, settings: SiteSettings, language: Language, folder: Path
-) -> Section:
-    version = choice.version
-    section = Section(
-        version=version.name,
-        input_path=choice.input_path,
-        provenance=licensed_provenance(version),
-        is_cord=is_cord(version.provenance, version.fingerprint),
-        entries=[_entry(home, choice, e, settings, language, folder) for e in choice.shown],
-        rounds=_rounds(home, choice),
-        references=settings.references_of(version),
-    )
-    return only_figures(section) if settings.figures_only else section
-
-
-def _entry(
     home: Home,
     choice: Choice,
-    evaluation: Evaluation,
     settings: SiteSettings,
     language: Language,
     folder: Path,
-) -> Entry:
-    """Its disclosure goes below `folder`, unless only figures are published."""
-    with reading(home) as db:
-        evaluated = load_evaluated(db, choice.version.name, evaluation.name, choice.input_path)
-        disclosure = gather_disclosure(db, evaluated, language, settings.conditions_of(evaluation))
-        judge = judging_protocol(evaluated.summary)
-        judgements = load_judgements(db, evaluation, choice.input_path, judge) if judge else []
-    links = {}
-    if not settings.figures_only:
+    withheld: Withheld | None,
+) -> Section:
+    """The disclosure folders go below `folder`, unless the version's values are withheld."""
+    version, entries = choice.version, []
+    for evaluation in choice.shown:
+        with reading(home) as db:
+            evaluated = load_evaluated(db, version.name, evaluation.name, choice.input_path)
+            conditions = settings.conditions_of(evaluation)
+            disclosure = gather_disclosure(db, evaluated, language, conditions)
+            judge = judging_protocol(evaluated.summary)
+            judgements = load_judgements(db, evaluation, choice.input_path, judge) if judge else []
         path = "" if choice.input_path == DEFAULT_PATH else f"-{choice.input_path}"
-        place = f"{choice.version.name}/{evaluation.name}{path}"
-        names = write_files(disclosure, folder / place)
+        place = f"{version.name}/{evaluation.name}{path}"
+        names = [] if withheld else write_files(disclosure, folder / place)
         links = {name: quote(f"{place}/{name}", safe="/@") for name in names}
-    return make_entry(evaluated, disclosure, judgements, links)
+        entries.append(make_entry(evaluated, disclosure, judgements, links))
+    section = Section(
+        version=version.name,
+        input_path=choice.input_path,
+        provenance=version.provenance,
+        entries=entries,
+        rounds=_rounds(home, choice),
+        references=settings.references_of(version),
+    )
+    return only_figures(section, withheld) if withheld else section
 
 
 def _rounds(home: Home, choice: Choice) -> list[Round]:
     with reading(home) as db:
         summaries = [load_summary(db, choice.version, e, choice.input_path) for e in choice.rounds]
     return [
-        Round(each.name, each.system, each.parent, evaluation_date(each), total)
+        Round(each.name, each.system, each.number, each.parent, evaluation_date(each), total)
         for each, summary in zip(choice.rounds, summaries, strict=True)
         if (total := summary.total(summary.headline)) and total.value is not None
     ]

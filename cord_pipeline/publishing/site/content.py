@@ -9,9 +9,11 @@ from cord_pipeline.comparison.slices import SliceScore, slice_scores
 from cord_pipeline.model.scores import Judgement, Summary, Total
 from cord_pipeline.model.versions import Provenance, Speed
 from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
-from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates
+from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates, summary_of
+from cord_pipeline.publishing.gathering import credit_only
+from cord_pipeline.publishing.permission import Withheld
+from cord_pipeline.publishing.settings import Reference
 from cord_pipeline.publishing.site.documents import DocumentRow, document_rows, without_values
-from cord_pipeline.publishing.site.settings import Reference
 from cord_pipeline.scoring.breakdown.losses import sum_losses
 from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
 from cord_pipeline.scoring.protocols.registry import find_protocol
@@ -23,6 +25,7 @@ from cord_pipeline.systems.speed_columns import speed_cells
 class Round(NamedTuple):
     name: str  # SYSTEM@N
     system: str
+    number: int
     parent: str | None
     date: str
     total: Total  # under the headline
@@ -39,6 +42,7 @@ class Entry:
 
     name: str  # SYSTEM@N
     system: str
+    number: int
     date: str
     conditions: str | None
     summary: Summary
@@ -64,11 +68,11 @@ class Section:
 
     version: str
     input_path: str
-    provenance: Provenance | None  # None where it is withheld
-    is_cord: bool
+    provenance: Provenance
     entries: Sequence[Entry]
     rounds: Sequence[Round]
     references: Sequence[Reference]
+    withheld: Withheld | None = None  # why it has figures only
 
 
 def make_entry(
@@ -77,7 +81,7 @@ def make_entry(
     judgements: Sequence[Judgement],
     links: Mapping[str, str],
 ) -> Entry:
-    evaluation, summary = evaluated.evaluation, disclosure.summary
+    evaluation, summary = evaluated.evaluation, summary_of(disclosure)
     judge = judging_protocol(summary)
     has_causes = judge == summary.headline and find_protocol(summary.headline).gives_causes
     causes = sum_losses(summary.headline, judgements).causes if has_causes else ()
@@ -88,6 +92,7 @@ def make_entry(
     return Entry(
         name=evaluation.name,
         system=evaluation.system,
+        number=evaluation.number,
         date=disclosure.statement.date,
         conditions=disclosure.statement.conditions,
         summary=summary,
@@ -101,7 +106,7 @@ def make_entry(
         speed=speed,
         speed_cells=list(speed_cells(evaluation, speed).values()),
         judged_by=judge,
-        documents=document_rows(disclosure, judgements),
+        documents=document_rows(disclosure, summary.lead.protocol, judgements),
         links=links,
     )
 
@@ -112,7 +117,7 @@ def judging_protocol(summary: Summary) -> str | None:
     return next((t.protocol for t in totals if find_protocol(t.protocol).matches_values), None)
 
 
-def only_figures(section: Section) -> Section:
+def only_figures(section: Section, withheld: Withheld) -> Section:
     """Without values, and without what may quote one: ids, notes, slices' names, the source."""
     entries = [
         replace(
@@ -123,7 +128,8 @@ def only_figures(section: Section) -> Section:
         )
         for entry in section.entries
     ]
-    return replace(section, provenance=None, entries=entries)
+    provenance = credit_only(section.provenance)
+    return replace(section, provenance=provenance, entries=entries, withheld=withheld)
 
 
 def _numbered(slices: Sequence[SliceScore]) -> list[SliceScore]:

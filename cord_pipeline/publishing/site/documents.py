@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cord_pipeline.model.breakdown import MATCH
-from cord_pipeline.model.predictions import Status
+from cord_pipeline.model.predictions import Prediction, Status
 from cord_pipeline.model.scores import DocumentScore, Judgement
 from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
 from cord_pipeline.scoring.protocols.containment import digits_of, text_form
@@ -19,8 +19,8 @@ class JudgedValue(NamedTuple):
     key: str
     label: str | None
     predicted: str | None
-    matched: bool
-    finding: str  # a category, a cause, `partial`, `not_found` or `unmatched`
+    matched: bool | None  # None where it is not scored
+    finding: str  # a category, a cause, `partial`, `not_found`, `unmatched` or `not_scored`
 
 
 class DocumentRow(NamedTuple):
@@ -33,24 +33,29 @@ class DocumentRow(NamedTuple):
     values: Sequence[JudgedValue] = ()
 
 
-def document_rows(disclosure: Disclosure, judgements: Sequence[Judgement]) -> list[DocumentRow]:
+def document_rows(
+    disclosure: Disclosure, lead: str, judgements: Sequence[Judgement]
+) -> list[DocumentRow]:
     by_document = defaultdict(list)
     for judgement in judgements:
         by_document[judgement.id].append(judgement)
     categories = {(value.id, value.path): value.category for value in disclosure.breakdown}
-    lead = disclosure.summary.lead.protocol
     scores = (score for score in disclosure.scores if score.protocol == lead)
     rows = [
-        DocumentRow(position, row.id, row.note, score, answer.status, answer.sec)
-        for position, (row, answer, score) in enumerate(
-            zip(disclosure.sample, disclosure.answers, scores, strict=True), 1
+        DocumentRow(position, row.id, row.note, score, outcome.status, outcome.sec)
+        for position, (row, outcome, score) in enumerate(
+            zip(disclosure.sample, disclosure.outcomes, scores, strict=True), 1
         )
     ]
     lowest = sorted(rows, key=lambda row: (row.score.score is None, row.score.score))
-    return [
-        row._replace(values=list(_judged_values(by_document[row.name], categories)))
-        for row in sorted(lowest[:MAX_DOCUMENTS], key=lambda row: row.position)
-    ]
+    answers = {a.id: a for a in disclosure.evidence.answers} if disclosure.evidence else {}
+    listed = []
+    for row in sorted(lowest[:MAX_DOCUMENTS], key=lambda row: row.position):
+        values = list(_judged_values(by_document[row.name], categories))
+        if judgements and row.name in answers:
+            values += _unscored_values(answers[row.name], by_document[row.name])
+        listed.append(row._replace(values=values))
+    return listed
 
 
 def without_values(row: DocumentRow) -> DocumentRow:
@@ -76,6 +81,16 @@ def _judged_values(
             )
             key = each.path if each.key else ""
             yield JudgedValue(each.side, key, each.other_text, each.text, each.matched, finding)
+
+
+def _unscored_values(answer: Prediction, judgements: Sequence[Judgement]) -> list[JudgedValue]:
+    """List what the protocol passed over, such as the values of a key that no label has."""
+    judged = {judgement.path for judgement in judgements if judgement.side == "prediction"}
+    return [
+        JudgedValue("prediction", value.path, None, value.text, None, "not_scored")
+        for value in answer.values()
+        if value.key and value.path not in judged
+    ]
 
 
 def _kind_of_match(judgement: Judgement) -> str:

@@ -21,9 +21,7 @@ _COLOURS = 8  # as many as page.css defines
 _MAX_SLICES = 30  # of one attribute, which may have as many as there are documents
 
 
-def page_html(
-    sections: Sequence[Section], title: str | None, language: Language, *, figures_only: bool
-) -> str:
+def page_html(sections: Sequence[Section], title: str | None, language: Language) -> str:
     words = wording.load_words(__package__, language)
     systems = dict.fromkeys(entry.system for section in sections for entry in section.entries)
     script = _asset("page.js")
@@ -34,7 +32,6 @@ def page_html(
         shared=wording.disclosure_words(language),
         title=title or words["title"],
         sections=sections,
-        figures_only=figures_only,
         colours={system: f"s{index % _COLOURS}" for index, system in enumerate(systems)},
         figure=partial(wording.describe_figure, language=language),
         rule=partial(wording.describe_protocol, language=language),

@@ -6,30 +6,31 @@ from collections.abc import Iterator
 
 from cord_pipeline.model.breakdown import MATCH
 from cord_pipeline.model.fingerprints import config_hash, digest
-from cord_pipeline.model.scores import DocumentScore
+from cord_pipeline.model.scores import SUPERSEDED, DocumentScore
 from cord_pipeline.publishing.contents import (
-    ANSWERS,
     BREAKDOWN,
     CONFIG,
     CONTAINMENT,
     COUNTS,
     MANIFEST,
     Disclosure,
+    Evidence,
+    Format,
+    Statement,
 )
 from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
-from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
+from cord_pipeline.scoring.protocols.registry import find_protocol
 
 TOLERANCE = 1e-9
 
 
-def check_consistency(disclosure: Disclosure) -> None:
-    said = disclosure.statement
-    if config_hash(disclosure.config) != said.fingerprint.scoring:
-        raise Disagreement(f"{CONFIG} is not the config that the version's fingerprint covers.")
-    if disclosure.config.headline not in {protocol.id for protocol in PROTOCOLS}:
-        raise Disagreement(f"{CONFIG} names no headline protocol that this release knows.")
-    if digest([each.sha256 for each in disclosure.label_hashes]) != said.fingerprint.labels:
-        raise Disagreement(f"{MANIFEST}: its documents are not those of the version's fingerprint.")
+def check_consistency(disclosure: Disclosure, written_as: Format) -> None:
+    said, evidence = disclosure.statement, disclosure.evidence
+    if evidence:
+        _check_evidence(said, evidence)
+    headline = said.headline or (evidence and evidence.config.headline)
+    if headline not in written_as.protocols:
+        raise Disagreement(f"The headline is no protocol of format {written_as.number}.")
     if not 0 <= (said.chance or 0) <= 1:
         raise Disagreement(f"{MANIFEST}: the chance score is not between 0 and 1.")
     values = Counter(value.id for value in disclosure.breakdown)
@@ -37,13 +38,23 @@ def check_consistency(disclosure: Disclosure) -> None:
     for score in disclosure.scores:
         faults = list(_impossibilities(score))
         if score.protocol == CONTAINMENT and score.our_n != values[score.id]:
-            faults.append(f"our_n is {score.our_n}, but {ANSWERS} has {values[score.id]} values")
+            faults.append(f"our_n is {score.our_n}, but {BREAKDOWN} has {values[score.id]} values")
         if score.protocol == CONTAINMENT and score.supported != matches[score.id]:
             faults.append(
                 f"supported is {score.supported}, but {BREAKDOWN} has {matches[score.id]} matches"
             )
         if faults:
             raise Disagreement(f"{COUNTS}, idx {quoted(score.id)}, {score.protocol}: {faults[0]}.")
+
+
+def _check_evidence(said: Statement, evidence: Evidence) -> None:
+    if config_hash(evidence.config) != said.fingerprint.scoring:
+        raise Disagreement(f"{CONFIG} is not the config that the version's fingerprint covers.")
+    frozen = str(evidence.config.headline)
+    if said.headline not in (None, SUPERSEDED.get(frozen, frozen)):
+        raise Disagreement(f"{MANIFEST}: its headline is not the one that {CONFIG} froze.")
+    if digest([entry.sha256 for entry in evidence.label_hashes]) != said.fingerprint.labels:
+        raise Disagreement(f"{MANIFEST}: its documents are not those of the version's fingerprint.")
 
 
 def _impossibilities(score: DocumentScore) -> Iterator[str]:

@@ -9,11 +9,15 @@ from typing import Any
 from cord_pipeline.formats.config import parse_settings
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.publishing import format_1, format_2
 from cord_pipeline.publishing.contents import (
+    ANSWERS,
     AUDIT,
+    CONFIG,
+    EVALUATION,
     FILES,
-    FORMAT,
     MANIFEST,
+    MENDS,
     README,
     LabelHash,
     Statement,
@@ -21,32 +25,38 @@ from cord_pipeline.publishing.contents import (
 from cord_pipeline.publishing.format_2.rendering import file_hash, with_line_feeds
 from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
 
+FORMATS = {known.number: known for known in (format_1.FORMAT, format_2.FORMAT)}
 MAX_FILE_BYTES = 2**30
 
 
 @dataclass(frozen=True)
 class Manifest:
     format: int
+    kind: str
+    figures_only: bool
     files: Mapping[str, Any]
     statement: Statement
     labels: tuple[tuple[str, ...], ...]
 
     def __post_init__(self) -> None:
+        if self.format > 1 and self.statement.headline is None:
+            raise InputError("the statement needs its headline.")
         if any(len(entry) != len(LabelHash._fields) for entry in self.labels):
             raise InputError("each of the labels must be an input path, an id and a hash.")
 
 
 def open_folder(folder: Path) -> tuple[Manifest, dict[str, str]]:
-    """The manifest, and each other file's text. Only the format's own names are ever opened."""
+    """Read the manifest and each other file. Only the formats' own names are ever opened."""
     if not any((folder / name).exists() for name in FILES if name != README):
         raise InputError(
             f"{folder} is not a disclosure folder: it has no {MANIFEST}. "
             "Give the folder that `cord-pipeline publish` wrote."
         )
     manifest = _read_manifest(folder)
-    names = [name for name in FILES if name != MANIFEST]
-    if AUDIT not in manifest.files:
-        names.remove(AUDIT)
+    absent = {MANIFEST, *({AUDIT, MENDS} - manifest.files.keys())}
+    if manifest.figures_only:
+        absent |= {ANSWERS, CONFIG}
+    names = [name for name in FILES if name not in absent]
     found = [path.relative_to(folder).as_posix() for path in document_files(folder)]
     for name in (*found, *manifest.files):
         if name not in (*names, MANIFEST):
@@ -69,15 +79,30 @@ def _read_manifest(folder: Path) -> Manifest:
     number = content.get("format") if isinstance(content, dict) else None
     if not isinstance(number, int) or number < 1:
         raise Disagreement(f"{MANIFEST} gives no format number.")
-    if number > FORMAT:
+    if number not in FORMATS:
         raise InputError(
-            f"{folder} is in format {number}, and this release reads up to format {FORMAT}. "
+            f"{folder} is in format {number}, and this release reads up to format {max(FORMATS)}. "
+            "Verify it with a newer cord-pipeline."
+        )
+    if (kind := content.get("kind", EVALUATION)) != EVALUATION:
+        raise InputError(
+            f"{folder} is a folder of the kind {quoted(kind)}, which this release does not know. "
             "Verify it with a newer cord-pipeline."
         )
     try:
-        return parse_settings(Manifest, content, Path(MANIFEST), "manifest")
-    except (InputError, OverflowError) as error:
+        current = _from_format_1(content) if number == 1 else content
+        return parse_settings(Manifest, current, Path(MANIFEST), "manifest")
+    except (InputError, OverflowError, KeyError, TypeError) as error:
         raise Disagreement(f"{MANIFEST} is malformed: {quoted(str(error))}") from error
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what format 1 took for granted. Its selection is one sentence."""
+    statement = manifest["statement"]
+    selection = [{"kind": "stated", "text": statement["provenance"]["selection"]}]
+    provenance = statement["provenance"] | {"selection": selection}
+    statement = statement | {"provenance": provenance, "breakdown_rules": 1, "headline": None}
+    return manifest | {"kind": EVALUATION, "figures_only": False, "statement": statement}
 
 
 def _read_text(path: Path) -> str:

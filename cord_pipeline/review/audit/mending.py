@@ -2,21 +2,25 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from cord_pipeline.benchmarks.freezing import Frozen, freeze
 from cord_pipeline.benchmarks.integrity import intact_documents
-from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.benchmarks.mends import (
+    by_key,
+    change_of,
+    label_in,
+    mended_documents,
+    texts_by_document,
+)
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.places import moves_others, places
+from cord_pipeline.model.selection import Mended
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
-from cord_pipeline.review.audit.places import moves_others, places, with_texts
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.scoring.defaults import inherited_config
-from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.database import Database, reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.audit_views import PlacedDocument
@@ -70,7 +74,7 @@ def decide(db: Database, version: Version, document: PlacedDocument, request: Me
     last = decided.get(path)
     if last and (last.decision, last.mended) != (mend.decision, mended):
         _check_replaceable(db, version, last, request)
-    if moves_others(document.labels, keys, _texts_by_document([*decided.values(), mend])[key]):
+    if moves_others(document.labels, keys, texts_by_document([*decided.values(), mend])[key]):
         raise InputError(
             "That would remove a line item, or one of a key's several values. "
             "Do that in the labels file, and freeze it."
@@ -97,12 +101,12 @@ def plan_mends(db: Database, version: Version) -> Plan:
     later, keys = [v for v in versions if v.number > version.number], version.scoring.kinds
     if not (mends and later):
         return plan
-    audited, texts = _by_key(load_documents(db, version.name)), _texts_by_document(accepted)
+    audited, texts = by_key(load_documents(db, version.name)), texts_by_document(accepted)
     for successor in later:
-        documents = _by_key(load_documents(db, successor.name))
+        documents = by_key(load_documents(db, successor.name))
         for mend in plan.waiting:
             key = (mend.input_path, mend.idx)
-            text = _label_in(documents.get(key), audited[key], keys, mend.path, texts[key])
+            text = label_in(documents.get(key), audited[key], keys, mend.path, texts[key])
             if text != mend.label:
                 outcome = MendOutcome(
                     "frozen" if text == mend.mended else "overtaken", successor.name
@@ -132,49 +136,11 @@ def freeze_mends(home: Home, version_name: str, base: str, digest: str) -> Froze
         raise InputError("No accepted mend is waiting, so there is nothing to freeze.")
     if plan.digest != digest:
         raise InputError("The accepted mends changed meanwhile. Reload the page, and look again.")
-    texts, keys = _texts_by_document(plan.waiting), audited.scoring.kinds
+    step = Mended(audited.name, tuple(map(change_of, plan.waiting)))
     frozen = intact_documents(home, latest)
-    documents = [
-        replace(each, labels=with_texts(each.labels, keys, texts.get(each.key, {})))
-        for each in frozen
-    ]
-    mended = f"with {counted(len(plan.waiting), 'label')} mended in an audit"
-    selection = f"{latest.name} ({latest.provenance.selection}), {mended}"
-    provenance = replace(latest.provenance, selection=selection)
+    documents, provenance = mended_documents(frozen, step), latest.provenance.then(step)
     # A key whose last label was removed has no kind any more.
     left = {value.key for each in documents for value in tree_values(each.labels)}
     scoring = inherited_config(latest.scoring, frozen)
     scoring = replace(scoring, kinds={k: kind for k, kind in scoring.kinds.items() if k in left})
     return freeze(home, latest.benchmark, documents, provenance, scoring, latest.run)
-
-
-def _label_in(
-    later: Document | None,
-    audited: Document,
-    keys: Collection[str],
-    path: str,
-    mends: Mapping[str, str],
-) -> str | None:
-    """The later text at this path, unless the path may no longer mean the same thing."""
-    if later is None or later.source_hash != audited.source_hash:
-        return None
-    old = {value.path: value for value in places(audited.labels, keys)}
-    new = {value.path: value.text for value in places(later.labels, keys)}
-    # Paths count line items, so one is known again only by the rest of its values.
-    row = [value for value in old.values() if value.row and value.row == old[path].row]
-    if any(new.get(each.path, "") not in (each.text, mends.get(each.path)) for each in row):
-        return None
-    return new.get(path, "" if mends[path] == "" else None)
-
-
-def _by_key(documents: Sequence[Document]) -> dict[DocumentKey, Document]:
-    return {document.key: document for document in documents}
-
-
-def _texts_by_document(mends: Sequence[Mend]) -> dict[DocumentKey, dict[str, str]]:
-    texts: dict[DocumentKey, dict[str, str]] = defaultdict(dict)
-    for mend in mends:
-        texts[mend.input_path, mend.idx][mend.path] = (
-            mend.label if mend.mended is None else mend.mended
-        )
-    return texts

@@ -15,9 +15,10 @@ CREATE TABLE versions (
     source VARCHAR NOT NULL, -- The data set or file that the documents came from.
     revision VARCHAR, -- The source's revision.
     licence VARCHAR, -- The source's licence.
-    selection VARCHAR NOT NULL, -- How the sample was chosen.
+    selection JSON NOT NULL, -- The steps that made the sample, mends included.
     input_paths VARCHAR[] NOT NULL, -- The input paths that have labels.
-    frozen_at TIMESTAMP NOT NULL -- UTC.
+    frozen_at TIMESTAMP NOT NULL, -- UTC.
+    credit VARCHAR -- The data set whose credit and limits go with it: cord.
 );
 
 CREATE TABLE documents (

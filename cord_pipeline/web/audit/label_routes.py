@@ -9,10 +9,10 @@ from fastapi import APIRouter, Body, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.places import places
 from cord_pipeline.model.tree import Tree, Value
 from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.mending import MendRequest, decide, freeze_mends, plan_mends
-from cord_pipeline.review.audit.places import places
 from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
 from cord_pipeline.review.rules.settings import Rules, configured_rules
 from cord_pipeline.store.database import Database, reading

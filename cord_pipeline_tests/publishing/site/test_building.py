@@ -4,6 +4,7 @@ from urllib.parse import unquote
 import pytest
 
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.selection import Filtered
 from cord_pipeline.publishing.site import documents
 from cord_pipeline.publishing.site.building import build_site
 from cord_pipeline.publishing.verify.verifying import verify
@@ -32,7 +33,7 @@ references = [
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("site") / "home")
-    audit(home, fill(home, selection="those with issuer=Marlowe"))
+    audit(home, fill(home, selection=(Filtered({"issuer": ("Marlowe",)}),)))
     evaluated(home, VERSION, "둘째 round", ANSWERS[:1], parent="reader")
     (home.root / "config.toml").write_text(CONFIG)
     return home
@@ -40,7 +41,7 @@ def filled(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(filled):
-    return build_site(filled, filled.root.parent / "out dir")
+    return build_site(filled, filled.root.parent / "out dir").page
 
 
 @pytest.fixture
@@ -64,9 +65,9 @@ def tab(browser, page):
 
 def test_the_page_shows_scores_charts_and_references_apart(tab):
     assert tab.inner_text("h1") == "Ours <b>&</b> theirs"
-    assert tab.locator(".score strong").all_inner_texts() == ["30.0", "20.0"]
+    assert tab.locator(".score strong").all_inner_texts() == ["71.4", "50.0"]
     assert "30.0 / 58.8" in tab.locator(".card").first.inner_text()
-    assert tab.locator(".slices b").all_inner_texts() == ["12.5", "0.0", "100.0", "100.0"]
+    assert tab.locator(".slices b").all_inner_texts() == ["50.0", "0.0", "100.0", "100.0"]
     for marks in (".rounds circle", ".median_sec circle", ".stack"):
         assert tab.locator(marks).count() == 2
     assert tab.locator(".rounds .link").count() == 1
@@ -79,13 +80,13 @@ def test_documents_sort_with_undefined_last_and_open_onto_their_values_as_text(t
     tab.locator("summary").first.click()
     table = tab.locator("table.documents").first
     names = table.locator("[aria-controls]")
-    table.get_by_role("button", name="Precision").click()
-    assert names.all_inner_texts()[:2] == ["inv-b", "inv-a"]
-    table.get_by_role("button", name="Precision").click()
+    table.get_by_role("button", name="Seconds").click()
     assert names.all_inner_texts()[:2] == ["inv-a", "inv-b"]
+    table.get_by_role("button", name="Seconds").click()
+    assert names.all_inner_texts()[:2] == ["inv-b", "inv-a"]
     assert SCRIPT not in table.inner_text()
-    names.nth(1).press("Enter")
-    assert f"{SCRIPT}\t✗ Misread or invented" in table.inner_text()
+    names.first.press("Enter")
+    assert f"{SCRIPT}\t– Not scored" in table.inner_text()
 
 
 def test_a_predicted_key_is_never_shown_as_one_of_the_labels(tab):
@@ -115,7 +116,7 @@ def test_a_long_name_does_not_widen_a_phones_page(browser, home, tmp_path):
     version = frozen(home, "long", LABELS)
     evaluated(home, version, "layoutlmv3_base_finetuned_on_receipts_2026_03_14_step_40000", ANSWERS)
     tab = browser.new_page(viewport={"width": 360, "height": 700})
-    tab.goto(build_site(home, tmp_path / "out").as_uri())
+    tab.goto(build_site(home, tmp_path / "out").page.as_uri())
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -130,7 +131,7 @@ def test_figures_only_leaves_no_value_even_over_an_earlier_site(filled, tmp_path
     build_site(filled, tmp_path)
     full = b"".join(contents(tmp_path).values()).decode()
     assert all(text in full for text in private)
-    html = build_site(filled, tmp_path, figures_only=True, lang="ko").read_text("utf-8")
+    html = build_site(filled, tmp_path, figures_only=True, lang="ko").page.read_text("utf-8")
     assert sorted(contents(tmp_path)) == ["benchmark/index.html", "index.html"]
     assert [text for text in private if text in html] == []
     assert "30.0" in html and "슬라이스별 점수" in html
@@ -150,13 +151,13 @@ def test_of_very_many_slices_the_largest_are_charted(home, tmp_path):
     shops = [*(f"s{number:02}" for number in range(40)), "s39"]
     labels = [{"id": n, "labels": {"a": "1"}, "slices": {"shop": s}} for n, s in enumerate(shops)]
     evaluated(home, frozen(home, "many", labels), "reader", [{"id": 0, "prediction": {"a": "1"}}])
-    html = build_site(home, tmp_path / "out").read_text("utf-8")
+    html = build_site(home, tmp_path / "out", public=["many-v1"]).page.read_text("utf-8")
     assert re.findall(r"shop</span> (\w+)", html) == ["s39", *shops[:29]]
     assert "the 30 largest of the 40 slices by shop" in html
 
 
 def test_the_same_home_gives_the_same_bytes(filled, page, tmp_path):
-    assert contents(build_site(filled, tmp_path).parent) == contents(page.parent)
+    assert contents(build_site(filled, tmp_path).page.parent) == contents(page.parent)
 
 
 def test_a_system_that_was_not_chosen_appears_nowhere(filled, tmp_path):
@@ -166,7 +167,7 @@ def test_a_system_that_was_not_chosen_appears_nowhere(filled, tmp_path):
 
 def test_a_long_table_keeps_the_lowest_scores(filled, tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_DOCUMENTS", 4)
-    html = build_site(filled, tmp_path, systems=["reader"]).read_text("utf-8")
+    html = build_site(filled, tmp_path, systems=["reader"]).page.read_text("utf-8")
     assert "4 lowest-scoring of the 5" in html and "inv-b" in html and "inv-a" not in html
 
 
@@ -193,8 +194,8 @@ def test_input_paths_get_a_section_each_and_a_keyless_system_gets_no_zero(home, 
     ]
     evaluated(home, version, "keyed", answers)
     evaluated(home, version, "lines", [{"id": "a", "input_path": "ocr", "cells": ["15"]}])
-    page = build_site(home, tmp_path / "out")
+    page = build_site(home, tmp_path / "out", public=["paths-v1"]).page
     html = page.read_text("utf-8")
     assert re.findall("<strong>(.*?)</strong>", html) == ["0.0", "100.0"]
-    assert "normalized/1 does not apply" in html and "Different number" in html
+    assert "normalized/2 does not apply" in html and "Different number" in html
     assert [verify(each).verified for each in (page.parent / "paths-v1").iterdir()] == [True] * 3

@@ -12,11 +12,15 @@ import pytest
 from cord_pipeline.formats.labels import read_labels
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.contents import this_release
-from cord_pipeline.publishing.folder import write_files
+from cord_pipeline.publishing.folder import publish, write_files
+from cord_pipeline.publishing.format_2 import figures
+from cord_pipeline.publishing.format_2.wording import disclosure_words
 from cord_pipeline.publishing.verify.manifest import open_folder
 from cord_pipeline.publishing.verify.reading import read_disclosure
 from cord_pipeline.publishing.verify.verifying import verify
-from cord_pipeline_tests.publishing.sample import LABELS, contents
+from cord_pipeline.scoring.statistics import intervals
+from cord_pipeline.store.home import Home
+from cord_pipeline_tests.publishing.sample import LABELS, VERSION, audit, contents, fill
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
@@ -25,9 +29,25 @@ def labels():
     return read_labels(LABELS)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return shutil.copytree(FORMAT_1 / "en", tmp_path / "folder")
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    """The same evaluation in each kind of folder."""
+    home = Home(tmp_path_factory.mktemp("verifying") / "home")
+    audit(home, fill(home))
+    folders = {"format 1": FORMAT_1 / "en"}
+    for kind in ("format 2", "figures only"):
+        folders[kind] = home.root.parent / kind
+        publish(home, VERSION, "reader", folders[kind], figures_only=kind == "figures only")
+    return folders
+
+
+@pytest.fixture(params=["format 1", "format 2"])
+def folder(request, published, tmp_path):
+    return shutil.copytree(published[request.param], tmp_path / "folder")
+
+
+def only(*kinds):
+    return pytest.mark.parametrize("folder", kinds, indirect=True)
 
 
 def rehash(folder):
@@ -55,6 +75,25 @@ def test_a_folder_in_format_1_still_verifies(language):
     assert verify(FORMAT_1 / language, labels).disagreement is None
 
 
+def test_format_1_does_not_follow_todays_wording_rounding_or_intervals(monkeypatch, published):
+    monkeypatch.setitem(disclosure_words("en"), "signature", "Seal")
+    monkeypatch.setattr(figures, "rounded", lambda figure, places=2: figure and round(figure, 2))
+    monkeypatch.setattr(intervals, "SEED", 1)
+    assert not verify(published["format 2"]).verified
+    assert verify(published["format 1"], labels).disagreement is None
+
+
+@only("figures only")
+def test_figures_only_proves_the_totals_and_the_labels_and_says_that_it_proves_no_more(folder):
+    result = verify(folder, labels)
+    assert (result.disagreement, result.figures_only) == (None, True)
+    assert "no answers to score again" in result.not_proved[0]
+    assert "fingerprint" in verify(folder, lambda: labels()[:4]).disagreement
+    edit(folder / "README.md", "**71.4**", "**91.4**")
+    rehash(folder)
+    assert "README.md, line 3" in verify(folder).disagreement
+
+
 def test_it_says_what_only_the_labels_prove(folder):
     assert "--labels" in verify(folder).not_proved[0]
     assert "--labels" not in " ".join(verify(folder, labels).not_proved)
@@ -79,7 +118,7 @@ def test_it_says_what_only_the_labels_prove(folder):
         ("audit.csv", "real_error", "caption", "audit.marks.caption.count"),
         ("scoring.toml", '"amount"', '"text"', "fingerprint"),
         ("breakdown_summary.json", '"f1": 0.3\n', '"f1": 0.31\n', "macro.f1"),
-        ("README.md", "**30.0**", "**39.0**", "README.md, line 3"),
+        ("README.md", "scored **", "scored **1", "README.md, line 3"),
         ("manifest.json", '"reader@1"', '"other@1"', "README.md, line 1"),
     ],
 )
@@ -110,11 +149,17 @@ def other_categories(disclosure):
     return {"breakdown": values}
 
 
+def other_answers(disclosure):
+    text = disclosure.evidence.answers_file.replace('"price"', '"cnt"', 1)
+    return {"evidence": replace(disclosure.evidence, answers_file=text)}
+
+
+@only("format 2")
 @pytest.mark.parametrize(
     ("change", "named"),
     [
         (other_categories, "column category"),
-        (lambda d: {"answers_file": d.answers_file.replace('"price"', '"cnt"', 1)}, "'inv-a'"),
+        (other_answers, "'inv-a'"),
         (lambda d: {"scores": [s for s in d.scores if s.protocol != "tree/1"]}, "leaves out tree"),
         (lambda d: {"statement": replace(d.statement, chance=0.123)}, "chance score"),
     ],
@@ -126,9 +171,11 @@ def test_a_forgery_that_agrees_with_itself_is_caught_by_the_labels(folder, chang
     assert named in verify(folder, labels).disagreement
 
 
-def test_categories_of_another_release_are_reported_as_not_proved(folder):
+@only("format 2")
+@pytest.mark.parametrize("other", [{"release": "0.0.1"}, {"breakdown_rules": 0}])
+def test_categories_of_another_release_are_reported_as_not_proved(folder, other):
     forge(folder, other_categories)
-    forge(folder, lambda d: {"statement": replace(d.statement, release="0.0.1")})
+    forge(folder, lambda d: {"statement": replace(d.statement, **other)})
     assert verify(folder, labels).not_proved[0].startswith("The categories")
 
 
@@ -157,17 +204,18 @@ def test_no_path_outside_the_folder_is_read(folder, tmp_path):
 
 
 def test_a_newer_format_and_another_folder_are_bad_input(folder, tmp_path):
-    edit(folder / "manifest.json", '"format": 1', '"format": 99')
+    edit(folder / "manifest.json", '"format": ', '"format": 9')
     with pytest.raises(InputError, match="newer cord-pipeline"):
         verify(folder)
     with pytest.raises(InputError, match="not a disclosure folder"):
         verify(tmp_path / "nowhere")
 
 
+@only("format 1", "format 2", "figures only")
 def test_random_damage_is_a_disagreement_and_never_a_crash(folder):
     chance, intact = random.Random(0), contents(folder)
     pieces = [b"", b'"', b",", b"\n", b"\r", b"\0", b"\xff", b"1e999", b"\\ud800", b"[" * 2000]
-    for _ in range(300):
+    for _ in range(100):
         name = chance.choice(sorted(intact.keys() - {"manifest.json"}))
         at = chance.randrange(len(intact[name]))
         damaged = intact[name][:at] + chance.choice(pieces) + intact[name][at + 2 :]
@@ -186,4 +234,4 @@ def test_a_manifest_with_junk_in_any_place_never_crashes_or_reaches_the_terminal
     changes += [{"statement": intact["statement"] | {name: junk}} for name in intact["statement"]]
     for change in changes:
         (folder / "manifest.json").write_text(json.dumps(intact | change))
-        assert verify(folder).disagreement.isprintable()
+        assert intact | change == intact or verify(folder).disagreement.isprintable()

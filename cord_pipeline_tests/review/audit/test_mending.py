@@ -1,8 +1,8 @@
 import unicodedata
 
 from cord_pipeline.formats.records.trees import read_tree
+from cord_pipeline.model.places import with_texts
 from cord_pipeline.model.tree import tree_types
-from cord_pipeline.review.audit.places import with_texts
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.review.mends import Mend, add_mend
 from cord_pipeline.store.tables import now
@@ -31,7 +31,7 @@ def test_accepted_mends_go_into_the_next_version_and_never_the_frozen_one(home, 
     assert labels_of(home, "shop-v2") == [receipt("녹차", "Pue"), receipt("Tia")]
     with reading(home) as db:
         assert find_version(db, "shop-v1") == first
-        assert "1 label mended" in find_version(db, "shop-v2").provenance.selection
+        assert len(find_version(db, "shop-v2").provenance.selection[-1].changes) == 1
         assert load_documents(db, "shop-v2")[0].source == load_documents(db, "shop-v1")[0].source
     assert "녹차" in cli("diff", "shop-v1", "shop-v2").stdout
     assert "in shop-v2" in table(client, LABELS)[0]

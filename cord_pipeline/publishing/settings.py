@@ -1,4 +1,4 @@
-"""`[site]` in the home's config."""
+"""`[site]` in the home's config. `publish` follows its `figures_only` and `public` too."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ class SiteSettings:
     title: str | None = None
     conditions: Mapping[str, str] | str | None = None  # by system, or for all
     figures_only: bool = False  # so that no run, from the UI either, can publish values
+    public: tuple[str, ...] = ()  # versions whose values anyone may see, whatever their licence
     references: tuple[Reference, ...] = ()
 
     def conditions_of(self, evaluation: Evaluation) -> str | None:
@@ -50,6 +51,7 @@ def read_settings(
     benchmarks = {name for version in versions for name in (version.benchmark, version.name)}
     systems = {name for each in evaluations for name in (each.system, each.name)}
     for option, names, known in (
+        ("public", settings.public, {version.name for version in versions}),
         ("references", [each.benchmark for each in settings.references], benchmarks),
         (
             "conditions",

@@ -1,8 +1,12 @@
 """The places of a document's labels. An empty text is a label that is absent."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from cord_pipeline.model.documents import Document, DocumentKey
+from cord_pipeline.model.selection import LabelChange
 from cord_pipeline.model.tree import BareRows, Number, Tree, Value, tree_values
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -32,6 +36,24 @@ def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) ->
 def _typed_like(label: str, text: str) -> str:
     """A number that is mended to another number stays one."""
     return Number(text) if isinstance(label, Number) and _NUMBER.fullmatch(text) else text
+
+
+def with_changes(document: Document, changes: Sequence[LabelChange]) -> Document:
+    """Make one audit's mends of this document. Freezing and `verify` must agree on the result."""
+    keys = sorted({re.sub(r"\[\d+\]", "", change.path) for change in changes})
+    texts = {change.path: change.mended for change in changes}
+    return replace(document, labels=with_texts(document.labels, keys, texts))
+
+
+def changes_by_document(changes: Iterable[LabelChange]) -> dict[DocumentKey, list[LabelChange]]:
+    grouped = defaultdict(list)
+    for change in changes:
+        grouped[change.input_path, change.id].append(change)
+    return dict(grouped)
+
+
+def label_texts(labels: Tree) -> dict[str, str]:
+    return {value.path: value.text for value in tree_values(labels)}
 
 
 def moves_others(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> bool:
