@@ -1,18 +1,21 @@
 """Short connections to the home's DuckDB file, under a lock that every process shares.
 
 DuckDB lets one process write and nobody read meanwhile, so nothing here stays open: take a
-connection, do one job and let go. Never nest two, and never hold one while a system runs.
+connection, do one job and let go. Never hold one while a system runs. A block inside another
+shares its connection.
 """
 
 import errno
 import json
 import shutil
+import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import duckdb
 from filelock import FileLock
@@ -20,7 +23,7 @@ from filelock import FileLock
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.store import migrations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.tables import Row, Rows, columns_of, schema_sql
+from cord_pipeline.store.tables import Row, Rows, schema_sql
 
 OUTSIDER_WAIT_SECONDS = 10.0
 
@@ -31,6 +34,9 @@ _SETTINGS: dict[str, Any] = {
 }
 # The format is read again only when another process has changed the file.
 _checked: dict[Path, tuple[int, ...]] = {}
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
 
 
 class Database:
@@ -60,6 +66,11 @@ class Database:
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         return list(self.stream(sql, parameters))
 
+    def tuples(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        """Return rows as DuckDB gives them, which is quicker. JSON stays text."""
+        self.execute(sql, parameters)
+        return self._connection.fetchall()
+
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """The first column of the first row, or None."""
         found = self.rows(sql, parameters)
@@ -67,40 +78,76 @@ class Database:
 
     def insert(self, table: str, rows: Iterable[Row] | Rows) -> None:
         """By column name and with the declared types. An absent column is NULL."""
-        shape = json.dumps([{column.name: column.type for column in columns_of(table)}])
         for batch in (rows if isinstance(rows, Rows) else Rows(table, rows)).batches():
-            self._connection.execute(
-                f"INSERT INTO {table} BY NAME SELECT unnest(from_json(?, ?), max_depth := 2)",
-                [batch, shape],
-            )
+            self._connection.register("batch", batch)
+            self._connection.execute(f"INSERT INTO {table} BY NAME FROM batch")
+
+
+class _OpenBlocks(threading.local):
+    def __init__(self) -> None:
+        self.databases: dict[Home, Database] = {}
+
+
+_open = _OpenBlocks()
 
 
 @contextmanager
 def reading(home: Home) -> Iterator[Database]:
     """A consistent view. A home that does not exist yet reads as empty, and is not created."""
-    if not home.database.exists():
+    if home in _open.databases:
+        yield _open.databases[home]
+    elif not home.database.exists():
         with duckdb.connect(config=_SETTINGS) as empty:
             empty.execute(schema_sql())
             yield Database(home, empty)
-        return
-    with _locked(home, needed=False), _explained(home):
-        _bring_up_to_date(home)
-        with _connect(home.database, read_only=True) as connection:
-            yield Database(home, connection)
+    else:
+        with _locked(home, needed=False), _explained(home):
+            _bring_up_to_date(home)
+            with _shared(home, read_only=True) as db:
+                yield db
 
 
 @contextmanager
 def writing(home: Home) -> Iterator[Database]:
     """One transaction: all of it is stored, or none."""
+    if home in _open.databases:
+        raise RuntimeError("A write inside another block would wait for that block's lock.")
     with _locked(home, needed=True), _explained(home):
         if not home.database.exists():
             _create(home)
         _bring_up_to_date(home)
-        with _connect(home.database, read_only=False) as connection:
-            connection.begin()
-            yield Database(home, connection)
-            connection.commit()
+        with _shared(home, read_only=False) as db:
+            db.execute("BEGIN")
+            yield db
+            db.execute("COMMIT")
         _checked[home.database] = _state(home)
+
+
+def reads(
+    query: Callable[Concatenate[Database, Parameters], Result],
+) -> Callable[Concatenate[Home | Database, Parameters], Result]:
+    """Let a query take a home in place of a connection: it then opens one for that call."""
+
+    @wraps(query)
+    def run(
+        place: Home | Database, /, *args: Parameters.args, **kwargs: Parameters.kwargs
+    ) -> Result:
+        if isinstance(place, Database):
+            return query(place, *args, **kwargs)
+        with reading(place) as db:
+            return query(db, *args, **kwargs)
+
+    return run
+
+
+@contextmanager
+def _shared(home: Home, *, read_only: bool) -> Iterator[Database]:
+    with _connect(home.database, read_only=read_only) as connection:
+        _open.databases[home] = Database(home, connection)
+        try:
+            yield _open.databases[home]
+        finally:
+            del _open.databases[home]
 
 
 @contextmanager
@@ -136,6 +183,12 @@ def _connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
 def _explained(home: Home) -> Iterator[None]:
     try:
         yield
+    except duckdb.OutOfMemoryException as error:
+        raise InputError(
+            f"DuckDB ran out of memory on {home.database} ({str(error).splitlines()[0]}). The "
+            "file is sound, and nothing stored was lost. Leave out what the answers do not need, "
+            "such as their words, or split the benchmark."
+        ) from error
     except (duckdb.OperationalError, duckdb.FatalException, duckdb.PermissionException) as error:
         cause = str(error).splitlines()[0]
         remedy = (

@@ -11,7 +11,7 @@ from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
 from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Prices
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.tables import Row, now
 from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
@@ -27,6 +27,7 @@ def key_columns(evaluation: Evaluation) -> dict[str, object]:
     return dict(zip(("version", "system", "evaluation"), key_of(evaluation), strict=True))
 
 
+@reads
 def list_evaluations(
     db: Database,
     version: str | None = None,
@@ -45,6 +46,7 @@ def list_evaluations(
     return [found for found in evaluations if with_withdrawn or found.withdrawn is None]
 
 
+@reads
 def find_evaluation(
     db: Database, version: str, name: str, input_path: str | None = None
 ) -> Evaluation:
@@ -147,11 +149,13 @@ def discard_if_unstarted(db: Database, evaluation: Evaluation) -> None:
         db.execute(f"DELETE FROM evaluations WHERE {OF_EVALUATION}", key_of(evaluation))
 
 
+@reads
 def reload_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
     (row,) = db.rows(f"SELECT * FROM evaluations WHERE {OF_EVALUATION}", key_of(evaluation))
     return _evaluation(row, load_withdrawals(db))
 
 
+@reads
 def last_attempt(db: Database, evaluation: Evaluation) -> int:
     sql = f"SELECT coalesce(max(attempt), 0) FROM attempts WHERE {OF_EVALUATION}"
     return int(db.value(sql, key_of(evaluation)))
@@ -168,14 +172,15 @@ def append_attempts(
     db.insert("attempts", ({**key, **_attempt(number, each)} for number, each in numbered))
 
 
+@reads
 def load_answers(
-    db: Database, evaluation: Evaluation, input_path: str | None = None
+    db: Database, evaluation: Evaluation, input_path: str | None = None, document: str | None = None
 ) -> dict[DocumentKey, Prediction]:
     """The last attempt at each document that has one."""
     rows = db.stream(
         f"SELECT answer, err_kind FROM attempts WHERE {OF_EVALUATION} "
-        "AND input_path = coalesce(?, input_path) ORDER BY attempt",
-        [*key_of(evaluation), input_path],
+        "AND input_path = coalesce(?, input_path) AND idx = coalesce(?, idx) ORDER BY attempt",
+        [*key_of(evaluation), input_path, document],
     )
     # An answer that format 1 stored has its error's kind only in the column.
     records = ({**row["answer"], "err_kind": row["err_kind"] or "error"} for row in rows)

@@ -13,7 +13,7 @@ from pathlib import Path
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.predictions import Prediction, answer_record, restore_answer
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.database import writing
 from cord_pipeline.store.evaluations import (
     append_attempts,
     key_of,
@@ -31,8 +31,7 @@ ABSORB_EVERY_SECONDS = 15.0
 def journal(home: Home, evaluation: Evaluation) -> Iterator[Callable[[Prediction], None]]:
     """Yield the function that saves one answer. The caller holds the partition's lock."""
     absorb(home, evaluation)
-    with reading(home) as db:
-        attempt = last_attempt(db, evaluation)
+    attempt = last_attempt(home, evaluation)
     path = _path(home, evaluation)
     path.parent.mkdir(exist_ok=True)
     answered = absorbed = time.monotonic()

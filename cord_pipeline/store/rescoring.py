@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cord_pipeline.model.scores import SUPERSEDED, DocumentScore, Judgement, Signature
+from cord_pipeline.model.scores import SUPERSEDED, DocumentScore, Signature
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.engine import score_documents
 from cord_pipeline.scoring.protocols.protocol import Judged
@@ -17,7 +17,7 @@ from cord_pipeline.store.evaluations import (
     list_evaluations,
     load_answers,
 )
-from cord_pipeline.store.scores import load_summary, summary_rows
+from cord_pipeline.store.scores import JUDGEMENT_COLUMNS, load_summary, summary_rows
 from cord_pipeline.store.tables import Row, Rows
 from cord_pipeline.store.versions import list_versions, load_documents
 
@@ -72,8 +72,7 @@ def add_score_rows(
             version.name, fingerprint, score.protocol, place["input_path"], averaging
         )
         scores.extend([_score_row(place, score, str(signature))])
-        numbered = enumerate(decisions, judgements.count)
-        judgements.extend(_judgement_row(place, *decision) for decision in numbered)
+        judgements.extend_numbered(place, JUDGEMENT_COLUMNS, decisions)
 
 
 def _score_row(place: Row, score: DocumentScore, signature: str) -> Row:
@@ -88,21 +87,4 @@ def _score_row(place: Row, score: DocumentScore, signature: str) -> Row:
         "f1": score.f1,
         **counts,
         "signature": signature,
-    }
-
-
-def _judgement_row(place: Row, position: int, judgement: Judgement) -> Row:
-    return {
-        **place,
-        "idx": judgement.id,
-        "protocol": judgement.protocol,
-        "position": position,
-        "side": judgement.side,
-        "path": judgement.path,
-        "key": judgement.key,
-        "value": judgement.text,
-        "matched": judgement.matched,
-        "other_path": judgement.other_path,
-        "other_value": judgement.other_text,
-        "cause": judgement.cause,
     }

@@ -17,7 +17,7 @@ from cord_pipeline.model.scores import (
     averaging_of,
 )
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import (
     OF_EVALUATION,
     find_evaluation,
@@ -27,6 +27,13 @@ from cord_pipeline.store.evaluations import (
 )
 from cord_pipeline.store.tables import Row
 from cord_pipeline.store.versions import find_version, load_documents
+
+# The columns that hold the parts of a `Judgement` and of a `CategorisedValue`, in their order.
+JUDGEMENT_COLUMNS = (
+    "idx", "protocol", "side", "path", "key", "value", "matched", "other_path", "other_value",
+    "cause",
+)  # fmt: skip
+BREAKDOWN_COLUMNS = ("idx", "path", "value", "source", "category", "nearest_gt")
 
 _OF_PATH = f"{OF_EVALUATION} AND input_path = ?"
 
@@ -57,6 +64,7 @@ def load_evaluated(
     return Evaluated(version, evaluation, path, documents, predictions, summary)
 
 
+@reads
 def choose_path(
     db: Database, version: Version, systems: Sequence[str], input_path: str | None
 ) -> str:
@@ -77,17 +85,23 @@ def choose_path(
     return version.choose_path(input_path)
 
 
+@reads
 def load_scores(
-    db: Database, evaluation: Evaluation, input_path: str, protocol: str | None = None
+    db: Database,
+    evaluation: Evaluation,
+    input_path: str,
+    protocol: str | None = None,
+    document: str | None = None,
 ) -> list[DocumentScore]:
     """In the documents' order. `protocol` has its number: `fields/1`."""
     columns = ", ".join(f'"{name}"' for name in DocumentScore._fields[1:])
-    rows = db.stream(
+    rows = db.tuples(
         f"SELECT idx, {columns} FROM doc_scores JOIN documents USING (version, input_path, idx) "
-        f"WHERE {_OF_PATH} AND protocol = coalesce(?, protocol) ORDER BY position, protocol",
-        [*key_of(evaluation), input_path, protocol],
+        f"WHERE {_OF_PATH} AND protocol = coalesce(?, protocol) AND idx = coalesce(?, idx) "
+        "ORDER BY position, protocol",
+        [*key_of(evaluation), input_path, protocol, document],
     )
-    return [DocumentScore(*row.values()) for row in rows]
+    return list(map(DocumentScore._make, rows))
 
 
 def load_judgements(
@@ -120,6 +134,7 @@ def load_breakdown(
     return [CategorisedValue(*row.values()) for row in rows]
 
 
+@reads
 def load_summary(
     db: Database, version: Version, evaluation: Evaluation, input_path: str
 ) -> Summary:

@@ -1,21 +1,26 @@
 """The declared schema, and rows packed for it."""
 
 import json
-import re
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import duckdb
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Row = Mapping[str, Any]
 
-_TABLE = re.compile(r"^CREATE TABLE (\w+) \($(.*?)^\);", re.MULTILINE | re.DOTALL)
-_COLUMN = re.compile(r"^ +([a-z_][a-z_0-9]*) ([A-Z]+(?:\[\])?)(.*?)(?: -- (.*))?$", re.MULTILINE)
 _VIEW_OF = {"raw_predictions": "attempts"}
-_BATCH_ROWS = 10_000
+_BATCH_ROWS = 20_000
+_BATCH_JSON_CHARACTERS = 4_000_000  # an answer with its words can be as large as 1,000 other rows
+
+_as_json = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=dict
+).encode
 
 
 class Column(NamedTuple):
@@ -32,12 +37,22 @@ def schema_sql() -> str:
 
 
 @cache
+def _catalogue() -> dict[str, list[tuple[str, str, bool]]]:
+    with duckdb.connect() as empty:
+        empty.execute(schema_sql())
+        listed = empty.execute(
+            "SELECT table_name, list((column_name, data_type, is_nullable) ORDER BY column_index) "
+            "FROM duckdb_columns() WHERE NOT internal GROUP BY table_name"
+        )
+        return dict(listed.fetchall())
+
+
 def columns_of(table: str) -> tuple[Column, ...]:
-    body = dict(_TABLE.findall(schema_sql()))[_VIEW_OF.get(table, table)]
-    return tuple(
-        Column(name, kind, "NOT NULL" not in rest and "PRIMARY" not in rest, description)
-        for name, kind, rest, description in _COLUMN.findall(body)
-    )
+    """List a table's columns. Each is described by the comment that ends its line in the schema."""
+    table = _VIEW_OF.get(table, table)
+    lines = schema_sql().partition(f"CREATE TABLE {table} (\n")[2].partition("\n);")[0].splitlines()
+    comments = {line.split()[0]: line.partition(" -- ")[2] for line in lines}
+    return tuple(Column(*column, comments[column[0]]) for column in _catalogue()[table])
 
 
 def now() -> datetime:
@@ -45,7 +60,7 @@ def now() -> datetime:
 
 
 class Rows:
-    """Rows for one table, packed small as they come.
+    """Rows for one table, packed into compressed Arrow batches as they come.
 
     Scoring fills these before the database is opened, so that the lock is held only to write,
     and millions of judgements fit in memory.
@@ -55,38 +70,78 @@ class Rows:
         self.table = table
         self.count = 0
         self.preview: list[Row] = []
-        self._names = {column.name for column in columns_of(table)}
+        self._types = {name: kind for name, kind, _ in _catalogue()[table]}
         self._packed: list[bytes] = []
-        self._waiting: list[Row] = []
+        self._begin_batch()
         self.extend(rows)
 
     def extend(self, rows: Iterable[Row]) -> None:
-        remaining = iter(rows)
-        while more := list(islice(remaining, _BATCH_ROWS)):
-            if unknown := more[0].keys() - self._names:
-                raise KeyError(f"{self.table} has no column {sorted(unknown)}")
-            self.count += len(more)
-            self.preview += more[: 10 - len(self.preview)]
-            self._waiting += more
-            if len(self._waiting) >= _BATCH_ROWS:
-                self._packed.append(zlib.compress(_as_json(self._waiting).encode(), 1))
-                self._waiting = []
+        """Add rows by column name. An absent column is NULL."""
+        for row in rows:
+            if not row.keys() <= self._types.keys():
+                raise KeyError(f"{self.table} has no column {sorted(row.keys() - self._types)}")
+            for name, column in self._waiting.items():
+                value = row.get(name)
+                if self._types[name] == "JSON" and value is not None:
+                    value = _as_json(value)
+                    self._json_characters += len(value)
+                column.append(value)
+            self._count(1, [row])
 
-    def batches(self) -> Iterator[str]:
-        """JSON arrays of objects."""
-        for packed in self._packed:
-            yield zlib.decompress(packed).decode()
-        if self._waiting:
-            yield _as_json(self._waiting)
+    def extend_numbered(
+        self, shared: Row, names: Sequence[str], rows: Sequence[Sequence[object]]
+    ) -> None:
+        """Add tuples quickly. With `shared` and a running `position`, they fill every column."""
+        if not rows:
+            return
+        columns: dict[str, Iterable[object]] = dict(
+            zip(names, zip(*rows, strict=True), strict=True)
+        )
+        columns |= {name: [value] * len(rows) for name, value in shared.items()}
+        columns["position"] = range(self.count, self.count + len(rows))
+        for name, column in self._waiting.items():
+            column += columns[name]
+        self._count(len(rows), ({**shared, **dict(zip(names, row, strict=True))} for row in rows))
 
+    def batches(self) -> Iterator["pa.Table"]:
+        import pyarrow as pa
 
-def _as_json(rows: list[Row]) -> str:
-    return json.dumps(rows, separators=(",", ":"), allow_nan=False, default=_plain)
+        self._pack()
+        return (pa.ipc.open_stream(packed).read_all() for packed in self._packed)
 
+    def _count(self, added: int, rows: Iterable[Row]) -> None:
+        if len(self.preview) < 10:
+            self.preview = [*self.preview, *rows][:10]
+        self.count += added
+        if (
+            self.count - self._start >= _BATCH_ROWS
+            or self._json_characters > _BATCH_JSON_CHARACTERS
+        ):
+            self._pack()
 
-def _plain(held: object) -> object:
-    if isinstance(held, datetime):
-        return held.astimezone(UTC).replace(tzinfo=None).isoformat()
-    if isinstance(held, Mapping):
-        return dict(held)
-    raise TypeError(f"{held!r} cannot be stored")
+    def _begin_batch(self) -> None:
+        self._waiting: dict[str, list[Any]] = {name: [] for name in self._types}
+        self._start, self._json_characters = self.count, 0
+
+    def _pack(self) -> None:
+        import pyarrow as pa  # here, so that a command that only reads starts without it
+
+        if self.count == self._start:
+            return
+        arrow_types = {
+            "JSON": pa.string(),
+            "VARCHAR": pa.string(),
+            "VARCHAR[]": pa.list_(pa.string()),
+            "INTEGER": pa.int32(),
+            "BIGINT": pa.int64(),
+            "DOUBLE": pa.float64(),
+            "BOOLEAN": pa.bool_(),
+            "TIMESTAMP": pa.timestamp("us"),
+        }
+        schema = pa.schema({name: arrow_types[kind] for name, kind in self._types.items()})
+        sink = pa.BufferOutputStream()
+        options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+        with pa.ipc.new_stream(sink, schema, options=options) as stream:
+            stream.write(pa.record_batch(self._waiting, schema))
+        self._packed.append(sink.getvalue().to_pybytes())
+        self._begin_batch()

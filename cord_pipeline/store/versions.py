@@ -13,10 +13,11 @@ from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint, attributes_hash, labels_hash
 from cord_pipeline.model.tree import Tree, listed_tree, plain_tree, tree_types, typed_tree
 from cord_pipeline.model.versions import Provenance, Version
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
 
+@reads
 def list_versions(
     db: Database, benchmark: str | None = None, *, with_withdrawn: bool = False
 ) -> list[Version]:
@@ -31,6 +32,7 @@ def list_versions(
     return [version for version in versions if with_withdrawn or version.withdrawn is None]
 
 
+@reads
 def find_version(db: Database, name: str, *, with_withdrawn: bool = False) -> Version:
     stored = {version.name: version for version in list_versions(db, with_withdrawn=True)}
     versions = {v.name: v for v in stored.values() if with_withdrawn or v.withdrawn is None}
@@ -50,6 +52,7 @@ def find_version(db: Database, name: str, *, with_withdrawn: bool = False) -> Ve
     raise InputError(f"There is no benchmark version '{name}' in {db.home.root}. {hint}")
 
 
+@reads
 def load_documents(db: Database, version: str, input_path: str | None = None) -> list[Document]:
     """In frozen order. Each one's `source` is its copy in the home."""
     rows = db.stream(
@@ -74,6 +77,7 @@ def load_documents(db: Database, version: str, input_path: str | None = None) ->
     ]
 
 
+@reads
 def frozen_hashes(db: Database, version: str) -> dict[DocumentKey, tuple[str, str]]:
     """The hashes of each document's labels and attributes, as they were at freezing."""
     rows = db.stream(

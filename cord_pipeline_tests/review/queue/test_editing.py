@@ -12,6 +12,7 @@ from cord_pipeline.review.queue.editing import EditRequest, FieldEdit, apply_edi
 from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.review.changes import ConflictError
+from cord_pipeline.store.tables import now
 from cord_pipeline_tests.review.queues import RECEIPT, act, queued, review_of
 
 TEA, PIE = RECEIPT["menu"]
@@ -98,7 +99,7 @@ def test_an_undo_of_format_1_takes_back_the_last_step_that_stood_whoever_made_it
         for n, (action, field, value) in enumerate(steps, 1)
     ]
     with writing(home) as db:
-        shared = {"document": 1, "position": 0, "made_at": "2026-01-01"}
+        shared = {"document": 1, "position": 0, "made_at": now()}
         db.insert("corrections", [row | shared for row in rows])
     assert tree_of(review_of(home, 1))["menu"] == [TEA | {"nm": "A"}, PIE]
     assert tree_of(act(home, 1, "undo", reviewer="R1")) == RECEIPT
