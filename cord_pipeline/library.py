@@ -16,9 +16,11 @@ from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.scoring.defaults import complete_config
 from cord_pipeline.scoring.protocols.registry import choose_protocols
 from cord_pipeline.scoring.result import Result, build_result
+from cord_pipeline.scoring.schema_rules import with_schemas
 
 Source: TypeAlias = str | PathLike[str] | Mapping[Any, Any] | Iterable[Any]
 ConfigSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
+SchemaSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | type | None
 
 
 def score(
@@ -27,6 +29,7 @@ def score(
     *,
     protocols: str | Iterable[str] | None = None,
     config: ConfigSource = None,
+    schema: SchemaSource = None,
     input_path: str | None = None,
     encoding: str | None = None,
     answer_key: str | None = None,
@@ -41,6 +44,7 @@ def score(
         predictions: The same. Raw model text (JSON or Donut's tags) may stand for a tree.
         protocols: Names such as `fields` or `fields/1`. By default, all that apply.
         config: A TOML file with a `[scoring]` table, or that table as a mapping.
+        schema: A JSON Schema as a file or a mapping, a folder of `<id>.json`, or a Pydantic model.
         input_path: The input path to score, where the answers cover several.
         encoding: The files' text encoding, where it cannot be told.
         answer_key: Where a wrapper holds the answer, if the labels' keys do not show it.
@@ -52,7 +56,9 @@ def score(
         InputError: A file or argument is bad. A broken answer is no error: it scores as empty.
     """
     options = ReadingOptions(answer_key, id_key, map or {}, ignore_unknown)
-    (result,) = score_paths(labels, predictions, protocols, config, input_path, encoding, options)
+    (result,) = score_paths(
+        labels, predictions, protocols, config, input_path, encoding, options, schema=schema
+    )
     return result
 
 
@@ -65,12 +71,13 @@ def score_paths(
     encoding: str | None,
     reading_options: ReadingOptions = AS_FOUND,
     *,
+    schema: SchemaSource = None,
     several: bool = False,
 ) -> list[Result]:
     """A result for each input path that was answered. More than one needs `several`."""
     names = [protocols] if isinstance(protocols, str) else list(protocols or ())
     choose_protocols(names)  # a misspelt name is refused before any file is read
-    documents, settings = read_benchmark(labels, config, encoding)
+    documents, settings = read_benchmark(labels, config, encoding, schema)
     return score_answers(
         documents,
         settings,
@@ -84,12 +91,24 @@ def score_paths(
 
 
 def read_benchmark(
-    labels: Source, config: ConfigSource, encoding: str | None
+    labels: Source, config: ConfigSource, encoding: str | None, schema: SchemaSource = None
 ) -> tuple[list[Document], ScoringConfig]:
     """Read the labels, and complete the config from them."""
     settings = _read_settings(config)
     documents = read_labels(labels, encoding=encoding)
-    return documents, complete_config(documents, settings)
+    return documents, complete_config(documents, apply_schema(settings, schema, documents))
+
+
+def apply_schema(
+    config: ScoringConfig, schema: SchemaSource, documents: Sequence[Document]
+) -> ScoringConfig:
+    """Read the schema, if there is one, and put its keys and rules into the config."""
+    if schema is None:
+        return config
+    # Imported here, so that scoring without a schema does not wait for its library.
+    from cord_pipeline.formats.schemas import read_schemas
+
+    return with_schemas(config, read_schemas(schema, (d.id for d in documents)), documents)
 
 
 def score_answers(

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from cord_pipeline.model.config import config_table
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
 
@@ -69,6 +70,11 @@ _PARTS: dict[Change, Any] = {"label": _labels, "file": _file, "attribute": _attr
 def _config(version: Version) -> dict[str, Any]:
     scoring = config_table(version.scoring)
     scoring.pop("label_types", None)  # no option, but a hash that follows the labels
+    # A schema is too long to show. What it changes in scoring is under `keys`.
+    if "json_schema" in scoring:
+        scoring["json_schema"] = digest(scoring["json_schema"])[:12]
+    schemas = scoring.get("document_schemas", {})
+    scoring["document_schemas"] = {name: digest(text)[:12] for name, text in schemas.items()}
     run = {
         f"run.{name}": str(held) for name, held in asdict(version.run).items() if held is not None
     }

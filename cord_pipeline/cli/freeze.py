@@ -15,16 +15,19 @@ from cord_pipeline.cli.options import (
     EncodingOption,
     HomeOption,
     OnlyOption,
+    SchemaOption,
     SourceArgument,
     SplitOption,
     pairs,
 )
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.formats.config import read_config
+from cord_pipeline.library import apply_schema
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.publishing.format_2.wording import describe_selection
+from cord_pipeline.scoring.schema_rules import unasked_labels
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.terminal.version_view import print_version
@@ -48,6 +51,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="The evaluation config. Default: the home's config."),
     ] = None,
+    schema: SchemaOption = None,
     revision: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The source's commit, tag or branch.")
     ] = None,
@@ -78,6 +82,7 @@ def command(
         documents, provenance = only_slices(documents, provenance, pairs("--only", only))
         documents = with_notes(documents, dict(pairs("--note", note)))
         provenance = replace(provenance, licence=licence or provenance.licence)
+        scoring = apply_schema(scoring, schema, documents)
         frozen = freeze(
             place, name, documents, provenance, scoring, run, progress, with_mends=not without_mends
         )
@@ -95,7 +100,7 @@ def report(home: Home, frozen: Frozen) -> None:
         _report_mends(frozen.mends)
     with progress_bars() as progress:
         found = cautions(home, frozen.documents, coverages, progress)
-    for caution in found:
+    for caution in (*found, *unasked_labels(frozen.documents, frozen.version.scoring)):
         warn(caution)
 
 

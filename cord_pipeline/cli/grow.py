@@ -20,13 +20,17 @@ from cord_pipeline.cli.options import (
     EncodingOption,
     HomeOption,
     OnlyOption,
+    SchemaOption,
     SourceArgument,
     SplitOption,
     VersionArgument,
     pairs,
 )
 from cord_pipeline.cli.output import console, progress_bars, warn
-from cord_pipeline.scoring.defaults import inherited_config
+from cord_pipeline.formats.schemas import read_schemas
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.scoring.defaults import complete_config, inherited_config
+from cord_pipeline.scoring.schema_rules import with_added_schemas
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
@@ -51,6 +55,7 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same.")] = 0,
     only: OnlyOption = None,
     split: SplitOption = None,
+    schema: SchemaOption = None,
     training: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Copy the training side here, with its labels."),
@@ -74,6 +79,17 @@ def command(
             sides = split_domain(
                 place, base, frozen, new, count=hold_out, by=by or (), seed=seed, progress=progress
             )
+        scoring = inherited_config(base.scoring, frozen)
+        if schema:
+            schemas = read_schemas(schema, (document.id for document in sides.held_out))
+            scoring = with_added_schemas(
+                complete_config(frozen, scoring), schemas, sides.held_out, frozen
+            )
+        elif scoring.document_schemas:
+            raise InputError(
+                f"Each document of {base.name} has its own schema. Give the new ones theirs "
+                "with --schema."
+            )
         print_split(console, sides)
         if dry_run:
             return
@@ -84,7 +100,7 @@ def command(
             base.benchmark,
             [*frozen, *sides.held_out],
             grown_provenance(base, provenance, sides, seed),
-            inherited_config(base.scoring, frozen),
+            scoring,
             base.run,
         )
     console.print()

@@ -30,6 +30,10 @@ EncodingOption = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="The text encoding, where it cannot be told."),
 ]
+SchemaOption = Annotated[
+    Path | None,
+    typer.Option("--schema", metavar="PATH", help="A JSON Schema, or a folder of <id>.json ones."),
+]
 ToleranceOption = Annotated[
     float,
     typer.Option("--tolerance", metavar="POINTS", help="The drop that the gate must rule out."),

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from cord_pipeline.cli.options import EncodingOption, InputPathOption, JsonOption, reads_answers
+from cord_pipeline.cli.options import (
+    EncodingOption,
+    InputPathOption,
+    JsonOption,
+    SchemaOption,
+    reads_answers,
+)
 from cord_pipeline.cli.output import console, print_json, warn
 from cord_pipeline.library import score_paths
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
@@ -29,6 +35,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
     ] = None,
+    schema: SchemaOption = None,
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,
     reading_options: ReadingOptions = AS_FOUND,
@@ -43,6 +50,7 @@ def command(
         input_path,
         encoding,
         reading_options,
+        schema=schema,
         several=not as_json,
     )
     if as_json:

@@ -14,7 +14,7 @@ from cord_pipeline.comparison.rounds import (
     compare_rounds,
     counts_by_protocol,
 )
-from cord_pipeline.library import ConfigSource, Source, read_benchmark, score_answers
+from cord_pipeline.library import ConfigSource, SchemaSource, Source, read_benchmark, score_answers
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import ReadingOptions
@@ -32,6 +32,7 @@ def compare(
     tolerance: float = DEFAULT_GATE.tolerance,
     critical: str | Iterable[str] = (),
     config: ConfigSource = None,
+    schema: SchemaSource = None,
     input_path: str | None = None,
     encoding: str | None = None,
     answer_key: str | None = None,
@@ -61,6 +62,7 @@ def compare(
         GateOptions(protocol, tolerance, keys),
         ReadingOptions(answer_key, id_key, dict(map or {}), ignore_unknown),
         config=config,
+        schema=schema,
         input_path=input_path,
         encoding=encoding,
     )
@@ -75,11 +77,12 @@ def compare_sources(
     config: ConfigSource,
     input_path: str | None,
     encoding: str | None,
+    schema: SchemaSource = None,
 ) -> Comparison:
     protocols = [protocol.id for protocol in choose_protocols(None)]
     if options.protocol:
         protocols.append(named_protocol(options.protocol))
-    documents, settings = read_benchmark(labels, config, encoding)
+    documents, settings = read_benchmark(labels, config, encoding, schema)
     old, new = (
         score_answers(
             documents, settings, source, protocols, input_path, encoding, reading_options

@@ -52,6 +52,8 @@ class ScoringConfig:
     document_keys: Mapping[str, Mapping[str, KeyRule]] = field(default_factory=dict)
     # A hash of the labels' `tree_types`, which their hashes leave out. Without it they are text.
     label_types: str | None = None
+    json_schema: str | None = None  # a `Schema`'s text, from which `keys` came
+    document_schemas: Mapping[str, str] = field(default_factory=dict)  # the same, by id
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def complete_config(documents: Sequence[Document], config: ScoringConfig) -> Sco
     """Fills in what the labels show. Completing a complete config changes nothing."""
     inferred = _first_kinds(documents, config)
     # A key that no label has can be asked for, by giving its kind under `keys`.
-    declared = {key for key, rule in config.keys.items() if rule.kind}
+    declared = {key for key, rule in config.keys.items() if rule.kind or config.only_keys}
     known = declared.union(inferred, *(document.empty_keys for document in documents))
     for option in ("kinds", "critical", "keys"):
         for key in getattr(config, option):
@@ -33,6 +33,8 @@ def complete_config(documents: Sequence[Document], config: ScoringConfig) -> Sco
                 )
     rules = infer_rules(documents, config)
     _check_options(rules)
+    for schema in config.document_keys.values():
+        _check_options({k: replace(r, kind=r.kind or rules[k].kind) for k, r in schema.items()})
     only_tags = not inferred and any(document.tags for document in documents)
     headline = find_protocol(config.headline or ("entities" if only_tags else NORMALIZED)).id
     return replace(
@@ -49,7 +51,7 @@ def _check_options(rules: dict[str, KeyRule]) -> None:
         for option, kinds in (("tolerance", ("amount",)), ("similarity", ("text", "code"))):
             if getattr(rule, option) is not None and rule.kind not in kinds:
                 raise InputError(
-                    f"The config gives '{key}' a {option}, but its kind is {rule.kind}. "
+                    f"'{key}' is given a {option}, but its kind is {rule.kind}. "
                     f'Remove the {option}, or add kind = "{kinds[0]}" beside it.'
                 )
 
