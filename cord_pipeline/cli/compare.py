@@ -12,13 +12,14 @@ from cord_pipeline.cli.options import (
     InputPathOption,
     JsonOption,
     ToleranceOption,
+    reads_answers,
 )
 from cord_pipeline.cli.output import console, print_json
 from cord_pipeline.comparison.files import compare_sources
 from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.reading import AS_FOUND
+from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.store.home import Home
 from cord_pipeline.terminal.comparison_markdown import comparison_markdown
 from cord_pipeline.terminal.comparison_table import print_comparison
@@ -26,6 +27,7 @@ from cord_pipeline.terminal.comparison_table import print_comparison
 _VERSION_NAME = re.compile(r"[^/]+-v[0-9]+")
 
 
+@reads_answers
 def command(
     benchmark: Annotated[
         str,
@@ -64,13 +66,14 @@ def command(
         typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
     ] = None,
     encoding: EncodingOption = None,
+    reading_options: ReadingOptions = AS_FOUND,
     home: HomeOption = None,
 ) -> None:
     """Say whether a candidate is better than a baseline, from three files or in a home."""
     if as_json and markdown:
         raise InputError("--json and --markdown each take the whole output. Choose one.")
     options = GateOptions(protocol, tolerance, critical or ())
-    place, reading_options = Home.find(home), AS_FOUND
+    place = Home.find(home)
     if _names_files(place, benchmark, baseline, candidate):
         comparison = compare_sources(
             Path(benchmark),

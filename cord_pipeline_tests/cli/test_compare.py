@@ -62,6 +62,14 @@ def test_three_files_give_what_a_home_gives_and_store_nothing(cli, home, tmp_pat
     )
 
 
+def test_files_are_read_with_the_options_that_score_takes(cli, tmp_path):
+    truth = write_jsonl(tmp_path / "labels.jsonl", [{"id": "a", "labels": {"total": "5"}}])
+    saved = [{"doc": name, "prediction": {"Sum": "5"}} for name in "ab"]
+    given = write_jsonl(tmp_path / "answers.jsonl", saved)
+    options = ["--map", "Sum=total", "--id-key", "doc", "--ignore-unknown"]
+    assert report(cli, truth, given, given, *options)["candidate"]["score"] == 1
+
+
 def test_comparing_files_imports_neither_dagster_nor_duckdb(tmp_path):
     given = write_jsonl(tmp_path / "answers.jsonl", answers(RECORDS))
     files = [write_jsonl(tmp_path / "labels.jsonl", RECORDS), given, given]
