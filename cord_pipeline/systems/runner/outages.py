@@ -58,7 +58,7 @@ class OutageWatch:
         self._system, self._ask, self._needs_known_keys = system, ask, needs_known_keys
         self._clock = count()
         self._sent: dict[DocumentKey, tuple[Task, int]] = {}
-        self._best = Grade.EMPTY
+        self._best = Grade.OTHER_KEYS if needs_known_keys else Grade.EMPTY
         self._controls: deque[Task] = deque(maxlen=_CONTROLS)
         self._suspects: list[_Suspect] = []
         self._to_ask_again: deque[_Suspect] = deque()

@@ -83,6 +83,14 @@ def test_a_system_for_which_nothing_works_is_given_up_after_a_spread_sample():
     assert (run.answers, run.asked) == ({}, [0, 1, 2, 3, 4, 24, 44, 64, 84, 104])
 
 
+def test_empty_answers_from_the_start_are_no_score_and_are_asked_again_once_one_has_values():
+    with pytest.raises(SystemUnavailable, match=r"The answer is empty\.\nNo document worked"):
+        Pass(lambda *_: {}).run()
+    warming_up = Pass(lambda _, request: GOOD if request >= 4 else {})
+    warming_up.run()
+    assert {answer.status for answer in warming_up.answers.values()} == {"answered"}
+
+
 @given(integers())
 def test_an_outage_that_comes_and_goes_fails_only_the_hard_documents(seed):
     chance = random.Random(seed)
