@@ -17,6 +17,7 @@ DAY_ORDER_ODDS = 20
 _SEPARATORS: tuple[Separator, ...] = (".", ",")
 _SURE = 3  # votes of `12.50` or `1,234,567`; the zeros of `1.00` or `60.000` have one
 _AMOUNTS_PER_CODE = 4
+_WITHOUT_CENTS = frozenset({"CLP", "COP", "IDR", "ISK", "JPY", "KRW", "PYG", "VND"})
 _LIKE_A_CODE = re.compile(r"[A-Za-z#]+[-/_.]?\d\S*|0\d{2,}|\d+[-/_]\w\S*|\d+(?:[A-Za-z]+\d|XX)\S*")
 _LETTER_AND_DIGITS = re.compile(r"[A-Za-z]\d{3,}")  # `X123` can be a count, and `R123` a price
 
@@ -128,9 +129,12 @@ def _votes_for(mark: Separator, tally: Mapping[Marks, int], is_in_doubt: bool) -
 
 
 def are_round_thousands(amounts: Iterable[str]) -> bool:
-    """Tells a receipt of `121.000` and `29.500` from the dollar receipts under the same keys."""
-    marks = map(amount_marks, amounts)
-    return sum(bool(m.unsure) and m.last_digits.endswith("00") for m in marks) >= 2
+    """Tells a receipt of `121.000` and `29.500`, or of `Rp 5.455`, from the dollar receipts."""
+    unsure = [text for text in amounts if amount_marks(text).unsure]
+    units = (amount.unit for text in unsure if (amount := read_amount(text)))
+    if any(unit and unit <= _WITHOUT_CENTS for unit in units):
+        return True
+    return sum(amount_marks(text).last_digits.endswith("00") for text in unsure) >= 2
 
 
 def favourite(votes: Mapping[Separator, int]) -> Separator | None:

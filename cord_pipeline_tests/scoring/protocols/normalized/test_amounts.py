@@ -130,11 +130,31 @@ def test_an_extreme_number_equals_itself_and_no_other(number):
         ([{"x": "121.000", "cash": "150.000"}, {"x": "26.46", "cash": "30.00"}], 121000),
         ([{"x": "1.500", "cash": "2.000"}, {"x": "0.750", "cash": "0.750"}], 1.5),
         ([{"x": "60.000"}, {"x": "17,850"}, {"x": "48982.68"}], 60000),
+        ([{"x": "Rp 5.455"}, {"x": "$26.46"}, {"x": "$7.25"}], 5455),
+        ([{"x": "50.000 đ"}, {"x": "26.46"}, {"x": "7.25"}], 50000),
+        ([{"x": "€1.459"}, {"x": "26.46"}, {"x": "7.25"}], 1.459),
     ],
 )
 def test_three_digits_are_settled_by_the_document_then_the_key_then_as_thousands(labels, meant):
     answers = [labels[0] | {"x": meant}, *labels[1:]]
     assert score(labels, answers, protocols="normalized").headline == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "config", "warns"),
+    [
+        (["39.125", "40.125"], {}, True),
+        (["39.125", "40.125"], {"decimal_separator": "."}, False),
+        (["39.125", "0.125"], {}, False),
+        ([39.125, 40.125], {}, False),
+        (["60.000", "29.500", "5.455"], {}, False),
+        (["Rp 5.455", "Rp 2.727"], {}, False),
+    ],
+)
+def test_labels_that_are_thousands_only_by_default_get_a_warning(labels, config, warns):
+    trees = [{"litres": label} for label in labels]
+    said = score(trees, trees, protocols="normalized", config=config).summary.warnings
+    assert ["'39.125' under litres could be decimals" in text for text in said] == [True] * warns
 
 
 @pytest.mark.parametrize("others", [["INV-7"], ["A17", "2024.11"], ["007"]])
