@@ -5,6 +5,7 @@ slices and keys, then five rounds and a candidate, and runs the product's own ga
 last round as baseline, and against the best of the other four.
 """
 
+import argparse
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -156,4 +157,6 @@ def main(trials: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else TRIALS))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trials", nargs="?", type=int, default=TRIALS, help="in each cell")
+    sys.exit(main(parser.parse_args().trials))

@@ -1,9 +1,10 @@
 """How many edited copies the leak guard finds, how many look-alikes it mistakes, and its time.
 
-Run `python -m perf.leak_finding [PART]...`. The real data is used where it is present. Times are
-CPU seconds, from an empty cache. Exits 1 under 97% found or over 1% mistaken.
+Run `python -m perf.leak_finding [--only PART]`. The real data is used where it is present. Times
+are CPU seconds, from an empty cache. Exits 1 under 97% found or over 1% mistaken.
 """
 
+import argparse
 import random
 import shutil
 import subprocess
@@ -151,10 +152,12 @@ def growth(scratch: Path) -> None:
 if __name__ == "__main__":
     cv2.setNumThreads(1)  # its idle threads would count as CPU time
     parts = (templated, growth, receipts, invoices) if REAL.is_dir() else (templated, growth)
-    for part in parts:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            with tempfile.TemporaryDirectory() as folder:
-                part(Path(folder))
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=by_name, help="run just this part")
+    for name in parser.parse_args().only or by_name:
+        with tempfile.TemporaryDirectory() as folder:
+            by_name[name](Path(folder))
     print(
         "In all: {found} of {copies} copies found, {taken} of {others} others mistaken.".format_map(
             totals
