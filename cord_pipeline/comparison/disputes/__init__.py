@@ -1,0 +1,1 @@
+"""A verdict without labels, from rulings on the places where two rounds disagree."""
