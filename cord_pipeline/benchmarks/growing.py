@@ -1,7 +1,5 @@
 """Splitting a new domain's documents between the next version and training."""
 
-import json
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,14 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cord_pipeline.benchmarks.holdout import draw
+from cord_pipeline.benchmarks.label_export import write_labels_folder
 from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
 from cord_pipeline.benchmarks.leaks.search import find_leaks
-from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.selection import Filtered, Grown, Taken
-from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.model.versions import Provenance, Version
 from cord_pipeline.scoring.statistics.regrouping import SMALL_SLICE
 from cord_pipeline.store.blobs import store_blob
@@ -101,27 +98,8 @@ def with_files_on_disk(documents: Sequence[Document]) -> Iterator[list[Document]
 
 
 def write_training(documents: Sequence[Document], out: Path) -> None:
-    """A folder of the files and their `labels.jsonl`, which `check-leaks` reads."""
-    with replacing_folder(out, marker=TRAINING_MARKER) as draft:
-        (draft / "files").mkdir()
-        lines = []
-        for number, document in enumerate(documents):
-            file_name = None
-            if isinstance(document.source, Path):
-                file_name = f"files/{number:05}-{document.source.name}"
-                shutil.copyfile(document.source, draft / file_name)
-            record = {
-                "id": document.id,
-                "input_path": None if document.input_path == DEFAULT_PATH else document.input_path,
-                "file_name": file_name,
-                "slices": dict(document.slices) or None,
-                "labels": plain_tree(document.labels),
-                "tags": document.tags,
-            }
-            said = {name: part for name, part in record.items() if part is not None}
-            lines.append(json.dumps(said, ensure_ascii=False) + "\n")
-        (draft / "labels.jsonl").write_text("".join(lines), encoding="utf-8")
-        (draft / TRAINING_MARKER).touch()
+    """Write a folder of the files and their `labels.jsonl`, which `check-leaks` reads."""
+    write_labels_folder(documents, out, TRAINING_MARKER)
 
 
 def _already_frozen(

@@ -31,6 +31,7 @@ COMMANDS = {
     "history": "Show all rounds, one table a version.",
     "withdraw": "Take an evaluation or a version out of use. Deletes nothing.",
     "review": "Serve the review screen, or add documents to its queue.",
+    "export-labels": "Write a version's labels as `freeze` takes them.",
     "export-training": "Write corrections as training data.",
     "publish": "Write the disclosure folder of an evaluation.",
     "verify": "Derive a published folder's figures again. Needs no home.",

@@ -50,6 +50,7 @@ class HistoryTable:
     signature: Signature
     figure: str  # `f1_pooled`
     rounds: list[HistoryRow]
+    started_from: Mapping[str, int]  # as in `Summary`
 
 
 def load_history(
@@ -75,7 +76,8 @@ def load_history(
                 chosen = find_protocol(asked or _table_protocol(version, usable))
                 signature = version.signature(chosen.id, path, chosen.averaging)
                 rounds = list(_rounds(home, stored, ordered, signature, options))
-                tables.append(HistoryTable(signature, chosen.main, rounds))
+                started_from = usable[0].summary.started_from if usable else {}
+                tables.append(HistoryTable(signature, chosen.main, rounds, started_from))
     return tables
 
 

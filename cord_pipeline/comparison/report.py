@@ -49,6 +49,7 @@ def comparison_json(comparison: "Comparison") -> dict[str, Any]:
         },
         "disagreement": wording.disagreement(comparison),
         "values": comparison.values and _values(comparison.values),
+        "started_from": dict(comparison.baseline.summary.started_from),
         "warnings": wording.warnings(comparison),
     }
 

@@ -35,6 +35,7 @@ from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.tree import Tree
+from cord_pipeline.model.versions import check_name
 
 
 class LabelTree(NamedTuple):
@@ -160,6 +161,7 @@ def _read_document(entry: Entry) -> Document:
             file_name=clean_text(file_name) if file_name else None,
             source=entry.image or _locate(file_name, entry.folder),
             empty_keys=unfilled,
+            started_from=_read_started_from(record.get("started_from")),
         )
     except InputError as error:
         raise at_place(entry.place, document_id, error) from error
@@ -172,6 +174,11 @@ def _read_tags(record: Mapping[str, Any]) -> tuple[str, ...] | None:
         if len(words) != len(tags):
             raise InputError(f"{len(words)} words have {len(tags)} tags. Give each word one tag.")
     return tags
+
+
+def _read_started_from(raw: object) -> tuple[str, ...]:
+    names = map(leaf_text, raw if isinstance(raw, list | tuple) else [raw])
+    return tuple(dict.fromkeys(check_name(name, "system") for name in names if name))
 
 
 def _read_slices(raw: object) -> dict[str, str]:

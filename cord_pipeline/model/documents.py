@@ -1,5 +1,6 @@
 """A document of a benchmark."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,7 @@ class Document:
     source_hash: str | None = None  # SHA-256, set by freezing
     # Keys that its labels leave null. They are asked for, so the frozen config records them.
     empty_keys: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    started_from: tuple[str, ...] = ()  # the systems whose answers a person corrected into labels
 
     @property
     def key(self) -> DocumentKey:
@@ -39,6 +41,12 @@ def name_document(key: DocumentKey) -> str:
     """How messages call a document."""
     input_path, document_id = key
     return document_id if input_path == DEFAULT_PATH else f"{document_id} ({input_path})"
+
+
+def count_started_from(documents: Iterable[Document]) -> dict[str, int]:
+    """Count, for each system, the documents whose labels started from its answers."""
+    counts = Counter(system for document in documents for system in document.started_from)
+    return dict(sorted(counts.items()))
 
 
 def input_paths_of(documents: Iterable[Document]) -> tuple[str, ...]:

@@ -133,6 +133,7 @@ class Summary:
     repairs: Mapping[str, int]
     warnings: tuple[str, ...] = ()
     ignored_keys: Mapping[str, int] = field(default_factory=dict)  # predicted values, by key
+    started_from: Mapping[str, int] = field(default_factory=dict)  # labelled documents, by system
 
     def total(self, protocol: str) -> Total | None:
         """By `fields/1`, or `fields` for the latest; None where that protocol does not apply."""

@@ -59,6 +59,14 @@ def this_release() -> str:
 
 
 @dataclass(frozen=True)
+class StartedFrom:
+    """A system whose answers were corrected into the labels of so many documents."""
+
+    system: str
+    documents: int
+
+
+@dataclass(frozen=True)
 class Statement:
     """What the publisher says, and no row determines."""
 
@@ -74,10 +82,11 @@ class Statement:
     headline: str | None = None  # None in format 1, where only the config has it
     conditions: str | None = None
     chance: float | None = None  # only the labels can confirm it
+    started_from: tuple[StartedFrom, ...] = ()
 
     def __post_init__(self) -> None:
         names = (self.release, self.version, self.evaluation, self.input_path, self.date)
-        if not all(map(_PLAIN_NAME.fullmatch, names)):
+        if not all(map(_PLAIN_NAME.fullmatch, (*names, *(s.system for s in self.started_from)))):
             raise InputError("a name or the date holds characters that none can have.")
 
 

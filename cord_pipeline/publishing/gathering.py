@@ -18,6 +18,7 @@ from cord_pipeline.publishing.contents import (
     Mark,
     Outcome,
     SampleRow,
+    StartedFrom,
     Statement,
     this_release,
 )
@@ -49,6 +50,7 @@ def gather_disclosure(
         headline=evaluated.summary.headline,
         conditions=(conditions or "").strip() or None,
         chance=rounded(containment.figures[CHANCE], 10) if containment else None,
+        started_from=tuple(StartedFrom(*n) for n in evaluated.summary.started_from.items()),
     )
     lines = (json.dumps(answer_record(answer), ensure_ascii=False) for answer in answers)
     evidence = Evidence(

@@ -1,11 +1,11 @@
 """From the counts of documents to everything that is reported about a system."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cord_pipeline.model.config import ScoringConfig
-from cord_pipeline.model.documents import DEFAULT_PATH, Document
+from cord_pipeline.model.documents import DEFAULT_PATH, Document, count_started_from
 from cord_pipeline.model.fingerprints import config_hash, digest, labels_fingerprint
 from cord_pipeline.model.predictions import STATUSES, Prediction
 from cord_pipeline.model.scores import (
@@ -54,6 +54,7 @@ def summarise(
     statuses = Counter(prediction.status for prediction in predictions)
     repairs = Counter(repair for prediction in predictions for repair in prediction.repairs)
     headline = config.headline or str(complete_config(documents, config).headline)
+    started_from = count_started_from(documents)
     return Summary(
         version=version,
         fingerprint=fingerprint or digest([labels_fingerprint(documents), config_hash(config)]),
@@ -64,8 +65,21 @@ def summarise(
         statuses={status: statuses[status] for status in STATUSES},
         repairs=dict(sorted(repairs.items())),
         ignored_keys=ignored_keys(predictions, config) if NORMALIZED in by_protocol else {},
-        warnings=find_pitfalls(documents, predictions, config),
+        warnings=(
+            *find_pitfalls(documents, predictions, config),
+            *started_from_warnings(started_from),
+        ),
+        started_from=started_from,
     )
+
+
+def started_from_warnings(started_from: Mapping[str, int]) -> list[str]:
+    """Say whose answers the labels started from, if any did."""
+    systems = [f"{name} ({count:,} of the documents)" for name, count in started_from.items()]
+    said = f"The labels started from the answers of {' and '.join(systems)}, so they favour"
+    if len(systems) > 1:
+        return [f"{said} those systems and any trained from them."]
+    return [f"{said} that system and any trained from it."] if systems else []
 
 
 def not_applicable(summary: Summary, asked: Iterable[str] | None = None) -> list[Protocol]:
@@ -102,5 +116,6 @@ def summary_json(summary: Summary, asked: Iterable[str] | None = None) -> dict[s
         "ignored_keys": dict(summary.ignored_keys),
         "statuses": dict(summary.statuses),
         "repairs": dict(summary.repairs),
+        "started_from": dict(summary.started_from),
         "warnings": list(summary.warnings),
     }

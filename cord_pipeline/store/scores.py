@@ -143,6 +143,11 @@ def load_summary(
         [*key_of(evaluation), input_path],
     )
     headline = version.scoring.headline or rows[0]["protocol"]
+    started_from = db.rows(
+        "SELECT system, count(*) AS n FROM (SELECT unnest(started_from) AS system FROM documents "
+        "WHERE version = ? AND input_path = ?) GROUP BY system ORDER BY system",
+        [version.name, input_path],
+    )
     return Summary(
         version=version.name,
         fingerprint=version.fingerprint.whole,
@@ -154,6 +159,7 @@ def load_summary(
         repairs=rows[0]["repairs"],
         warnings=tuple(rows[0]["warnings"]),
         ignored_keys=rows[0]["ignored_keys"] or {},
+        started_from={row["system"]: row["n"] for row in started_from},
     )
 
 

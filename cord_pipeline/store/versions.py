@@ -72,6 +72,7 @@ def load_documents(db: Database, version: str, input_path: str | None = None) ->
             file_name=row["file_name"],
             source=row["stored_as"] and db.home.documents / row["stored_as"],
             source_hash=row["source_hash"],
+            started_from=tuple(row["started_from"] or ()),
         )
         for row in rows
     ]
@@ -111,6 +112,7 @@ def add_version(db: Database, version: Version, documents: Sequence[Document]) -
                 "position": position,
                 "labels": plain_tree(document.labels),
                 "tree_types": tree_types(document.labels),
+                "started_from": document.started_from or None,
                 "from_table": isinstance(document.labels, Columns),
                 "tags": document.tags,
                 "slices": document.slices,

@@ -16,6 +16,7 @@ from cord_pipeline.comparison.stored import Standing
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.versions import Speed
 from cord_pipeline.scoring.score_text import figure_name, points, signed_points
+from cord_pipeline.scoring.totals import started_from_warnings
 from cord_pipeline.store.evaluations import evaluate_command
 from cord_pipeline.systems.speed_columns import speed_cells
 from cord_pipeline.terminal.comparison_table import OUTCOME_STYLES, VERDICT_STYLES
@@ -41,6 +42,8 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
                 console.print(Text(f"{row.evaluation.name} scores {score}."), soft_wrap=True)
             if row.standing and row.standing.error:
                 console.print(Text(row.standing.error, "red"), soft_wrap=True)
+        for warning in started_from_warnings(history.started_from):
+            console.print(Text(warning, "yellow"), soft_wrap=True)
         console.print(Text(f"signature {signature}\n", "dim"), soft_wrap=True)
     if any(row.step and row.step.trend for history in tables for row in history.rounds):
         console.print("A trend is the same direction two rounds running. It is no verdict.")
@@ -56,6 +59,7 @@ def history_json(tables: Sequence[HistoryTable]) -> dict[str, Any]:
                 "input_path": history.signature.input_path,
                 "protocol": history.signature.protocol,
                 "figure": history.figure,
+                "started_from": dict(history.started_from),
                 "signature": str(history.signature),
                 "rounds": [_round_json(row) for row in history.rounds],
             }

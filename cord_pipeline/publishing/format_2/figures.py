@@ -59,6 +59,7 @@ def summary_of(disclosure: Disclosure) -> Summary:
         statuses={status: statuses[status] for status in STATUSES},
         repairs=dict(sorted(repairs.items())),
         warnings=(),
+        started_from={origin.system: origin.documents for origin in said.started_from},
     )
 
 
@@ -99,6 +100,7 @@ def summary_record(disclosure: Disclosure, summary: Summary) -> dict[str, Any]:
         CHANCE: figures.get(CHANCE),
         "partial_matches": containment and containment.partial_matches,
         "headline": summary.headline,
+        "started_from": dict(summary.started_from),
         "scores": {total.name: _all_rounded(total.figures) for total in summary.totals},
         "intervals": {
             total.name: {total.main: total.interval and [rounded(end) for end in total.interval]}

@@ -71,6 +71,7 @@ def _template() -> Template:
         "code": _code,
         "figure": wording.describe_figure,
         "rule": wording.describe_protocol,
+        "started_from": wording.describe_started_from,
         "selection": wording.describe_selection,
     }
     return environment.get_template("README.md.jinja")

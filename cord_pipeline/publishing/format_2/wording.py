@@ -1,7 +1,7 @@
 """The sentences of a disclosure, in English and Korean. The site says them too."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -34,6 +34,13 @@ def describe_figure(figure: str, language: Language) -> str:
 def describe_selection(selection: Iterable[SelectionStep], language: Language) -> str:
     """Say how a sample was made, step by step."""
     return "; ".join(_describe_step(step, language) for step in selection)
+
+
+def describe_started_from(started_from: Mapping[str, int], language: Language) -> str:
+    """Say whose answers the labels started from."""
+    words = disclosure_words(language)
+    systems = (words["started_from_count"].format(*count) for count in started_from.items())
+    return str(words["started_from"].format(systems=", ".join(systems)))
 
 
 def _describe_step(step: SelectionStep, language: Language) -> str:

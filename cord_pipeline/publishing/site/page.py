@@ -36,6 +36,7 @@ def page_html(sections: Sequence[Section], title: str | None, language: Language
         figure=partial(wording.describe_figure, language=language),
         rule=partial(wording.describe_protocol, language=language),
         selection=partial(wording.describe_selection, language=language),
+        started_from=partial(wording.describe_started_from, language=language),
         release=this_release(),
         style=_asset("page.css"),
         script=script,

@@ -37,7 +37,8 @@ CREATE TABLE documents (
     stored_as VARCHAR, -- The frozen copy, below the home's documents folder.
     labels_hash VARCHAR NOT NULL, -- SHA-256 of the key, labels and tags.
     attributes_hash VARCHAR NOT NULL, -- SHA-256 of the slices, note and split.
-    tree_types JSON -- Which labels are typed numbers, and the rows of a bare array.
+    tree_types JSON, -- Which labels are typed numbers, and the rows of a bare array.
+    started_from VARCHAR[] -- The systems whose answers were corrected into its labels.
 );
 
 CREATE TABLE sample_list (
