@@ -8,15 +8,13 @@ from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.fingerprints import attributes_hash, fingerprint, labels_hash
 from cord_pipeline.model.versions import Version
 from cord_pipeline.store.blobs import hash_file
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import frozen_hashes, load_documents
 
 
 def intact_documents(home: Home, version: Version) -> list[Document]:
     """The version's documents, or an error that names those that were changed."""
-    with reading(home) as db:
-        documents, hashes = load_documents(db, version.name), frozen_hashes(db, version.name)
+    documents, hashes = load_documents(home, version.name), frozen_hashes(home, version.name)
     if found := _find_tampering(version, documents, hashes):
         raise InputError(
             f"{version.name} is not as it was frozen: {some_of(found)}. Freezing the original "

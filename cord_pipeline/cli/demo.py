@@ -25,7 +25,8 @@ from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.review.queue.sources import read_source, saved_answers
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.terminal.explain.evidence import load_evidence
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
+from cord_pipeline.terminal.explain.evidence import evidence_under
 from cord_pipeline.terminal.explain.overview import print_categories
 
 RECEIPTS = 12
@@ -65,8 +66,8 @@ def command(home: HomeOption = None) -> None:
             answers = generate_answers(labels, name)
         evaluate(place, version, name, Request(predictions=str(answers), parent=parent))
         if parent is None:
-            evidence = load_evidence(place, version, name, None, "containment", None)
-            print_categories(console, evidence.breakdown, evidence.total)
+            stored = StoredEvaluation.find(place, version, name)
+            print_categories(console, evidence_under(stored, "containment"))
 
     console.rule("4. Should round-2 ship?", align="left")
     compare.command(version, *ROUNDS, home=place.root)

@@ -7,7 +7,6 @@ import typer
 from cord_pipeline.benchmarks.differences import differences
 from cord_pipeline.cli.options import HomeOption, JsonOption
 from cord_pipeline.cli.output import console, print_json
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.terminal.version_view import print_differences
@@ -20,9 +19,9 @@ def command(
     home: HomeOption = None,
 ) -> None:
     """Show the documents, labels, files and config that differ between two versions."""
-    with reading(Home.find(home)) as db:
-        before, after = (find_version(db, name, with_withdrawn=True) for name in (old, new))
-        found = differences(before, load_documents(db, old), after, load_documents(db, new))
+    place = Home.find(home)
+    before, after = (find_version(place, name, with_withdrawn=True) for name in (old, new))
+    found = differences(before, load_documents(place, old), after, load_documents(place, new))
     if as_json:
         print_json({"old": old, "new": new, "differences": [each._asdict() for each in found]})
     else:

@@ -7,8 +7,9 @@ import typer
 from cord_pipeline.cli.options import HomeOption, InputPathOption, SystemArgument, VersionArgument
 from cord_pipeline.cli.output import console
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.terminal.explain.document import print_document
-from cord_pipeline.terminal.explain.evidence import load_evidence
+from cord_pipeline.terminal.explain.evidence import choose_document, evidence_under
 from cord_pipeline.terminal.explain.overview import print_overview
 
 
@@ -30,8 +31,9 @@ def command(
     home: HomeOption = None,
 ) -> None:
     """Show where the points went, in a whole evaluation or in one document."""
-    evidence = load_evidence(Home.find(home), version, system, document, protocol, input_path)
+    stored = StoredEvaluation.find(Home.find(home), version, system, input_path)
+    evidence = evidence_under(stored, protocol)
     if document is None:
         print_overview(console, evidence, limit)
     else:
-        print_document(console, evidence)
+        print_document(console, evidence, choose_document(stored, document))

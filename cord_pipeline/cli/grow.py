@@ -31,7 +31,6 @@ from cord_pipeline.formats.schemas import read_schemas
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.scoring.defaults import complete_config, inherited_config
 from cord_pipeline.scoring.schema_rules import with_added_schemas
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
 from cord_pipeline.terminal.version_view import print_split
@@ -68,8 +67,7 @@ def command(
 ) -> None:
     """Hold out some new documents into the next version, and list the rest for training."""
     place = Home.find(home)
-    with reading(place) as db:
-        base = find_version(db, version)
+    base = find_version(place, version)
     frozen = intact_documents(place, base)
     with progress_bars() as progress:
         read = load_source(source, split=split, encoding=encoding, progress=progress)

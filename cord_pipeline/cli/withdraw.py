@@ -9,7 +9,7 @@ from cord_pipeline.cli.output import warn
 from cord_pipeline.evaluation.withdrawing import restore, withdraw
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.mlflow_runs import update_mlflow
-from cord_pipeline.store.database import reading, writing
+from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
 
@@ -29,8 +29,7 @@ def command(
         raise InputError("--why withdraws and --undo puts back. Choose one.")
     place = Home.find(home)
     uses_mlflow = "mlflow" in place.config().tables
-    with reading(place) as db:  # a mistyped --home is not created
-        frozen = find_version(db, version, with_withdrawn=True)
+    frozen = find_version(place, version, with_withdrawn=True)  # creates no mistyped --home
     with writing(place) as db:
         subject = restore(db, frozen, system) if undo else withdraw(db, frozen, system, why or "")
     name = f"{subject.system}@{subject.evaluation} on {version}" if system else version

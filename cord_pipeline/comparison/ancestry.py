@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cord_pipeline.model.versions import Evaluation, EvaluationName
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.versions import list_versions
 
@@ -25,6 +25,7 @@ class Earlier(NamedTuple):
     absent: list[str]  # ancestors with no usable evaluation on this version and input path
 
 
+@reads
 def benchmark_evaluations(db: Database, benchmark: str) -> list[Evaluation]:
     """List withdrawn ones too: they are no baseline, but still link a round to its ancestors."""
     versions = {version.name for version in list_versions(db, benchmark, with_withdrawn=True)}

@@ -9,13 +9,11 @@ from cord_pipeline.comparison.protocols import named_protocol
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions, ScoredRound
 from cord_pipeline.comparison.stored import Standing, StoredRounds
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, Signature, Total, lead_protocol
+from cord_pipeline.model.scores import Signature, Total, lead_protocol
 from cord_pipeline.model.versions import Evaluation, Speed, Version
 from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.statistics.paired import ROUNDING
 from cord_pipeline.scoring.statistics.verdicts import Contrast
-from cord_pipeline.store.database import reading
-from cord_pipeline.store.evaluations import load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import list_versions
 from cord_pipeline.systems.speed import measure_speed
@@ -59,23 +57,20 @@ def load_history(
     """`name` is a benchmark or one version; None is every benchmark."""
     asked = options.protocol and named_protocol(options.protocol)
     options = replace(options, protocol=asked)
-    with reading(home) as db:
-        versions = _named_versions(list_versions(db), name)
-        benchmarks = {version.benchmark for version in versions}
-        evaluations = {named: benchmark_evaluations(db, named) for named in benchmarks}
+    versions = _named_versions(list_versions(home), name)
     paths = {path for version in versions for path in version.input_paths}
     if input_path is not None and input_path not in paths:
         raise InputError(f"There is no input path '{input_path}'. {suggest(input_path, paths)}")
     tables = []
     for version in versions:
-        ordered = in_round_order(evaluations[version.benchmark], version.name)
+        ordered = in_round_order(benchmark_evaluations(home, version.benchmark), version.name)
         for path in version.input_paths:
             if input_path in (None, path):
                 stored = StoredRounds(home, version, path)
                 usable = [stored.scored(found) for found in ordered if found.usable_on(path)]
                 chosen = find_protocol(asked or _table_protocol(version, usable))
                 signature = version.signature(chosen.id, path, chosen.averaging)
-                rounds = list(_rounds(home, stored, ordered, signature, options))
+                rounds = list(_rounds(stored, ordered, signature, options))
                 started_from = usable[0].summary.started_from if usable else {}
                 tables.append(HistoryTable(signature, chosen.main, rounds, started_from))
     return tables
@@ -83,9 +78,8 @@ def load_history(
 
 def _table_protocol(version: Version, rounds: Sequence[ScoredRound]) -> str:
     """Return the headline, or its fallback where it applies to no round."""
-    headline = version.scoring.headline or NORMALIZED
     scored = [total.protocol for found in rounds for total in found.summary.totals]
-    return lead_protocol(headline, scored) if scored else SUPERSEDED.get(headline, headline)
+    return lead_protocol(version.headline, scored or [version.headline])
 
 
 def _named_versions(versions: list[Version], name: str | None) -> list[Version]:
@@ -97,7 +91,6 @@ def _named_versions(versions: list[Version], name: str | None) -> list[Version]:
 
 
 def _rounds(
-    home: Home,
     stored: StoredRounds,
     ordered: Sequence[Evaluation],
     signature: Signature,
@@ -115,8 +108,7 @@ def _rounds(
         if not evaluation.usable:
             yield HistoryRow(evaluation, "unfinished")
             continue
-        with reading(home) as db:
-            speed = measure_speed(evaluation, load_answers(db, evaluation, path).values())
+        speed = measure_speed(evaluation, stored.stored(evaluation).run_facts)
         summary = stored.scored(evaluation).summary
         unanswered = summary.statuses["failed"] + summary.statuses["missing"]
         total, standing = summary.total(signature.protocol), stored.standing(evaluation, options)

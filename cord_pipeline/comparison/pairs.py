@@ -7,7 +7,13 @@ from cord_pipeline.evaluation.carry_over import carried_answers
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version
 from cord_pipeline.store.database import Database
-from cord_pipeline.store.evaluations import evaluate_command, find_evaluation, list_evaluations
+from cord_pipeline.store.evaluations import (
+    evaluate_command,
+    find_evaluation,
+    list_evaluations,
+    usable_paths,
+)
+from cord_pipeline.store.scores import choose_path
 from cord_pipeline.store.versions import load_documents
 
 
@@ -16,7 +22,9 @@ def find_pair(
 ) -> tuple[Evaluation, Evaluation, str]:
     """The two evaluations that a user named, and the input path on which they meet."""
     names = [_name_on(db, version, written) for written in (baseline, candidate)]
-    path = version.choose_path(input_path or _shared_path(db, version, names))
+    if input_path is None:
+        _refuse_other_paths(db, version, names)
+    path = choose_path(db, version, names, input_path)
     old, new = (_on_path(db, version, name, path) for name in names)
     return old, new, path
 
@@ -40,9 +48,8 @@ def _name_on(db: Database, version: Version, written: str) -> str:
     return name
 
 
-def _shared_path(db: Database, version: Version, names: Sequence[str]) -> str | None:
-    """None where the two share several."""
-    old, new = (_paths_of(db, version, name) for name in names)
+def _refuse_other_paths(db: Database, version: Version, names: Sequence[str]) -> None:
+    old, new = (usable_paths(db, version.name, name) for name in names)
     if not old & new:
         candidate = find_evaluation(db, version.name, names[1])
         raise InputError(
@@ -50,17 +57,10 @@ def _shared_path(db: Database, version: Version, names: Sequence[str]) -> str | 
             f"{' and '.join(sorted(new))}, and scores on different input paths are never "
             f"compared. {_remedy(db, version, candidate, min(old))}"
         )
-    return min(old & new) if len(old & new) == 1 else None
-
-
-def _paths_of(db: Database, version: Version, name: str) -> set[str]:
-    system = find_evaluation(db, version.name, name).system
-    named = EvaluationName.parse(name).among(list_evaluations(db, version.name, system))
-    return {path for evaluation in named if evaluation.usable for path in evaluation.input_paths}
 
 
 def _on_path(db: Database, version: Version, name: str, input_path: str) -> Evaluation:
-    if input_path not in _paths_of(db, version, name):
+    if input_path not in usable_paths(db, version.name, name):
         remedy = _remedy(db, version, find_evaluation(db, version.name, name), input_path)
         raise InputError(
             f"{name} was not evaluated on the input path '{input_path}' of {version.name}. {remedy}"

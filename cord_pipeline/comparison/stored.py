@@ -1,8 +1,5 @@
 """Compares stored evaluations: a pair that a user named, or a round with its baselines."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import count
 from typing import NamedTuple
 
 from cord_pipeline.comparison.ancestry import (
@@ -21,16 +18,13 @@ from cord_pipeline.comparison.rounds import (
     counts_by_protocol,
 )
 from cord_pipeline.model.errors import suggest
-from cord_pipeline.model.scores import Judgement
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.scoring.statistics.gate import OUTCOMES
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import evaluate_command
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import load_judgements, load_scores, load_summary
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import load_documents
-
-_JUDGEMENTS_AT_ONCE = 100_000
 
 
 class Standing(NamedTuple):
@@ -52,9 +46,11 @@ class StoredRounds:
     def __init__(self, home: Home, version: Version, input_path: str) -> None:
         self._home, self._version, self._input_path = home, version, input_path
         self._rounds: dict[str, ScoredRound] = {}
-        with reading(home) as db:
-            self._documents = load_documents(db, version.name, input_path)
-            self._evaluations = benchmark_evaluations(db, version.benchmark)
+        self._documents = load_documents(home, version.name, input_path)
+        self._evaluations = benchmark_evaluations(home, version.benchmark)
+
+    def stored(self, evaluation: Evaluation) -> StoredEvaluation:
+        return StoredEvaluation(self._home, self._version, evaluation, self._input_path)
 
     def scored(self, evaluation: Evaluation) -> ScoredRound:
         self._load([evaluation])
@@ -100,28 +96,10 @@ class StoredRounds:
 
     def _load(self, evaluations: list[Evaluation]) -> None:
         if unread := [found for found in evaluations if found.name not in self._rounds]:
-            with reading(self._home) as db:
+            with reading(self._home):  # one connection, as there can be hundreds
                 for evaluation in unread:
-                    scores = load_scores(db, evaluation, self._input_path)
+                    stored = self.stored(evaluation)
+                    counts = counts_by_protocol(self._documents, stored.scores())
                     self._rounds[evaluation.name] = ScoredRound(
-                        evaluation.name,
-                        load_summary(db, self._version, evaluation, self._input_path),
-                        counts_by_protocol(self._documents, scores),
-                        partial(self._judgements, evaluation),
+                        evaluation.name, stored.summary, counts, stored.judgements
                     )
-
-    def _judgements(self, evaluation: Evaluation, protocol: str) -> Iterator[Judgement]:
-        """Read a page at a time, so that neither the memory nor the lock is held for all."""
-        for start in count(0, _JUDGEMENTS_AT_ONCE):
-            with reading(self._home) as db:
-                page = load_judgements(
-                    db,
-                    evaluation,
-                    self._input_path,
-                    protocol,
-                    skip=start,
-                    limit=_JUDGEMENTS_AT_ONCE,
-                )
-            yield from page
-            if len(page) < _JUDGEMENTS_AT_ONCE:
-                return

@@ -99,6 +99,20 @@ class Prediction:
         return found
 
 
+class RunFacts(NamedTuple):
+    """The parts of a `Prediction` that say how it went and what it cost."""
+
+    id: str
+    input_path: str
+    status: Status
+    sec: float | None
+    err: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+    cost: float | None
+
+
 def answer_record(prediction: Prediction) -> dict[str, Any]:
     """The prediction as a line of a predictions file, without the parts that it lacks."""
     record = {

@@ -113,9 +113,13 @@ def averaging_of(figure: str) -> str:
     return "pooled" if figure.endswith("_pooled") else "macro"
 
 
+def current_protocol(protocol: str) -> str:
+    return SUPERSEDED.get(protocol, protocol)
+
+
 def lead_protocol(headline: str, available: Collection[str]) -> str:
     """Chooses the headline; where it does not apply, containment, or else the first that does."""
-    wanted = (SUPERSEDED.get(headline, headline), headline, "containment/1")
+    wanted = (current_protocol(headline), headline, "containment/1")
     return next(protocol for protocol in (*wanted, *available) if protocol in available)
 
 

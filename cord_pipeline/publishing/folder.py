@@ -11,9 +11,8 @@ from cord_pipeline.publishing.format_2.rendering import folder_files
 from cord_pipeline.publishing.gathering import gather_disclosure, without_values
 from cord_pipeline.publishing.permission import withheld_values
 from cord_pipeline.publishing.settings import SiteSettings
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import load_evaluated
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 
 
 class Published(NamedTuple):
@@ -38,12 +37,11 @@ def publish(
     if public and figures_only:
         raise InputError("--public publishes values and --figures-only does not. Choose one.")
     language, settings = check_language(lang), home.config().section("site", SiteSettings)
-    with reading(home) as db:
-        evaluated = load_evaluated(db, version, system, input_path)
-        frozen = evaluated.version
-        if licence:
-            frozen = replace(frozen, provenance=replace(frozen.provenance, licence=licence))
-        disclosure = gather_disclosure(db, replace(evaluated, version=frozen), language, conditions)
+    stored = StoredEvaluation.find(home, version, system, input_path)
+    frozen = stored.version
+    if licence:
+        frozen = replace(frozen, provenance=replace(frozen.provenance, licence=licence))
+    disclosure = gather_disclosure(replace(stored, version=frozen), language, conditions)
     withheld = withheld_values(frozen, settings, public=public, figures_only=figures_only)
     out = out.resolve()
     with replacing_folder(out, marker=SUMMARY) as draft:

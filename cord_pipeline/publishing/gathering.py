@@ -24,19 +24,22 @@ from cord_pipeline.publishing.contents import (
 )
 from cord_pipeline.publishing.format_2 import FORMAT
 from cord_pipeline.publishing.format_2.figures import rounded
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import reading
 from cord_pipeline.store.review.audits import load_marks
-from cord_pipeline.store.scores import Evaluated, load_breakdown, load_scores
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import load_documents
 
 
 def gather_disclosure(
-    db: Database, evaluated: Evaluated, language: Language, conditions: str | None = None
+    stored: StoredEvaluation, language: Language, conditions: str | None = None
 ) -> Disclosure:
     """Gather the disclosure with its values. `without_values` takes them out."""
-    version, evaluation, path = evaluated.version, evaluated.evaluation, evaluated.input_path
-    containment = evaluated.summary.total(CONTAINMENT)
-    answers = [_public_answer(prediction) for prediction in evaluated.predictions]
+    version, evaluation, path = stored.version, stored.evaluation, stored.input_path
+    with reading(stored.home) as db:  # all from one moment, whatever is being evaluated
+        containment = stored.summary.total(CONTAINMENT)
+        answers = [_public_answer(prediction) for prediction in stored.predictions]
+        scores, marks = stored.scores(), load_marks(db, evaluation, path)
+        breakdown = list(stored.breakdown()) if containment else []
     statement = Statement(
         language=language,
         release=this_release(),
@@ -47,7 +50,7 @@ def gather_disclosure(
         provenance=version.provenance,
         fingerprint=version.fingerprint,
         breakdown_rules=BREAKDOWN_RULES,
-        headline=evaluated.summary.headline,
+        headline=stored.summary.headline,
         conditions=(conditions or "").strip() or None,
         chance=rounded(containment.figures[CHANCE], 10) if containment else None,
         started_from=tuple(StartedFrom(*n) for n in evaluated.summary.started_from.items()),
@@ -60,19 +63,16 @@ def gather_disclosure(
         answers_file="".join(line + "\n" for line in lines),
         label_hashes=[
             LabelHash(*document.key, labels_hash(document))
-            for document in load_documents(db, version.name)
+            for document in load_documents(stored.home, version.name)
         ],
     )
     return Disclosure(
         statement=statement,
-        sample=[SampleRow(d.id, d.split, d.note) for d in evaluated.documents],
+        sample=[SampleRow(d.id, d.split, d.note) for d in stored.documents],
         outcomes=[Outcome.of(answer) for answer in answers],
-        scores=[s for s in load_scores(db, evaluation, path) if s.protocol in FORMAT.protocols],
-        breakdown=load_breakdown(db, evaluation, path) if containment else [],
-        marks={
-            (mark.id, mark.path): Mark(mark.mark, mark.marked_at.date())
-            for mark in load_marks(db, evaluation, path)
-        },
+        scores=[s for s in scores if s.protocol in FORMAT.protocols],
+        breakdown=breakdown,
+        marks={(mark.id, mark.path): Mark(mark.mark, mark.marked_at.date()) for mark in marks},
         evidence=evidence,
     )
 

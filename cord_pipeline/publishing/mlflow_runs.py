@@ -14,10 +14,9 @@ from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import load_evaluated, load_scores
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.systems.speed import measure_speed
 
 
@@ -53,8 +52,7 @@ def _log_lacking(home: Home, version: Version) -> int:
     experiment = _experiment(client, home, version)
     runs = client.search_runs([experiment], "attributes.status = 'FINISHED'", max_results=50_000)
     logged = {run.data.tags.get("cord.key"): run.info.run_id for run in runs}
-    with reading(home) as db:
-        evaluations = list_evaluations(db, version.name, with_withdrawn=True)
+    evaluations = list_evaluations(home, version.name, with_withdrawn=True)
     withdrawn = {_key(e, path) for e in evaluations if e.withdrawn for path in e.input_paths}
     for key in withdrawn & logged.keys():
         client.delete_run(logged[key])
@@ -66,7 +64,7 @@ def _log_lacking(home: Home, version: Version) -> int:
         if _key(evaluation, input_path) not in logged
     ]
     for evaluation, input_path in new:
-        _log(client, experiment, home, evaluation, input_path)
+        _log(client, experiment, StoredEvaluation(home, version, evaluation, input_path))
     return len(new)
 
 
@@ -98,21 +96,18 @@ def _key(evaluation: Evaluation, input_path: str) -> str:
     return digest([evaluation.name, input_path, str(evaluation.answered_at)])
 
 
-def _log(client: Any, experiment: str, home: Home, evaluation: Evaluation, input_path: str) -> None:
+def _log(client: Any, experiment: str, stored: StoredEvaluation) -> None:
     from mlflow.entities import Metric, Param
 
-    with reading(home) as db:
-        evaluated = load_evaluated(db, evaluation.version, evaluation.name, input_path)
-        summary = evaluated.summary
-        scores = load_scores(db, evaluation, input_path, summary.lead.protocol)
+    evaluation, input_path, summary = stored.evaluation, stored.input_path, stored.summary
     figures = {
         f"{total.protocol}/{name}": value
         for total in summary.totals
         for name, value in total.figures.items()
     }
-    for each in slice_scores(evaluated.documents, scores):
+    for each in slice_scores(stored.documents, stored.scores(summary.lead.protocol)):
         figures[f"{summary.lead.protocol}/slice/{_metric_name(each.name)}"] = each.value
-    figures |= vars(measure_speed(evaluation, evaluated.predictions))
+    figures |= vars(measure_speed(evaluation, stored.predictions))
     # A metric's name holds its input path and protocol, so that no chart can mix them either.
     prefix = "" if input_path == DEFAULT_PATH else f"{_metric_name(input_path)}/"
     when = int(evaluation.started_at.timestamp() * 1000)

@@ -84,6 +84,13 @@ def find_evaluation(
     )
 
 
+def usable_paths(db: Database, version: str, name: str) -> set[str]:
+    """List the input paths on which `SYSTEM[@N]` is usable. With none, the error says why."""
+    system = find_evaluation(db, version, name).system
+    named = EvaluationName.parse(name).among(list_evaluations(db, version, system))
+    return {path for evaluation in named if evaluation.usable for path in evaluation.input_paths}
+
+
 def evaluate_command(version: str, system: str) -> str:
     return shlex.join(["cord-pipeline", "evaluate", version, system])
 
@@ -178,13 +185,17 @@ def load_answers(
 ) -> dict[DocumentKey, Prediction]:
     """The last attempt at each document that has one."""
     rows = db.stream(
-        f"SELECT answer, err_kind FROM attempts WHERE {OF_EVALUATION} "
-        "AND input_path = coalesce(?, input_path) AND idx = coalesce(?, idx) ORDER BY attempt",
+        f"SELECT attempt, answer, err_kind FROM attempts WHERE {OF_EVALUATION} "
+        "AND input_path = coalesce(?, input_path) AND idx = coalesce(?, idx)",
         [*key_of(evaluation), input_path, document],
     )
-    # An answer that format 1 stored has its error's kind only in the column.
-    records = ({**row["answer"], "err_kind": row["err_kind"] or "error"} for row in rows)
-    return {answer.key: answer for answer in map(restore_answer, records)}
+    attempts = {
+        # An answer that format 1 stored has its error's kind only in the column.
+        row["attempt"]: restore_answer({**row["answer"], "err_kind": row["err_kind"] or "error"})
+        for row in rows
+    }
+    # Sorted here, since DuckDB runs out of memory when it sorts large answers.
+    return {answer.key: answer for _, answer in sorted(attempts.items())}
 
 
 def _attempt(number: int, prediction: Prediction) -> Row:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cord_pipeline.model.scores import SUPERSEDED, DocumentScore, Signature
+from cord_pipeline.model.scores import DocumentScore, Signature, current_protocol
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.engine import score_documents
 from cord_pipeline.scoring.protocols.protocol import Judged
@@ -38,7 +38,7 @@ def add_current_scores(db: Database, version: Version, evaluation: Evaluation) -
         where = [*key_of(evaluation), input_path]
         rows = db.rows(f"SELECT DISTINCT protocol FROM summary WHERE {of_path}", where)
         stored = {row["protocol"] for row in rows}
-        if not (lacking := {SUPERSEDED.get(protocol, protocol) for protocol in stored} - stored):
+        if not (lacking := set(map(current_protocol, stored)) - stored):
             continue
         documents = load_documents(db, version.name, input_path)
         answers = load_answers(db, evaluation, input_path)

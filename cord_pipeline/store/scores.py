@@ -1,32 +1,25 @@
 """Stored scores, judgements, breakdowns and summaries: their rows, and reading them back."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from cord_pipeline.model.breakdown import CategorisedValue
-from cord_pipeline.model.documents import Document
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.scores import (
-    SUPERSEDED,
     DocumentScore,
-    Judgement,
     Summary,
     Total,
     averaging_of,
 )
-from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
+from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import (
     OF_EVALUATION,
-    find_evaluation,
     key_of,
-    list_evaluations,
-    load_answers,
+    resume_command,
+    usable_paths,
 )
 from cord_pipeline.store.tables import Row
-from cord_pipeline.store.versions import find_version, load_documents
 
 # The columns that hold the parts of a `Judgement` and of a `CategorisedValue`, in their order.
 JUDGEMENT_COLUMNS = (
@@ -38,50 +31,14 @@ BREAKDOWN_COLUMNS = ("idx", "path", "value", "source", "category", "nearest_gt")
 _OF_PATH = f"{OF_EVALUATION} AND input_path = ?"
 
 
-@dataclass(frozen=True)
-class Evaluated:
-    """A complete evaluation on one input path. `predictions` has one for each document."""
-
-    version: Version
-    evaluation: Evaluation
-    input_path: str
-    documents: list[Document]
-    predictions: list[Prediction]
-    summary: Summary
-
-
-def load_evaluated(
-    db: Database, version_name: str, system: str, input_path: str | None = None
-) -> Evaluated:
-    """Resolve what a user typed. The path may be left out where the system ran only one."""
-    version = find_version(db, version_name)
-    path = choose_path(db, version, [system], input_path)
-    evaluation = find_evaluation(db, version.name, system, path)
-    documents = load_documents(db, version.name, path)
-    answers = load_answers(db, evaluation, path)
-    predictions = [answers[document.key] for document in documents]
-    summary = load_summary(db, version, evaluation, path)
-    return Evaluated(version, evaluation, path, documents, predictions, summary)
-
-
 @reads
 def choose_path(
-    db: Database, version: Version, systems: Sequence[str], input_path: str | None
+    db: Database, version: Version, names: Sequence[str], input_path: str | None
 ) -> str:
-    """The asked input path, or else the only one that these systems ever ran."""
-    if input_path is None and len(version.input_paths) > 1:
-        ran = {
-            path
-            for system in systems
-            for each in (
-                [find_evaluation(db, version.name, system)]
-                if EvaluationName.parse(system).number is not None
-                else list_evaluations(db, version.name, system)
-            )
-            for path in each.input_paths
-        }
-        if len(ran) <= 1:
-            return next(iter(ran), version.input_paths[0])
+    """Return the asked input path, or else the only one on which all these can be used."""
+    if input_path is None:
+        shared = set.intersection(*(usable_paths(db, version.name, name) for name in names))
+        input_path = shared.pop() if len(shared) == 1 else None
     return version.choose_path(input_path)
 
 
@@ -104,36 +61,6 @@ def load_scores(
     return list(map(DocumentScore._make, rows))
 
 
-def load_judgements(
-    db: Database,
-    evaluation: Evaluation,
-    input_path: str,
-    protocol: str,
-    document: str | None = None,
-    *,
-    skip: int = 0,
-    limit: int | None = None,
-) -> list[Judgement]:
-    rows = db.stream(
-        "SELECT idx, protocol, side, path, key, value, matched, other_path, other_value, cause "
-        f"FROM judgements WHERE {_OF_PATH} AND protocol = ? AND idx = coalesce(?, idx) "
-        "ORDER BY position LIMIT ? OFFSET ?",
-        [*key_of(evaluation), input_path, protocol, document, limit, skip],
-    )
-    return [Judgement(*row.values()) for row in rows]
-
-
-def load_breakdown(
-    db: Database, evaluation: Evaluation, input_path: str, document: str | None = None
-) -> list[CategorisedValue]:
-    rows = db.stream(
-        "SELECT idx, path, value, source, category, nearest_gt FROM value_breakdown "
-        f"WHERE {_OF_PATH} AND idx = coalesce(?, idx) ORDER BY position",
-        [*key_of(evaluation), input_path, document],
-    )
-    return [CategorisedValue(*row.values()) for row in rows]
-
-
 @reads
 def load_summary(
     db: Database, version: Version, evaluation: Evaluation, input_path: str
@@ -142,7 +69,11 @@ def load_summary(
         f"SELECT * FROM summary WHERE {_OF_PATH} ORDER BY position",
         [*key_of(evaluation), input_path],
     )
-    headline = version.scoring.headline or rows[0]["protocol"]
+    if not rows:
+        raise InputError(
+            f"{evaluation.name} on {version.name} has no summary. "
+            f"Go on with `{resume_command(evaluation)}`."
+        )
     started_from = db.rows(
         "SELECT system, count(*) AS n FROM (SELECT unnest(started_from) AS system FROM documents "
         "WHERE version = ? AND input_path = ?) GROUP BY system ORDER BY system",
@@ -153,7 +84,7 @@ def load_summary(
         fingerprint=version.fingerprint.whole,
         input_path=input_path,
         documents=rows[0]["documents"],
-        headline=SUPERSEDED.get(headline, headline),
+        headline=version.headline,
         totals=tuple(_total(list(own)) for _, own in groupby(rows, lambda row: row["protocol"])),
         statuses=rows[0]["statuses"],
         repairs=rows[0]["repairs"],

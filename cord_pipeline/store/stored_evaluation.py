@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from cord_pipeline.model.breakdown import CategorisedValue
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.predictions import Prediction, RunFacts
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.store.database import reading
@@ -47,9 +47,7 @@ class StoredEvaluation:
     input_path: str
 
     @classmethod
-    def find(
-        cls, home: Home, version: str, name: str, input_path: str | None = None
-    ) -> "StoredEvaluation":
+    def find(cls, home: Home, version: str, name: str, input_path: str | None = None) -> Self:
         """Find the usable evaluation that a user named. A system's only path may be left out."""
         with reading(home) as db:
             found = find_version(db, version)
@@ -57,9 +55,7 @@ class StoredEvaluation:
             return cls(home, found, find_evaluation(db, found.name, name, path), path)
 
     @classmethod
-    def on_each_path(
-        cls, home: Home, version: Version, evaluation: Evaluation
-    ) -> list["StoredEvaluation"]:
+    def on_each_path(cls, home: Home, version: Version, evaluation: Evaluation) -> list[Self]:
         return [cls(home, version, evaluation, path) for path in evaluation.input_paths]
 
     @cached_property
@@ -76,6 +72,18 @@ class StoredEvaluation:
         answers = load_answers(self.home, self.evaluation, self.input_path)
         return [answers[document.key] for document in self.documents]
 
+    @cached_property
+    def run_facts(self) -> list[RunFacts]:
+        """Return how each document fared, without reading its answer's values."""
+        with reading(self.home) as db:
+            rows = db.tuples(
+                "SELECT idx, input_path, status, sec, err, input_tokens, output_tokens, "
+                f"cached_tokens, (answer ->> 'cost')::DOUBLE FROM attempts WHERE {_OF_PATH} "
+                "ORDER BY attempt",
+                [*key_of(self.evaluation), self.input_path],
+            )
+        return list({row[0]: RunFacts(*row) for row in rows}.values())
+
     def prediction(self, document: str) -> Prediction:
         (answer,) = load_answers(self.home, self.evaluation, self.input_path, document).values()
         return answer
@@ -86,8 +94,12 @@ class StoredEvaluation:
         """List scores in the documents' order. `protocol` has its number: `fields/1`."""
         return load_scores(self.home, self.evaluation, self.input_path, protocol, document)
 
-    def judgements(self, protocol: str, document: str | None = None) -> Iterator[Judgement]:
-        rows = self._in_order("judgements", JUDGEMENT_COLUMNS, protocol=protocol, idx=document)
+    def judgements(
+        self, protocol: str, document: str | None = None, *, matched: bool | None = None
+    ) -> Iterator[Judgement]:
+        rows = self._in_order(
+            "judgements", JUDGEMENT_COLUMNS, protocol=protocol, idx=document, matched=matched
+        )
         return map(Judgement._make, rows)
 
     def breakdown(self, document: str | None = None) -> Iterator[CategorisedValue]:
@@ -95,7 +107,7 @@ class StoredEvaluation:
         return map(CategorisedValue._make, rows)
 
     def _in_order(
-        self, table: str, columns: Sequence[str], **filters: str | None
+        self, table: str, columns: Sequence[str], **filters: object
     ) -> Iterator[Sequence[Any]]:
         """Yield a table's rows a page at a time, holding neither all of them nor the lock."""
         given = {column: value for column, value in filters.items() if value is not None}

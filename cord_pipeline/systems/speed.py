@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.predictions import Prediction, RunFacts
 from cord_pipeline.model.versions import SAVED, Evaluation, Prices, Speed
 
 
-def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> Speed:
+def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction | RunFacts]) -> Speed:
     """Failed documents count too: their time and their tokens were spent."""
     given = list(predictions)
     attempted = [prediction for prediction in given if _was_attempted(prediction)]
@@ -27,10 +27,12 @@ def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction]) -> 
     )
 
 
-def _was_attempted(prediction: Prediction) -> bool:
+def _was_attempted(prediction: Prediction | RunFacts) -> bool:
     """A document without a file fails before any system sees it."""
     spent = (prediction.sec, prediction.input_tokens, prediction.output_tokens)
-    return not prediction.missing and (prediction.err is None or spent != (None, None, None))
+    return prediction.status != "missing" and (
+        prediction.err is None or spent != (None, None, None)
+    )
 
 
 def _quantile(ordered: Sequence[float], share: float) -> float | None:
@@ -43,7 +45,7 @@ def _quantile(ordered: Sequence[float], share: float) -> float | None:
 
 
 def _cost_per_1000(
-    prices: Prices, per_hour: float | None, attempted: Sequence[Prediction]
+    prices: Prices, per_hour: float | None, attempted: Sequence[Prediction | RunFacts]
 ) -> float | None:
     """Time plus tokens. If a part that has a price is unknown, so is the sum.
 
@@ -61,7 +63,7 @@ def _cost_per_1000(
     return 1000 * math.fsum(known) if known and len(known) == len(parts) else None
 
 
-def _mean_token_cost(prices: Prices, attempted: Sequence[Prediction]) -> float | None:
+def _mean_token_cost(prices: Prices, attempted: Sequence[Prediction | RunFacts]) -> float | None:
     costs = []
     for prediction in attempted:
         cached = min(prediction.cached_tokens or 0, prediction.input_tokens or 0)

@@ -5,7 +5,7 @@ from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import find_evaluation, list_evaluations
-from cord_pipeline.store.scores import load_evaluated
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.evaluation.conftest import configure_reader, text_documents
 from cord_pipeline_tests.homes import evaluated, frozen
@@ -16,8 +16,7 @@ def answers(texts, **more):
 
 
 def statuses(home, version, system, input_path=None):
-    with reading(home) as db:
-        found = load_evaluated(db, version, system, input_path)
+    found = StoredEvaluation.find(home, version, system, input_path)
     return [prediction.status for prediction in found.predictions]
 
 
@@ -156,8 +155,7 @@ def test_a_frozen_table_still_matches_its_headers_in_any_case(home, calls, tmp_p
     version = frozen(home, "b", table)
     for system, saved in (("saved", answers("a")), ("mine", None)):
         evaluated(home, version, system, saved)
-        with reading(home) as db:
-            assert load_evaluated(db, "b-v1", system).summary.total("fields").value == 1
+        assert StoredEvaluation.find(home, "b-v1", system).summary.total("fields").value == 1
 
 
 def test_a_document_without_a_file_does_not_count_towards_speed(home, calls, tmp_path):

@@ -8,7 +8,7 @@ Under normalized/2 the key `other` is ignored: 5 of 9 labels, in 5 values, so F1
 
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.review.audits import add_mark
-from cord_pipeline.store.scores import load_breakdown
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline_tests.homes import evaluated, frozen
 
 VERSION = "shop-v1"
@@ -57,7 +57,8 @@ def fill(home, licence="CC0", **freezing):
 def audit(home, evaluation, mark="real_error"):
     """Mark one of the two misread values."""
     with writing(home) as db:
-        value = next(v for v in load_breakdown(db, evaluation, "default") if v.value == SCRIPT)
+        stored = StoredEvaluation.find(home, evaluation.version, evaluation.name)
+        value = next(v for v in stored.breakdown() if v.value == SCRIPT)
         add_mark(db, evaluation, "default", value, mark, "reviewer-7")
 
 

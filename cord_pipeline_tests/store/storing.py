@@ -17,12 +17,11 @@ from cord_pipeline.demo.receipts import write_receipts
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.store.database import reading, writing
-from cord_pipeline.store.evaluations import find_evaluation
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.migrations import current_format
 from cord_pipeline.store.review.audits import add_mark
 from cord_pipeline.store.review.mends import Mend, add_mend
-from cord_pipeline.store.scores import load_breakdown
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.tables import now
 from cord_pipeline_tests.conftest import COMMAND
 from cord_pipeline_tests.review.queues import act
@@ -74,9 +73,9 @@ def fill(home):
     act(home, 1, "finish")
     store_correction_rates(home)
     with writing(home) as db:
-        old = find_evaluation(db, "shop-v1", "old")
-        misread = next(v for v in load_breakdown(db, old, "default") if v.category == MISREAD)
-        add_mark(db, old, "default", misread, "real_error", "test")
+        old = StoredEvaluation.find(home, "shop-v1", "old")
+        misread = next(v for v in old.breakdown() if v.category == MISREAD)
+        add_mark(db, old.evaluation, "default", misread, "real_error", "test")
         place = ("default", "receipt-01", "menu[0].cnt")
         label = db.value("SELECT value FROM flattened_gt WHERE path = ? ORDER BY idx", place[2:])
         add_mend(db, "shop-v1", Mend(*place, label, "accepted", "9", "test", now()))

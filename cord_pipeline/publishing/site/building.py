@@ -21,7 +21,6 @@ from cord_pipeline.publishing.site.choosing import Choice, choose
 from cord_pipeline.publishing.site.content import (
     Round,
     Section,
-    judging_protocol,
     make_entry,
     only_figures,
 )
@@ -29,7 +28,8 @@ from cord_pipeline.publishing.site.page import entrance_html, page_html
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import load_evaluated, load_judgements, load_summary
+from cord_pipeline.store.scores import load_summary
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version, list_versions
 
 PAGE = "benchmark/index.html"
@@ -103,17 +103,13 @@ def _section(
     """The disclosure folders go below `folder`, unless the version's values are withheld."""
     version, entries = choice.version, []
     for evaluation in choice.shown:
-        with reading(home) as db:
-            evaluated = load_evaluated(db, version.name, evaluation.name, choice.input_path)
-            conditions = settings.conditions_of(evaluation)
-            disclosure = gather_disclosure(db, evaluated, language, conditions)
-            judge = judging_protocol(evaluated.summary)
-            judgements = load_judgements(db, evaluation, choice.input_path, judge) if judge else []
+        stored = StoredEvaluation(home, version, evaluation, choice.input_path)
+        disclosure = gather_disclosure(stored, language, settings.conditions_of(evaluation))
         path = "" if choice.input_path == DEFAULT_PATH else f"-{choice.input_path}"
         place = f"{version.name}/{evaluation.name}{path}"
         names = [] if withheld else write_files(disclosure, folder / place)
         links = {name: quote(f"{place}/{name}", safe="/@") for name in names}
-        entries.append(make_entry(evaluated, disclosure, judgements, links))
+        entries.append(make_entry(stored, disclosure, links))
     section = Section(
         version=version.name,
         input_path=choice.input_path,

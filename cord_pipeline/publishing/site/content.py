@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cord_pipeline.comparison.slices import SliceScore, slice_scores
-from cord_pipeline.model.scores import Judgement, Summary, Total
+from cord_pipeline.model.scores import Summary, Total
 from cord_pipeline.model.versions import Provenance, Speed
 from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
 from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates, summary_of
@@ -16,8 +16,8 @@ from cord_pipeline.publishing.settings import Reference
 from cord_pipeline.publishing.site.documents import DocumentRow, document_rows, without_values
 from cord_pipeline.scoring.breakdown.losses import sum_losses
 from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
-from cord_pipeline.scoring.protocols.registry import find_protocol
-from cord_pipeline.store.scores import Evaluated
+from cord_pipeline.scoring.protocols.registry import find_protocol, judging_protocol
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.systems.speed import measure_speed
 from cord_pipeline.systems.speed_columns import speed_cells
 
@@ -75,20 +75,16 @@ class Section:
     withheld: Withheld | None = None  # why it has figures only
 
 
-def make_entry(
-    evaluated: Evaluated,
-    disclosure: Disclosure,
-    judgements: Sequence[Judgement],
-    links: Mapping[str, str],
-) -> Entry:
-    evaluation, summary = evaluated.evaluation, summary_of(disclosure)
-    judge = judging_protocol(summary)
+def make_entry(stored: StoredEvaluation, disclosure: Disclosure, links: Mapping[str, str]) -> Entry:
+    evaluation, summary = stored.evaluation, summary_of(disclosure)
+    judge = judging_protocol([total.protocol for total in summary.totals], summary.lead.protocol)
+    judgements = list(stored.judgements(judge)) if judge else []
     has_causes = judge == summary.headline and find_protocol(summary.headline).gives_causes
     causes = sum_losses(summary.headline, judgements).causes if has_causes else ()
     headline_scores = [score for score in disclosure.scores if score.protocol == summary.headline]
-    slices = slice_scores(evaluated.documents, headline_scores) if headline_scores else []
+    slices = slice_scores(stored.documents, headline_scores) if headline_scores else []
     counts = count_categories(disclosure.breakdown)
-    speed = measure_speed(evaluation, evaluated.predictions)
+    speed = measure_speed(evaluation, stored.predictions)
     return Entry(
         name=evaluation.name,
         system=evaluation.system,
@@ -109,12 +105,6 @@ def make_entry(
         documents=document_rows(disclosure, summary.lead.protocol, judgements),
         links=links,
     )
-
-
-def judging_protocol(summary: Summary) -> str | None:
-    """The leading protocol if it judges single values, which tree, anls and entities do not."""
-    totals = filter(None, (summary.lead, summary.total("normalized"), summary.total(CONTAINMENT)))
-    return next((t.protocol for t in totals if find_protocol(t.protocol).matches_values), None)
 
 
 def only_figures(section: Section, withheld: Withheld) -> Section:

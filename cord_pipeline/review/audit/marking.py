@@ -6,27 +6,25 @@ from functools import cached_property
 
 from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD
 from cord_pipeline.model.errors import InputError, suggest
-from cord_pipeline.model.scores import SUPERSEDED, Summary, Total
-from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.model.scores import SUPERSEDED, Total
 from cord_pipeline.scoring.protocols.registry import find_protocol, judging_protocol
 from cord_pipeline.store.database import Database
-from cord_pipeline.store.evaluations import find_evaluation
 from cord_pipeline.store.review.audit_views import PlacedDocument, misread_counts
 from cord_pipeline.store.review.audits import AuditMark, add_mark, load_marks
 from cord_pipeline.store.review.changes import ConflictError, Difference
-from cord_pipeline.store.scores import load_breakdown, load_summary
-from cord_pipeline.store.versions import find_version
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 
 
-@dataclass(frozen=True)
-class Audit:
-    """One complete evaluation on one input path."""
+class Audit(StoredEvaluation):
+    """A stored evaluation with its marks."""
 
-    evaluation: Evaluation
-    input_path: str
-    summary: Summary
-    misread: dict[str, int]  # by document id
-    marks: list[AuditMark]
+    @cached_property
+    def misread(self) -> dict[str, int]:
+        return misread_counts(self.home, self.evaluation, self.input_path)
+
+    @cached_property
+    def marks(self) -> list[AuditMark]:
+        return load_marks(self.home, self.evaluation, self.input_path)
 
     @property
     def total(self) -> int:
@@ -62,18 +60,6 @@ class Audit:
         return known[protocol] if protocol else self.summary.total(judge or "") or lead
 
 
-def open_audit(db: Database, version_name: str, system: str, input_path: str) -> Audit:
-    version = find_version(db, version_name)
-    evaluation = find_evaluation(db, version.name, system, version.choose_path(input_path))
-    return Audit(
-        evaluation,
-        input_path,
-        load_summary(db, version, evaluation, input_path),
-        misread_counts(db, evaluation, input_path),
-        load_marks(db, evaluation, input_path),
-    )
-
-
 @dataclass(frozen=True)
 class MarkRequest:
     path: str
@@ -91,7 +77,7 @@ def mark_value(db: Database, audit: Audit, document: PlacedDocument, request: Ma
     if last and last.mark not in (request.replaces, mark):
         theirs = Difference(path, path, last.mark, last.reviewer)
         raise ConflictError(f"{last.reviewer} marked this value meanwhile.", [theirs])
-    for value in load_breakdown(db, audit.evaluation, audit.input_path, document.id):
+    for value in audit.breakdown(document.id):
         if (value.path, value.value, value.category) == (path, request.text, MISREAD):
             add_mark(db, audit.evaluation, audit.input_path, value, mark, request.reviewer)
             return

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cord_pipeline.model.breakdown import MISREAD
-from cord_pipeline.model.predictions import Prediction, restore_answer
 from cord_pipeline.model.tree import Tree, listed_tree, typed_tree
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import OF_EVALUATION, key_of
 
 _OF_PATH = f"{OF_EVALUATION} AND input_path = ?"
@@ -43,6 +42,7 @@ class Reading(NamedTuple):
     matched: bool
 
 
+@reads
 def document_at(db: Database, version: str, position: int) -> PlacedDocument | None:
     sql = "SELECT * FROM documents WHERE version = ? AND position = ?"
     for row in db.rows(sql, [version, position]):
@@ -54,6 +54,7 @@ def document_at(db: Database, version: str, position: int) -> PlacedDocument | N
     return None
 
 
+@reads
 def scored_documents(
     db: Database, evaluation: Evaluation, input_path: str, protocol: str
 ) -> list[ScoredDocument]:
@@ -67,6 +68,7 @@ def scored_documents(
     return [ScoredDocument(*row.values()) for row in rows]
 
 
+@reads
 def misread_counts(db: Database, evaluation: Evaluation, input_path: str) -> dict[str, int]:
     """By id, for the documents that have any."""
     rows = db.stream(
@@ -75,14 +77,6 @@ def misread_counts(db: Database, evaluation: Evaluation, input_path: str) -> dic
         [*key_of(evaluation), input_path, MISREAD],
     )
     return {row["idx"]: row["n"] for row in rows}
-
-
-def answer_to(db: Database, evaluation: Evaluation, document: PlacedDocument) -> Prediction:
-    answer = db.value(
-        f"SELECT answer FROM attempts WHERE {_OF_PATH} AND idx = ? ORDER BY attempt DESC LIMIT 1",
-        [*key_of(evaluation), document.input_path, document.id],
-    )
-    return restore_answer(answer)
 
 
 def label_readings(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cord_pipeline.model.breakdown import MISREAD, CategorisedValue
 from cord_pipeline.model.versions import Evaluation
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import OF_EVALUATION, key_columns, key_of
 from cord_pipeline.store.tables import now
 
@@ -40,6 +40,7 @@ def add_mark(
     db.insert("audit_marks", [row])
 
 
+@reads
 def load_marks(db: Database, evaluation: Evaluation, input_path: str) -> list[AuditMark]:
     """The last mark on each value that is still in the category, in the breakdown's order."""
     rows = db.stream(

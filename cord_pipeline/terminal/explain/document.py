@@ -34,18 +34,18 @@ _INDEX = re.compile(r"\[\d+\]")
 Line = tuple[Judgement | None, Judgement | None]
 
 
-def print_document(console: Console, evidence: Evidence) -> None:
-    evaluated, protocol = evidence.evaluated, evidence.total.protocol
-    place = [document.id for document in evaluated.documents].index(evidence.scores[0].id)
-    document, prediction = evaluated.documents[place], evaluated.predictions[place]
+def print_document(console: Console, evidence: Evidence, document: Document) -> None:
+    stored, protocol = evidence.stored, evidence.total.protocol
+    prediction = stored.prediction(document.id)
     _print_heading(console, evidence, document, prediction)
     if evidence.causes_under:
         # The nearest protocol that sees keys stands in for one that judges no fields.
-        keyed = judging_protocol(evidence.judgements.keys() - {containment.ID}, protocol)
-        config = with_key_rules(evaluated.documents, evaluated.version.scoring)
-        _print_rows(console, document, prediction, config, evidence.judgements[str(keyed)])
+        keyed = judging_protocol(set(evidence.judging) - {containment.ID}, protocol)
+        config = with_key_rules(stored.documents, stored.version.scoring)
+        judgements = list(stored.judgements(str(keyed), document.id))
+        _print_rows(console, document, prediction, config, judgements)
     if protocol == containment.ID:
-        _print_containment(console, evidence, only_losses=bool(evidence.causes_under))
+        _print_containment(console, evidence, document.id)
     if protocol == entities.ID:
         _print_entities(console, document, prediction)
 
@@ -53,9 +53,9 @@ def print_document(console: Console, evidence: Evidence) -> None:
 def _print_heading(
     console: Console, evidence: Evidence, document: Document, prediction: Prediction
 ) -> None:
-    summary = evidence.evaluated.summary
+    summary = evidence.stored.summary
     console.print(shown(f"Document {document.id}: {evidence.title}", "bold", 300))
-    scores = {score.protocol: score.score for score in evidence.scores}
+    scores = {score.protocol: score.score for score in evidence.stored.scores(document=document.id)}
     console.print(
         Text("  ").join(
             Text(f"{name} {points(scores[t.protocol])}", "bold" if t is evidence.total else "")
@@ -162,8 +162,9 @@ def _cause(judgement: Judgement) -> str:
     return judgement.cause or ""
 
 
-def _print_containment(console: Console, evidence: Evidence, *, only_losses: bool) -> None:
-    labels = [j for j in evidence.judgements[containment.ID] if j.side == "label"]
+def _print_containment(console: Console, evidence: Evidence, document: str) -> None:
+    stored, only_losses = evidence.stored, bool(evidence.causes_under)
+    labels = [j for j in stored.judgements(containment.ID, document) if j.side == "label"]
     if only_losses:
         missed = ((shown(j.path), shown(j.text)) for j in labels if not j.matched)
         print_section(console, "Missed label values under containment", ("place", "label"), missed)
@@ -178,7 +179,11 @@ def _print_containment(console: Console, evidence: Evidence, *, only_losses: boo
         console,
         "Unsupported values under containment" if only_losses else "Predicted values",
         ("value", "=category", "nearest label"),
-        (_categorised(v) for v in evidence.breakdown if not (only_losses and v.category == MATCH)),
+        (
+            _categorised(v)
+            for v in stored.breakdown(document)
+            if not (only_losses and v.category == MATCH)
+        ),
     )
 
 

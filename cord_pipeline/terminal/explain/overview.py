@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from cord_pipeline.model.breakdown import MATCH, CategorisedValue
+from cord_pipeline.model.breakdown import CATEGORIES, MATCH
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import NORMALIZED, Total, ratio
+from cord_pipeline.model.scores import NORMALIZED, Judgement, ratio
 from cord_pipeline.scoring.breakdown.causes import KEY_CONFUSIONS
 from cord_pipeline.scoring.breakdown.losses import Cause, KeyScore, Losses, sum_losses
 from cord_pipeline.scoring.breakdown.totals import (
     HYPOTHETICAL_WARNING,
-    count_categories,
     hypothetical_precision,
 )
 from cord_pipeline.scoring.protocols import containment, fields, normalized_1, rows
@@ -25,7 +24,7 @@ _EXAMPLE_LENGTH = 40
 
 
 def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
-    summary, total = evidence.evaluated.summary, evidence.total
+    summary, total = evidence.stored.summary, evidence.total
     console.print(Text(evidence.title, "bold"))
     console.print(describe_documents(summary))
     console.print(f"{total.protocol}: {points(total.value)} ({figure_name(total.main)})")
@@ -33,9 +32,9 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
     for warning in summary.warnings:
         console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)
     if total.protocol == containment.ID:
-        print_categories(console, evidence.breakdown, total)
+        print_categories(console, evidence)
         _print_missed(console, evidence, limit)
-    losses = {name: sum_losses(name, own) for name, own in evidence.judgements.items()}
+    losses = {name: sum_losses(name, evidence.stored.judgements(name)) for name in evidence.judging}
     if explained := {name: losses[name] for name in evidence.causes_under}:
         _print_causes(console, explained)
         _print_keys(console, losses, total.protocol)
@@ -50,14 +49,15 @@ def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
     _print_worst(console, evidence, limit)
 
 
-def print_categories(console: Console, values: Sequence[CategorisedValue], total: Total) -> None:
-    if not values:
-        return
-    counts = count_categories(values)
+def print_categories(console: Console, evidence: Evidence) -> None:
+    counts = Counter(dict.fromkeys(CATEGORIES, 0))
     examples: dict[str, dict[str, None]] = defaultdict(dict)
-    for value in values:
+    for value in evidence.stored.breakdown():
+        counts[value.category] += 1
         if value.category != MATCH and len(examples[value.category]) < 4:
             examples[value.category][value.value] = None
+    if not counts.total():
+        return
     room = max(console.width - 42, 20)
     print_section(
         console,
@@ -67,21 +67,27 @@ def print_categories(console: Console, values: Sequence[CategorisedValue], total
             (
                 category,
                 f"{count:,}",
-                f"{points(ratio(count, len(values)))}%",
+                f"{points(ratio(count, counts.total()))}%",
                 shown(" | ".join(examples[category]), longest=room),
             )
             for category, count in counts.items()
         ),
     )
-    measured = points(total.figures["precision_pooled"])
+    measured = points(evidence.total.figures["precision_pooled"])
     hypothetical = points(hypothetical_precision(counts))
     console.print(f"\nPooled precision: {measured} measured, {hypothetical} hypothetical.")
     console.print(Text(HYPOTHETICAL_WARNING, "yellow"))
 
 
+def _missed(evidence: Evidence) -> Iterator[Judgement]:
+    return (
+        j for j in evidence.stored.judgements(containment.ID, matched=False) if j.side == "label"
+    )
+
+
 def _print_missed(console: Console, evidence: Evidence, limit: int) -> None:
-    missed = [j for j in evidence.judgements[containment.ID] if j.side == "label" and not j.matched]
-    unanswered = {p.id for p in evidence.evaluated.predictions if p.status != "answered"}
+    missed = list(_missed(evidence))
+    unanswered = {p.id for p in evidence.stored.run_facts if p.status != "answered"}
     title = f"Missed label values: {len(missed):,}"
     if lost := sum(judgement.id in unanswered for judgement in missed):
         title += f", of which {lost:,} in documents without an answer"
@@ -185,11 +191,12 @@ def _print_worst(console: Console, evidence: Evidence, limit: int) -> None:
 
 
 def _worst(evidence: Evidence) -> Iterator[Sequence[Cell]]:
-    predictions = {prediction.id: prediction for prediction in evidence.evaluated.predictions}
+    predictions = {prediction.id: prediction for prediction in evidence.stored.run_facts}
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
     for document, reason in _reasons(evidence):
         reasons[document][reason] += 1
-    imperfect = [s for s in evidence.scores if s.score is not None and s.score < 1]
+    scores = evidence.stored.scores(evidence.total.protocol)
+    imperfect = [s for s in scores if s.score is not None and s.score < 1]
     imperfect.sort(key=lambda score: score.score or 0)
     unanswered = defaultdict(list)  # one line for each reason, so that they crowd out nothing
     for score in imperfect:
@@ -206,10 +213,10 @@ def _worst(evidence: Evidence) -> Iterator[Sequence[Cell]]:
 
 def _reasons(evidence: Evidence) -> Iterator[tuple[str, str]]:
     """A document's id and a reason, for each value that lost points."""
+    stored = evidence.stored
     if evidence.total.protocol == containment.ID:
-        yield from ((v.id, v.category) for v in evidence.breakdown if v.category != MATCH)
-        own = evidence.judgements[containment.ID]
-        yield from ((j.id, "missed") for j in own if j.side == "label" and not j.matched)
+        yield from ((v.id, v.category) for v in stored.breakdown() if v.category != MATCH)
+        yield from ((j.id, "missed") for j in _missed(evidence))
     elif evidence.causes_under:
-        own = evidence.judgements[evidence.causes_under[0]]
-        yield from ((j.id, j.cause) for j in own if j.cause)
+        unmatched = stored.judgements(evidence.causes_under[0], matched=False)
+        yield from ((j.id, j.cause) for j in unmatched if j.cause)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from rapidfuzz.distance import Indel
 from rich import box
@@ -51,14 +52,16 @@ def print_section(
     limit: int | None = None,
 ) -> None:
     """A titled table of the first `limit` rows, or nothing where there are none."""
-    listed = list(rows)
-    if not listed:
+    remaining = iter(rows)
+    if not (listed := list(islice(remaining, limit))):
         return
     table = new_table(columns)
-    for row in listed[:limit]:
+    for row in listed:
         table.add_row(*row)
     console.print()
     console.print(Text(title, "bold cyan"))
     console.print(table)
-    if rest := len(listed) - table.row_count:
-        console.print(Text(f"and {rest:,} more; --limit {len(listed)} shows them all", "dim"))
+    if rest := sum(1 for _ in remaining):
+        console.print(
+            Text(f"and {rest:,} more; --limit {len(listed) + rest} shows them all", "dim")
+        )

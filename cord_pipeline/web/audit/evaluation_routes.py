@@ -8,10 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.tree import tree_values
-from cord_pipeline.review.audit.marking import Audit, MarkRequest, mark_value, open_audit
+from cord_pipeline.review.audit.marking import Audit, MarkRequest, mark_value
 from cord_pipeline.store.database import Database, reading
-from cord_pipeline.store.review.audit_views import PlacedDocument, answer_to, scored_documents
-from cord_pipeline.store.scores import load_breakdown, load_judgements
+from cord_pipeline.store.review.audit_views import PlacedDocument, scored_documents
 from cord_pipeline.web.audit.pages import Position, audit_address, find_placed, pages_of, render
 from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.document_view import regions_by_path
@@ -31,10 +30,9 @@ def evaluation_page(
     order: Literal["frozen", "lowest"] = "frozen",
     start: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
-    with reading(home) as db:
-        audit = open_audit(db, version, system, input_path)
-        total = audit.summary.lead
-        documents = scored_documents(db, audit.evaluation, input_path, total.protocol)
+    audit = Audit.find(home, version, system, input_path)
+    total = audit.summary.lead
+    documents = scored_documents(home, audit.evaluation, input_path, total.protocol)
     if order == "lowest":
         documents.sort(key=lambda each: (each.score is None, each.score))
     return render(
@@ -53,9 +51,8 @@ def next_unmarked(
     home: HomeParameter, version: str, system: str, input_path: str, after: int = -1
 ) -> Response:
     """The next document with an unmarked value, from the top again if need be."""
-    with reading(home) as db:
-        audit = open_audit(db, version, system, input_path)
-        documents = scored_documents(db, audit.evaluation, input_path, audit.summary.lead.protocol)
+    audit = Audit.find(home, version, system, input_path)
+    documents = scored_documents(home, audit.evaluation, input_path, audit.summary.lead.protocol)
     waiting = [each.position for each in documents if audit.unmarked[each.id]]
     waiting.sort(key=lambda position: position <= after)
     address = audit_address(audit)
@@ -72,13 +69,13 @@ def document_page(
     protocol: str | None = None,
 ) -> Response:
     with reading(home) as db:
-        audit = open_audit(db, version, system, input_path)
+        audit = Audit.find(db.home, version, system, input_path)
         evaluation, total = audit.evaluation, audit.shown_total(protocol)
-        document = _audited_document(db, audit, position)
+        document = _audited_document(audit, position)
         scored = scored_documents(db, evaluation, input_path, total.protocol)
-        judged = load_judgements(db, evaluation, input_path, total.protocol, document.id)
-        breakdown = load_breakdown(db, evaluation, input_path, document.id)
-        answer = answer_to(db, evaluation, document)
+        judged = list(audit.judgements(total.protocol, document.id))
+        breakdown = list(audit.breakdown(document.id))
+        answer, marking = audit.prediction(document.id), _marking(audit, document)
     return render(
         "judged.html",
         audit=audit,
@@ -94,7 +91,7 @@ def document_page(
         categories={each.path: each for each in breakdown},
         misread=[each for each in breakdown if each.category == MISREAD],
         regions=regions_by_path(answer),
-        marking=_marking(audit, document),
+        marking=marking,
     )
 
 
@@ -110,16 +107,16 @@ def mark(
     signed = replace(request, reviewer=reviewer_name(request.reviewer))
 
     def opened(db: Database) -> tuple[Audit, PlacedDocument]:
-        audit = open_audit(db, version, system, input_path)
-        return audit, _audited_document(db, audit, position)
+        audit = Audit.find(db.home, version, system, input_path)
+        return audit, _audited_document(audit, position)
 
     return change.answer(
         lambda db: mark_value(db, *opened(db), signed), lambda db: _marking(*opened(db))
     )
 
 
-def _audited_document(db: Database, audit: Audit, position: int) -> PlacedDocument:
-    document = find_placed(db, audit.evaluation.version, position)
+def _audited_document(audit: Audit, position: int) -> PlacedDocument:
+    document = find_placed(audit.home, audit.evaluation.version, position)
     if document.input_path != audit.input_path:
         raise HTTPException(404, f"That document is on the input path '{document.input_path}'.")
     return document

@@ -59,8 +59,7 @@ def list_page(home: HomeParameter, version: str) -> Response:
 @router.get("/next")
 def next_open(home: HomeParameter, version: str, after: int = -1) -> Response:
     """The next document with an undecided label, and after the last one the list."""
-    with reading(home) as db:
-        found = find_version(db, version)
+    found = find_version(home, version)
     waiting = (at for at, _, label in _listed(home, found, after) if label.is_open)
     return RedirectResponse(address(found.name, "labels", *islice(waiting, 1)))
 
@@ -78,7 +77,7 @@ def document_page(home: HomeParameter, version: str, position: Position) -> Resp
     rules = configured_rules(home.config())
     with reading(home) as db:
         found = find_version(db, version)
-        document = find_placed(db, version, position)
+        document = find_placed(db.home, version, position)
         key = (document.input_path, document.id)
         votes, mends = load_votes(db, found, document), load_mends(db, version)
         decisions = _decisions(db, found, document)
@@ -99,7 +98,7 @@ def mend(
     signed = replace(request, reviewer=reviewer_name(request.reviewer))
 
     def opened(db: Database) -> tuple[Version, PlacedDocument]:
-        return find_version(db, version), find_placed(db, version, position)
+        return find_version(db, version), find_placed(db.home, version, position)
 
     return change.answer(
         lambda db: decide(db, *opened(db), signed), lambda db: _decisions(db, *opened(db))

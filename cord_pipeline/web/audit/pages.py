@@ -12,7 +12,7 @@ from cord_pipeline.formats.pages.images import page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.audit.marking import Audit
 from cord_pipeline.scoring.score_text import counted, figure_name, points
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.audit_views import PlacedDocument, document_at
 from cord_pipeline.web import pages
 
@@ -49,8 +49,8 @@ def render(template: str, /, **context: object) -> HTMLResponse:
     return pages.render(f"audit/{template}", 200, section="audit", **_FUNCTIONS, **context)
 
 
-def find_placed(db: Database, version: str, position: int) -> PlacedDocument:
-    document = document_at(db, version, position)
+def find_placed(home: Home, version: str, position: int) -> PlacedDocument:
+    document = document_at(home, version, position)
     if document is None:
         raise fastapi.HTTPException(404, f"{version} has no document at place {position}.")
     return document

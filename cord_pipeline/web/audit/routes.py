@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from cord_pipeline.review.audit.marking import open_audit
+from cord_pipeline.review.audit.marking import Audit
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.versions import list_versions
@@ -19,20 +19,19 @@ def choice_page(home: HomeParameter) -> Response:
         versions = sorted(list_versions(db), key=lambda each: (each.benchmark, -each.number))
         audits = {
             version.name: [
-                open_audit(db, version.name, evaluation.name, input_path)
+                Audit(home, version, evaluation, input_path)
                 for evaluation in list_evaluations(db, version.name)
                 if evaluation.usable
                 for input_path in evaluation.input_paths
             ]
             for version in versions
         }
-    return render("choice.html", versions=versions, audits=audits)
+        return render("choice.html", versions=versions, audits=audits)
 
 
 @router.get("/{version}/images/{position}/{page}")
 def document_image(home: HomeParameter, version: str, position: Position, page: int) -> Response:
-    with reading(home) as db:
-        file = find_placed(db, version, position).file
+    file = find_placed(home, version, position).file
     if file is None:
         raise HTTPException(404, "This document was frozen without a file.")
     return page_image(home.documents, file, page)
