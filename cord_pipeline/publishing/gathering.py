@@ -53,7 +53,7 @@ def gather_disclosure(
         headline=stored.summary.headline,
         conditions=(conditions or "").strip() or None,
         chance=rounded(containment.figures[CHANCE], 10) if containment else None,
-        started_from=tuple(StartedFrom(*n) for n in evaluated.summary.started_from.items()),
+        started_from=tuple(StartedFrom(*n) for n in stored.summary.started_from.items()),
     )
     lines = (json.dumps(answer_record(answer), ensure_ascii=False) for answer in answers)
     evidence = Evidence(
