@@ -1,23 +1,32 @@
 """Config files: TOML tables checked against the dataclasses that they fill."""
 
 import json
-import math
 import tomllib
-import types
-from collections.abc import Iterator, Mapping
-from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.config import KeyRule, ScoringConfig, config_table
-from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.errors import FileError, InputError, Place, suggest
 
 SECTIONS = ("scoring", "run", "systems", "schedule", "mlflow", "review", "site")
 
 Settings = TypeVar("Settings")
 
-_WANTED = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+_WANTED = {  # by Pydantic's type of error, in TOML's words
+    "string_type": "text in quotes",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a number",
+    "bool_type": "true or false",
+    "tuple_type": "a list in [brackets]",
+    "dict_type": "a table",
+    "dataclass_type": "a table",
+}
 
 
 @dataclass(frozen=True)
@@ -35,80 +44,86 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
+        raise FileError(path, f"is not valid TOML: {error}.", "Mend that line.") from error
 
 
 def read_config(path: Path) -> Config:
-    tables = read_toml(path)
+    tables, place = read_toml(path), Place(str(path))
     for name, table in tables.items():
         if name not in SECTIONS:
-            raise InputError(f"{path}: unknown section '{name}'. {suggest(name, SECTIONS)}")
+            raise InputError(f"unknown section '{name}'.", suggest(name, SECTIONS), place)
         if not isinstance(table, dict):
-            raise InputError(f"{path}: '{name}' must be a table. Write it as [{name}].")
+            raise InputError(f"'{name}' must be a table.", f"Write it as [{name}].", place)
     return Config(path, tables)
 
 
 def parse_settings(shape: type[Settings], table: object, file: Path, where: str) -> Settings:
     """Fill a dataclass from a table; its `__post_init__` may raise `InputError` too."""
-    assert is_dataclass(shape)
-    if not isinstance(table, Mapping):
-        raise InputError(f"{file}: {where} must be a table, not {table!r}.")
-    known = {each.name: each for each in fields(shape)}
-    for name in table:
-        if name not in known:
-            raise InputError(f"{file}: unknown key '{name}' in [{where}]. {suggest(name, known)}")
-    for name, each in known.items():
-        if name not in table and each.default is MISSING and each.default_factory is MISSING:
-            raise InputError(f"{file}: [{where}] lacks the key '{name}'. Add it.")
-    hints = get_type_hints(shape)
-    given = {name: _convert(hints[name], table[name], file, f"{where}.{name}") for name in table}
+    if table == {}:
+        with suppress(TypeError, InputError):
+            return shape()  # without Pydantic, whose import would slow the start of `score`
+    from pydantic import ValidationError
+
+    table = _with_dotted_keys(shape, table) if isinstance(table, Mapping) else table
+    # As JSON, where strict Pydantic takes a list for a tuple, but still no "400" for a number.
+    text = json.dumps([table], default=lambda v: dict(v) if isinstance(v, Mapping) else str(v))
     try:
-        return shape(**given)
-    except InputError as error:
-        raise InputError(f"{file}: [{where}]: {error}") from error
+        settings: Settings = _adapter(shape).validate_json(text)[0]
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the misspelling is the better thing to hear.
+        first = min(error.errors(), key=lambda fault: fault["type"] == "missing")
+        raise _explained(first, shape, table, where).at(Place(str(file))) from None
+    return settings
 
 
-def _convert(hint: Any, held: Any, file: Path, where: str) -> Any:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if hint is Any or (held is None and type(None) in arguments):
-        return held
-    if origin in (Union, types.UnionType):
-        *others, last = (option for option in arguments if option is not type(None))
-        for option in others:
-            try:
-                return _convert(option, held, file, where)
-            except InputError:
-                continue
-        return _convert(last, held, file, where)
-    if isinstance(hint, type) and is_dataclass(hint):
-        return parse_settings(hint, held, file, where)
-    if origin is Literal:
-        if held in arguments:
-            return held
-        wanted = " or ".join(f'"{option}"' for option in arguments)
-    elif origin is tuple:
-        if isinstance(held, list | tuple):
-            return tuple(_convert(arguments[0], item, file, where) for item in held)
-        wanted = "a list in [brackets]"
-    elif origin is Mapping:
-        if isinstance(held, Mapping):
-            of_leaves = arguments[1] in _WANTED or get_origin(arguments[1]) is Literal
-            entries = _dotted(held) if of_leaves else held
-            if arguments[1] is KeyRule:
-                entries = dict(_rules_by_key(held))
-            return {k: _convert(arguments[1], v, file, f"{where}.{k}") for k, v in entries.items()}
-        wanted = "a table"
-    elif hint is float and type(held) in (int, float) and math.isfinite(held):
-        return float(held)
-    elif hint is not float and type(held) is hint:
-        return held
-    else:
-        wanted = _WANTED[hint]
-    raise InputError(f"{file}: {where} must be {wanted}, not {held!r}.")
+@cache
+def _adapter(shape: Any) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+    return TypeAdapter(list[shape], config=config)  # a bare dataclass takes no config
+
+
+def _explained(fault: Any, shape: Any, table: Any, where: str) -> InputError:
+    """Word one of Pydantic's errors for someone who wrote TOML."""
+    kind, context, steps = fault["type"], fault.get("ctx", {}), fault["loc"][1:]
+    is_about_key = kind in ("missing", "unexpected_keyword_argument")
+    for step in steps[:-1] if is_about_key else steps:
+        with suppress(LookupError, TypeError):  # a step may also name a member of a union
+            table = table[step]
+            where += f".{step}" if isinstance(step, str) else ""
+            shape = next(_dataclasses_in([get_type_hints(shape)[step]]), shape)
+    if kind == "missing":
+        return InputError(f"[{where}] lacks the key '{steps[-1]}'.", "Add it.")
+    if is_about_key:
+        remedy = suggest(steps[-1], get_type_hints(shape))
+        return InputError(f"unknown key '{steps[-1]}' in [{where}].", remedy)
+    if isinstance(refusal := context.get("error"), InputError):
+        return InputError(f"[{where}]: {refusal.problem}", refusal.remedy)
+    if wanted := _WANTED.get(kind) or context.get("expected"):
+        return InputError(f"{where} must be {wanted}, not {fault['input']!r}.", "Correct it.")
+    return InputError(f"{where}: {fault['msg']}.", "Correct it.")
+
+
+def _dataclasses_in(hints: Sequence[Any]) -> Iterator[Any]:
+    for hint in hints:
+        yield from [hint] if is_dataclass(hint) else _dataclasses_in(get_args(hint))
+
+
+def _with_dotted_keys(shape: type, table: Mapping[str, Any]) -> dict[str, Any]:
+    """Join the nested tables that TOML makes of an unquoted `menu.price` into that one key."""
+    joined = dict(table)
+    for name, hint in get_type_hints(shape).items():
+        if get_origin(hint) is Mapping and isinstance(table.get(name), Mapping):
+            entry = get_args(hint)[1]
+            if entry is KeyRule:
+                joined[name] = dict(_rules_by_key(table[name]))
+            elif entry in (str, int, float, bool) or get_origin(entry) is Literal:
+                joined[name] = _dotted(table[name])
+    return joined
 
 
 def _dotted(table: Mapping[str, Any]) -> dict[str, Any]:
-    """TOML reads an unquoted `menu.price = …` as a nested table; users mean one dotted key."""
     flat: dict[str, Any] = {}
     for name, held in table.items():
         if isinstance(held, Mapping):

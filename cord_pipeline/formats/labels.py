@@ -16,7 +16,6 @@ from cord_pipeline.formats.records.record import (
     LABEL_TREE_KEYS,
     Columns,
     Entry,
-    at_place,
     checked_id,
     misspelling_of,
     read_id,
@@ -33,7 +32,7 @@ from cord_pipeline.formats.records.trees import (
 from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, Place, some_of
 from cord_pipeline.model.tree import Tree
 from cord_pipeline.model.versions import check_name
 
@@ -54,13 +53,15 @@ def read_labels(source: object, *, encoding: str | None = None) -> list[Document
 
 
 def read_documents(entries: Iterable[Entry]) -> Iterator[Document]:
-    places: dict[DocumentKey, str] = {}
+    places: dict[DocumentKey, Place] = {}
     for entry in entries:
         document = entry.content if isinstance(entry.content, Document) else _read_document(entry)
         if document.key in places:
             raise InputError(
-                f"{entry.place}: the id {name_document(document.key)} is repeated; it was first "
-                f"used in {places[document.key]}. Give each document its own id."
+                f"the id {name_document(document.key)} is repeated; it was first used in "
+                f"{places[document.key]}.",
+                "Give each document its own id.",
+                entry.place,
             )
         places[document.key] = entry.place
         yield document
@@ -164,7 +165,7 @@ def _read_document(entry: Entry) -> Document:
             started_from=_read_started_from(record.get("started_from")),
         )
     except InputError as error:
-        raise at_place(entry.place, document_id, error) from error
+        raise error.at(entry.place, document_id) from error
 
 
 def _read_tags(record: Mapping[str, Any]) -> tuple[str, ...] | None:

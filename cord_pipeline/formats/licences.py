@@ -69,6 +69,6 @@ def _recognise(opening: str) -> str | None:
 def _opening(file: Path, characters: int) -> str:
     with suppress(InputError):
         if file.is_file():
-            with open_text(file, "latin-1") as stream:
+            with open_text(file) as stream:
                 return stream.read(characters)
     return ""

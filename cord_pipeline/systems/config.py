@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cord_pipeline.formats.config import Config, parse_settings
-from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.errors import InputError, Place, suggest
 from cord_pipeline.model.reading import AS_FOUND, OPTION_NAMES, ReadingOptions
 from cord_pipeline.model.versions import Prices, check_name
 from cord_pipeline.systems.registry import find_kind
@@ -80,24 +80,26 @@ def find_system(config: Config, name: str) -> System | None:
 
 
 def _parse_system(name: str, table: object, file: Path) -> System:
-    where = f"systems.{name}"
+    where, place = f"systems.{name}", Place(str(file))
     if not isinstance(table, Mapping):
-        raise InputError(f"{file}: {where} must be a table. Start it with [systems.NAME].")
+        raise InputError(f"{where} must be a table.", "Start it with [systems.NAME].", place)
     shared_keys = {each.name for each in fields(SharedSettings)}
     if "kind" not in table and (misspelt := get_close_matches("kind", table.keys(), n=1)):
-        raise InputError(f"{file}: unknown key '{misspelt[0]}' in [{where}]. Did you mean 'kind'?")
+        raise InputError(
+            f"unknown key '{misspelt[0]}' in [{where}].", "Did you mean 'kind'?", place
+        )
     given = {key: held for key, held in table.items() if key in shared_keys}
     shared = parse_settings(SharedSettings, given, file, where)
     try:
         check_name(name, "system")
         kind = find_kind(shared.kind)
     except InputError as error:
-        raise InputError(f"{file}: [{where}]: {error}") from error
+        raise InputError(f"[{where}]: {error.problem}", error.remedy, place) from error
     own_keys = {each.name for each in fields(kind.settings)}
     known = {*shared_keys, *own_keys, *OPTION_NAMES}
     for key in table:
         if key not in known:
-            raise InputError(f"{file}: unknown key '{key}' in [{where}]. {suggest(key, known)}")
+            raise InputError(f"unknown key '{key}' in [{where}].", suggest(key, known), place)
     own = {key: held for key, held in table.items() if key in own_keys}
     settings: Any = parse_settings(kind.settings, own, file, where)
     for_reading = {key: table[key] for key in OPTION_NAMES if key in table and key not in own_keys}

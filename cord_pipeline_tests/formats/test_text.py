@@ -9,6 +9,7 @@ from cord_pipeline.model.errors import InputError
 
 KOREAN = "id,상호\n1,김밥천국 4,500원\n"
 WESTERN = "id,seller\n1,Größe Müller „Café“ 12 €\n"
+PLAIN = "7,Acme Ltd,4500.50\n" * 9
 
 
 def saved(tmp_path, content):
@@ -22,7 +23,9 @@ def saved(tmp_path, content):
         *((KOREAN, codec) for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp949")),
         *((WESTERN, codec) for codec in ("utf-16-le", "utf-16-be", "cp1252")),
         ("1,4500원\n", "cp949"),
-        ("1,Ärger\n", "cp1252"),
+        *((f"1,{word}\n", "cp1252") for word in ("Ärger", "Größe", "McDonald’s", "£5", "20°C")),
+        *((f"{PLAIN}1,{word}\n{PLAIN}", "cp949") for word in ("김", "이마트", "똠얌꿍")),
+        *((f"{PLAIN}1,{word}\n", "utf-8") for word in ("£5", "a\0b", "\x1b[0m", "원\x1a")),
     ],
 )
 def test_the_encoding_is_told_from_the_bytes(tmp_path, text, codec):
@@ -33,15 +36,12 @@ def test_the_encoding_is_told_from_the_bytes(tmp_path, text, codec):
     ("text", "codec"),
     [("1,Москва", "cp1251"), ("1,東京の店", "cp932"), ("1,ÄÖ", "cp1252")],
 )
-def test_an_encoding_that_cannot_be_told_is_asked_for(tmp_path, text, codec):
-    path = saved(tmp_path, text.encode(codec))
-    with pytest.raises(InputError, match=r"--encoding.*cp949.*cp1252"):
-        read_text(path)
-    assert read_text(path, codec) == text
+def test_another_encoding_can_be_named(tmp_path, text, codec):
+    assert read_text(saved(tmp_path, text.encode(codec)), codec) == text
 
 
 def test_utf8_with_a_stray_byte_is_not_taken_for_windows_1252(tmp_path):
-    with pytest.raises(InputError, match="cannot be told"):
+    with pytest.raises(InputError, match="not utf-8 throughout.*--encoding"):
         read_text(saved(tmp_path, "Müller Café ".encode() + b"\xe9"))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from cord_pipeline.benchmarks.leaks.page_fingerprints import PageFingerprint, page_fingerprints
 from cord_pipeline.benchmarks.leaks.records import DOCUMENT_SUFFIXES
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import FileError, InputError
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.protocols.containment import digits_of
@@ -49,10 +49,10 @@ def read_file(path: Path, cache: Path | None, *, only_bytes: bool = False) -> Re
         pages = [] if only_bytes else page_fingerprints(path, content_hash, cache)
         return Reading(FileFingerprint(content_hash, path, pages))
     except InputError as error:
-        fault = str(error).removeprefix(str(path)).removeprefix(path.name).strip(" :")
+        fault = f"It {error.fault} {error.remedy}" if isinstance(error, FileError) else error.reason
         if not path.name.lower().endswith((*DOCUMENT_SUFFIXES, ".txt")):
-            fault = "is no readable image, PDF or text."
-        return Reading(FileFingerprint(content_hash, path, ()), f"It {fault}")
+            fault = "It is no readable image, PDF or text."
+        return Reading(FileFingerprint(content_hash, path, ()), fault)
 
 
 def read_documents(

@@ -6,7 +6,6 @@ file is followed, and any bytes are a document.
 
 import base64
 import binascii
-import csv
 import os
 import re
 import unicodedata
@@ -15,10 +14,10 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
 from cord_pipeline.formats.pages.images import IMAGE_SUFFIXES
 from cord_pipeline.formats.records.record import LABEL_TREE_KEYS
 from cord_pipeline.formats.registry import FORMATS
+from cord_pipeline.formats.tabular.csv_file import SEPARATORS, split_cells
 from cord_pipeline.formats.text import open_text, read_text
 from cord_pipeline.model.errors import InputError
 
@@ -62,10 +61,7 @@ def read_records(file: Path) -> Iterator[tuple[str, object]] | None:
         return ((f"line {n}", line) for n, line in enumerate(lines, 1)) if is_list else None
     if reader := FORMATS.get(".jsonl" if suffix == ".ndjson" else suffix):
         entries = reader(file, "labels", None)
-        return (
-            (e.place.removeprefix(str(file)).lstrip(", ") or f"key {e.id}", [e.id, e.content])
-            for e in entries
-        )
+        return ((e.place.part or f"key {e.id}", [e.id, e.content]) for e in entries)
     return None
 
 
@@ -129,15 +125,10 @@ def _embedded(leaf: object) -> bytes | None:
 
 
 def _csv_rows(file: Path) -> Iterator[tuple[str, object]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ANSWER_CHARACTERS))
     with open_text(file) as stream:
         head = list(islice(stream, _SAMPLE_LINES))
-        rows = csv.reader(chain(head, stream), delimiter=_separator(head))
-        try:
-            for row in rows:
-                yield f"line {rows.line_num}", row
-        except csv.Error as error:
-            raise InputError(f"Line {rows.line_num} is no row of a table: {error}.") from error
+        for number, cells in split_cells(chain(head, stream), _separator(head)):
+            yield f"line {number}", cells
 
 
 def _separator(head: Sequence[str]) -> str:
@@ -148,7 +139,7 @@ def _separator(head: Sequence[str]) -> str:
         documents = sum(_is_file_name(cell) or cell.startswith(_BASE64_STARTS) for cell in cells)
         return documents, min((line.count(separator) for line in head if line.strip()), default=0)
 
-    return max(",;\t|", key=merit)
+    return max(SEPARATORS, key=merit)
 
 
 def _arrow_rows(file: Path) -> Iterator[object]:

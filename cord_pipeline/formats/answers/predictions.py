@@ -12,7 +12,6 @@ from cord_pipeline.formats.records.record import (
     LABEL_KEYS,
     LABEL_TREE_KEYS,
     Entry,
-    at_place,
     checked_id,
     read_id,
     read_record,
@@ -20,14 +19,14 @@ from cord_pipeline.formats.records.record import (
 )
 from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.model.documents import DEFAULT_PATH, DocumentKey, name_document
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, Place
 from cord_pipeline.model.predictions import Prediction
 
 
 def read_predictions(source: object, *, encoding: str | None = None) -> list[Prediction]:
     """The answers of a file, a folder or Python objects, in order."""
     predictions = []
-    places: dict[DocumentKey, str] = {}
+    places: dict[DocumentKey, Place] = {}
     for entry in labels_as_answers(read_entries(source, "predictions", encoding)):
         prediction = _read_prediction(entry)
         if prediction.key in places:
@@ -52,7 +51,7 @@ def _read_prediction(entry: Entry) -> Prediction:
             return _read_bare(checked_id(entry.id), entry.content)
         return read_answer_record(document_id, _input_path(record), record)
     except InputError as error:
-        raise at_place(entry.place, document_id, error) from error
+        raise error.at(entry.place, document_id) from error
 
 
 def _read_bare(document_id: str, content: object) -> Prediction:
@@ -89,7 +88,7 @@ def labels_as_answers(entries: Iterable[Entry]) -> Iterator[Entry]:
             record = as_label_record(entry.content)
             yield entry._replace(content={**record, "prediction": read_label_tree(record)[0]})
         except InputError as error:
-            raise at_place(entry.place, entry.id, error) from error
+            raise error.at(entry.place, entry.id) from error
 
 
 def _is_only_labels(content: object) -> bool:

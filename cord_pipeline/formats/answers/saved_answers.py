@@ -12,11 +12,11 @@ from cord_pipeline.formats.answers.label_keys import LabelKeys, Steps
 from cord_pipeline.formats.answers.predictions import labels_as_answers
 from cord_pipeline.formats.answers.saved_records import document_id, open_record
 from cord_pipeline.formats.answers.shapes import read_answer_record, unreadable
-from cord_pipeline.formats.records.record import Entry, at_place, text_of
+from cord_pipeline.formats.records.record import Entry, text_of
 from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.formats.vendors import LayoutError, Vendor
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, Place, some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 
@@ -31,7 +31,7 @@ class SavedAnswers(NamedTuple):
 
 class _Answer(NamedTuple):
     prediction: Prediction
-    place: str
+    place: Place
     path: Steps = ()
     vendor: Vendor | None = None
     is_outage: bool = False
@@ -76,7 +76,7 @@ def read_saved_answers(
         notes = [*_how_read(answers), *_check_failures(answers, options)]
         notes += diagnose(chosen, joined, is_mapped=bool(options.map)) if needs_keys else []
     except InputError as error:
-        raise InputError(f"{origin}: {error}") from None
+        raise error.at(Place(origin)) from None
     if unknown:
         notes.append(
             f"Passed over the answers to unknown ids: {some_of(map(name_document, unknown))}."
@@ -110,7 +110,7 @@ def _read(reader: AnswerReader, entry: Entry, id_key: str | None, usual_path: St
     try:
         id = document_id(entry, id_key)
     except InputError as error:
-        raise at_place(entry.place, id, error) from error
+        raise error.at(entry.place, id) from error
     input_path = DEFAULT_PATH
     try:
         if isinstance(content, InputError):
@@ -124,7 +124,7 @@ def _read(reader: AnswerReader, entry: Entry, id_key: str | None, usual_path: St
     except InputError as error:
         # A file or object that is all one system's answer can only fail that document.
         if is_record or isinstance(error, LayoutError) or isinstance(content, Prediction):
-            raise at_place(entry.place, id, error) from error
+            raise error.at(entry.place, id) from error
         return _Answer(unreadable(Prediction(id, input_path), error), entry.place)
     unfit = None if opened.fits else entry
     return _Answer(prediction, entry.place, opened.path, opened.vendor, opened.is_outage, unfit)
@@ -139,8 +139,10 @@ def _without_repeats(answers: Iterable[_Answer]) -> list[_Answer]:
             by_key[answer.prediction.key] = answer
         elif first is not answer and not answer.is_outage:
             raise InputError(
-                f"{answer.place}: the id {name_document(answer.prediction.key)} is repeated; it "
-                f"was first used in {first.place}. Keep one answer for each document."
+                f"the id {name_document(answer.prediction.key)} is repeated; it was first used in "
+                f"{first.place}.",
+                "Keep one answer for each document.",
+                answer.place,
             )
     return list(by_key.values())
 

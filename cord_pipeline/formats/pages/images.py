@@ -13,7 +13,7 @@ from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import TiffImageFile
 
 from cord_pipeline.formats.pages.tiff import grey_range, page_frames, square_pixel_size
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import FileError, InputError
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"})
 PDF_DPI = 150
@@ -96,10 +96,9 @@ def open_pdf(path: Path) -> Iterator[Any]:
                 yield pdf
         except pypdfium2.PdfiumError as error:
             if "password" in str(error).lower():
-                problem = "is an encrypted PDF. Save a copy without the password."
-            else:
-                problem = "is a damaged PDF. Export it again."
-            raise InputError(f"{path.name} {problem}") from error
+                remedy = "Save a copy without the password."
+                raise FileError(path.name, "is an encrypted PDF.", remedy) from error
+            raise FileError(path.name, "is a damaged PDF.", "Export it again.") from error
 
 
 @contextmanager
@@ -115,8 +114,8 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
     except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
-        raise InputError(
-            f"{path.name} is damaged, or is no image or PDF. Save it again as PNG, JPEG or PDF."
+        raise FileError(
+            path.name, "is damaged, or is no image or PDF.", "Save it again as PNG, JPEG or PDF."
         ) from error
 
 
@@ -146,7 +145,7 @@ def _on_white(image: Image.Image) -> Image.Image:
 
 def _check_pages(path: Path, count: int) -> None:
     if count > MAX_PAGES:
-        raise InputError(f"{path.name} has {count:,} pages; the limit is {MAX_PAGES}. Split it.")
+        raise FileError(path.name, f"has {count:,} pages; the limit is {MAX_PAGES}.", "Split it.")
 
 
 def _check_pixels(path: Path, pixels: float) -> None:
@@ -156,4 +155,4 @@ def _check_pixels(path: Path, pixels: float) -> None:
 
 def _too_large(path: Path) -> InputError:
     limit = MAX_PIXELS // 1_000_000
-    return InputError(f"{path.name} has a page of over {limit} megapixels. Scale it down.")
+    return FileError(path.name, f"has a page of over {limit} megapixels.", "Scale it down.")

@@ -1,6 +1,5 @@
 """The XML that Poppler's `pdftohtml -xml` writes, as words with boxes."""
 
-import codecs
 import math
 import re
 import unicodedata
@@ -12,7 +11,8 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from cord_pipeline.formats.pages.images import MAX_PAGES, PDF_DPI
 from cord_pipeline.formats.pages.text_page import TextPage, fit_to_page
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.formats.text import encoding_of
+from cord_pipeline.model.errors import FileError, InputError
 from cord_pipeline.model.predictions import Box, Word
 
 MAX_BYTES = 50_000_000
@@ -29,20 +29,21 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|</?[abi](?:\s[^
 def is_xml(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(1024)
-    return start.decode(_marked_encoding(start) or "latin-1", "ignore").lstrip().startswith("<")
+    return start.decode(encoding_of(start, "utf-8"), "ignore").lstrip().startswith("<")
 
 
 def read_pdftohtml(path: Path) -> list[TextPage]:
     root = _parse(path)
     if root.tag != "pdf2xml":
-        raise InputError(
-            f"{path.name} is not the XML of `pdftohtml -xml`: its root is <{root.tag}>, "
-            "not <pdf2xml>. Give the PDF itself, or that program's export of it."
+        raise FileError(
+            path.name,
+            f"is not the XML of `pdftohtml -xml`: its root is <{root.tag}>, not <pdf2xml>.",
+            "Give the PDF itself, or that program's export of it.",
         )
     pages = root.findall("page")
     if len(pages) > MAX_PAGES:
-        raise InputError(
-            f"{path.name} has {len(pages):,} pages; the limit is {MAX_PAGES}. Split it."
+        raise FileError(
+            path.name, f"has {len(pages):,} pages; the limit is {MAX_PAGES}.", "Split it."
         )
     return [
         _read_page(page, number, f"{path.name}, page {number + 1}")
@@ -52,37 +53,33 @@ def read_pdftohtml(path: Path) -> list[TextPage]:
 
 def _parse(path: Path) -> Element:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+        raise FileError(path.name, f"is over the limit of {MAX_BYTES // 10**6} MB.", "Split it.")
     try:
         root: Element = ElementTree.fromstring(_NOT_XML.sub("", _decode(path)).lstrip())
     except DefusedXmlException as error:
-        raise InputError(
-            f"{path.name} declares XML entities, which are refused: they can pull in other "
-            f"files or fill the memory. {_REMEDY}"
+        raise FileError(
+            path.name,
+            "declares XML entities, which are refused: they can pull in other files or fill the "
+            "memory.",
+            _REMEDY,
         ) from error
     except ParseError as error:
-        raise InputError(f"{path.name} is not well-formed XML: {error}. {_REMEDY}") from error
+        raise FileError(path.name, f"is not well-formed XML: {error}.", _REMEDY) from error
     return root
 
 
 def _decode(path: Path) -> str:
     content = path.read_bytes()
     declared = _DECLARED_ENCODING.match(content)
-    encoding = _marked_encoding(content) or (declared[1].decode() if declared else "UTF-8")
+    encoding = encoding_of(content, declared[1].decode() if declared else None)
     try:
         # Older Poppler writes a letter beyond U+FFFF as two encoded surrogates.
         text = content.decode(encoding, "surrogatepass")
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"{path.name} cannot be read as {encoding}. Save it as UTF-8. Or: {_REMEDY}"
+        raise FileError(
+            path.name, f"cannot be read as {encoding}.", f"Save it as UTF-8. Or: {_REMEDY}"
         ) from error
-
-
-def _marked_encoding(content: bytes) -> str | None:
-    if content.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    return "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
 
 
 def _read_page(page: Element, number: int, where: str) -> TextPage:

@@ -6,7 +6,8 @@ from cord_pipeline.formats.pages.images import is_pdf
 from cord_pipeline.formats.pages.pdf_text import read_pdf_text
 from cord_pipeline.formats.pages.pdftohtml import is_xml, read_pdftohtml
 from cord_pipeline.formats.pages.text_page import TextPage
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.formats.text import unreadable
+from cord_pipeline.model.errors import FileError, InputError
 
 
 class NoTextLayer(InputError):
@@ -20,7 +21,7 @@ def read_text_pages(path: Path) -> list[TextPage]:
     """
     try:
         if not path.stat().st_size:
-            raise InputError(f"{path.name} is empty. Export it again.")
+            raise FileError(path.name, "is empty.", "Export it again.")
         if not (is_xml(path) or is_pdf(path)):
             raise NoTextLayer(
                 f"{path.name} is neither a PDF nor the XML of `pdftohtml -xml`, so it has no "
@@ -28,7 +29,7 @@ def read_text_pages(path: Path) -> list[TextPage]:
             )
         pages = read_pdftohtml(path) if is_xml(path) else read_pdf_text(path)
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+        raise unreadable(path, error) from error
     if not any(page.words for page in pages):
         raise NoTextLayer(
             f"{path.name} has no text layer; it may be a scan. Read it on the 'ocr' input path."

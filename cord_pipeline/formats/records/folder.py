@@ -7,7 +7,7 @@ from pathlib import Path
 from cord_pipeline.formats.records.record import Entry
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.text import read_text
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, Place, some_of
 
 # In order of preference. Not taken from `pages`, whose import of Pillow `score` has no use for.
 _SOURCE_SUFFIXES = (
@@ -47,11 +47,11 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
             if not content.strip() and path.suffix.lower() == ".json":
                 content = InputError("the file is empty. Write {} for a document with no values.")
         except InputError as error:
-            content = InputError(str(error).replace(str(path), "the file"))
+            content = InputError(error.problem, error.remedy)  # no path: this can be published
         stem = clean_text(ids[path])
         source = _source_of(path, sources.get(without_suffix(stem), []))
         file_name = source.relative_to(folder).as_posix() if source else None
-        yield Entry(str(path), content, stem, file_name, folder)
+        yield Entry(Place(str(path)), content, stem, file_name, folder)
 
 
 def without_suffix(name: str) -> str:

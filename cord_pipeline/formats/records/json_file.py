@@ -20,7 +20,7 @@ from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.tabular.typed_rows import mapping_rows, read_typed_rows
 from cord_pipeline.formats.text import open_text
 from cord_pipeline.formats.vendors import recognise
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, Place
 
 # Files that were joined with `cat` have a byte-order mark at each seam; DOS ends one with ^Z.
 _BLANK = " \t\r\n\ufeff\x1a"
@@ -58,33 +58,33 @@ def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
     name, folder = str(path), path.parent
     for number, line in enumerate(lines, 1):
         if line := _content(line):
-            place = f"{name}, line {number}"
+            place = Place(name, f"line {number}")
             try:
                 record = parse_json(line)
             except InputError as error:
-                raise InputError(f"{place}: {error}") from error
+                raise error.at(place) from error
             yield Entry(place, record, folder=folder)
 
 
 def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterator[Entry]:
     """One value, or several one after another as `jq` prints them."""
     values = list(_decode_all(path, text))
-    folder = path.parent
+    name, folder = str(path), path.parent
     for line, value in values:
         records = _listed_records(value, id_key)
         if len(values) == 1 and _is_one_response(value, id_key):
-            yield Entry(str(path), value, clean_text(path.stem), folder=folder)
+            yield Entry(Place(name), value, clean_text(path.stem), folder=folder)
         elif records is not None:
             for number, record in enumerate(records, 1):
-                yield Entry(f"{path}, item {number}", record, folder=folder)
+                yield Entry(Place(name, f"item {number}"), record, folder=folder)
         elif isinstance(value, dict) and (rows := mapping_rows(value)):
-            yield from read_typed_rows(rows, str(path), role, folder)
+            yield from read_typed_rows(rows, name, role, folder)
         elif len(values) == 1 and _is_by_id(value, id_key):
             for key, held in value.items():
                 for each in held if isinstance(held, Repeated) else [held]:
-                    yield Entry(str(path), each, clean_text(key), folder=folder)
+                    yield Entry(Place(name), each, clean_text(key), folder=folder)
         else:
-            yield Entry(f"{path}, line {line}", value, folder=folder)
+            yield Entry(Place(name, f"line {line}"), value, folder=folder)
 
 
 def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
@@ -95,11 +95,10 @@ def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             value, end = DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             remedy = "Mend it there" if end or text[start] in "[{" else "Name a table .csv or .tsv"
-            raise InputError(
-                f"{path}: {describe_fault(error, in_lines=True)}. {remedy}."
-            ) from error
+            fault = describe_fault(error, in_lines=True)
+            raise InputError(f"{fault}.", f"{remedy}.", Place(str(path))) from error
         except RecursionError:
-            raise InputError(f"{path}, line {line}: {TOO_DEEP}") from None
+            raise InputError(TOO_DEEP, place=Place(str(path), f"line {line}")) from None
         yield line, value
 
 

@@ -13,7 +13,7 @@ from cord_pipeline.formats.tabular.typed_rows import (
     mapping_rows,
     read_typed_rows,
 )
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, Place, some_of
 
 
 def read_objects(source: Any, role: Role) -> Iterator[Entry]:
@@ -24,7 +24,7 @@ def read_objects(source: Any, role: Role) -> Iterator[Entry]:
         if rows := mapping_rows(source):
             return read_typed_rows(rows, role, role)
     if isinstance(source, Mapping) or _is_series_by_id(source):
-        return (Entry(role, held, leaf_text(key)) for key, held in source.items())
+        return (Entry(Place(role), held, leaf_text(key)) for key, held in source.items())
     if hasattr(source, "cast_column"):
         return read_typed_rows(dataset_rows(source), role, role, is_data_set=True)
     if hasattr(source, "itertuples") or hasattr(source, "iter_rows"):
@@ -45,7 +45,7 @@ def _is_series_by_id(source: Any) -> bool:
 
 
 def _listed(held: Any, position: int, role: Role) -> Entry:
-    place = f"{role}[{position}]"
+    place = Place(f"{role}[{position}]")
     # A bare tree may have a field such as `document_id`.
     has_tree = isinstance(held, Mapping) and not TREE_COLUMNS.isdisjoint(held)
     if has_id(held) or batch_id(held) is not None or (has_tree and names_document(held)):

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from cord_pipeline.formats.limits import MAX_NAME_CHARACTERS
 from cord_pipeline.formats.records.json_text import Repeated
 from cord_pipeline.formats.records.trees import leaf_text
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, Place
 
 Role = Literal["labels", "predictions"]
 
@@ -36,7 +36,7 @@ _USUAL_SLIPS = {"error": "err", "seconds": "sec"}
 class Entry(NamedTuple):
     """One document as a format found it."""
 
-    place: str  # for messages: `labels.jsonl, line 3`
+    place: Place
     content: Any  # a record; where `id` is given, also a tree, a text or the file's InputError
     id: str | None = None  # given by a file's name, a mapping's key or a position
     file_name: str | None = None  # of the document's own file, where it lies beside its labels
@@ -115,8 +115,3 @@ def text_of(record: Mapping[str, Any], key: str) -> str:
         return leaf_text(held)
     except InputError:
         raise InputError(f"'{key}' must be one text or number. Write it as text.") from None
-
-
-def at_place(place: str, document_id: str | None, error: InputError) -> InputError:
-    document = f" (document {document_id[:80]})" if document_id else ""
-    return InputError(f"{place}{document}: {error}")

@@ -2,12 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS
+from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS, MAX_FILE_BYTES
 from cord_pipeline.formats.records.record import Entry, Role
 from cord_pipeline.formats.tabular.columns import names_documents
 from cord_pipeline.formats.tabular.sheets import (
@@ -20,19 +20,44 @@ from cord_pipeline.formats.tabular.sheets import (
     read_rows,
 )
 from cord_pipeline.formats.text import open_text
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, Place
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from dropping zeros
+
+
+def split_cells(
+    lines: Iterable[str], separator: str = ",", *, is_typed: bool = False
+) -> Iterator[Row]:
+    """Split CSV into cells, each row with the number of its first line.
+
+    Where a person may have typed it, a space after a separator is dropped, and a quote that is
+    never closed raises `QuoteError`, because it would swallow the rows below it.
+    """
+    csv.field_size_limit(MAX_FILE_BYTES - 1)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_typed, strict=is_typed)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise QuoteError(number) from error
+
+
+class QuoteError(ValueError):
+    def __init__(self, line: int) -> None:
+        self.line = line
 
 
 def read_csv_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
 ) -> Iterator[Entry]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ANSWER_CHARACTERS))
+    def place(line: int) -> Place:
+        return Place(str(path), f"line {line}")
+
     with open_text(path, encoding) as stream:
         head = list(islice(stream, HEADER_ROWS))
-        place = f"{path}, line"
         starts = (
             (start, test) for test in header_tests(id_key) if (start := _find_start(head, test))
         )
@@ -40,7 +65,7 @@ def read_csv_file(
         rows = _rows(chain(head[title_lines:], stream), separator, place, title_lines)
         header = find_header(rows, is_header)
         if header is None:
-            raise no_header(path, re.split(f"[{_SEPARATORS}]", "".join(head[:1])))
+            raise no_header(path, re.split(f"[{SEPARATORS}]", "".join(head[:1])))
         yield from read_rows(place, header, rows, role, path.parent)
 
 
@@ -48,31 +73,29 @@ def _find_start(head: list[str], is_header: HeaderTest) -> tuple[int, str] | Non
     """How many lines stand above the header, and the separator that makes it widest."""
     for index, line in enumerate(head):
         widths = {}
-        for separator in _SEPARATORS:
-            with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                if find_header(iter([(index, cells)]), is_header):
-                    widths[separator] = len(cells)
+        for separator in SEPARATORS:
+            with suppress(QuoteError):
+                rows = split_cells([line], separator, is_typed=True)
+                if header := find_header(rows, is_header):
+                    widths[separator] = len(header[1])
         if widths:
             return index, max(widths, key=widths.__getitem__)
     return None
 
 
-def _rows(lines: Iterable[str], separator: str, place: str, skipped: int) -> Iterator[Row]:
-    # Strict, because a quote that is never closed would swallow the rows below it.
+def _rows(
+    lines: Iterable[str], separator: str, place: Callable[[int], Place], skipped: int
+) -> Iterator[Row]:
     cleaned = (line.lstrip("\ufeff").rstrip("\x1a") for line in lines)
-    reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True, strict=True)
-    number = skipped + 1
     try:
-        for cells in reader:
-            yield number, [_unwrapped(cell) if cell[:1] == "=" else cell for cell in cells]
-            number = skipped + reader.line_num + 1
-    except csv.Error as error:
-        if "limit" in str(error):
-            problem = f"a cell is over the limit of {MAX_ANSWER_CHARACTERS:,} characters. Split it."
-        else:
-            problem = 'a quote is out of place. Close it, and write a quote inside a value as "".'
-        raise InputError(f"{place} {number}: {problem}") from error
+        for number, cells in split_cells(cleaned, separator, is_typed=True):
+            if max(map(len, cells), default=0) > MAX_ANSWER_CHARACTERS:
+                problem = f"a cell is over the limit of {MAX_ANSWER_CHARACTERS:,} characters."
+                raise InputError(problem, "Split it.", place(skipped + number))
+            yield skipped + number, [_unwrapped(c) if c[:1] == "=" else c for c in cells]
+    except QuoteError as error:
+        remedy = 'Close it, and write a quote inside a value as "".'
+        raise InputError("a quote is out of place.", remedy, place(skipped + error.line)) from error
 
 
 def _unwrapped(cell: str) -> str:

@@ -8,7 +8,7 @@ from cord_pipeline.formats.records.ids import usual_id_key
 from cord_pipeline.formats.records.record import Entry, Role
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.tabular.columns import Layout, names_documents
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import FileError, InputError, Place, some_of
 from cord_pipeline.model.keys import fold_key
 
 HEADER_ROWS = 100
@@ -44,30 +44,30 @@ def find_header(rows: Iterator[Row], is_header: HeaderTest) -> Row | None:
 def no_header(path: Path, first_row: Sequence[str]) -> InputError:
     cells = [cell.strip()[:40] for cell in first_row if cell.strip()]
     found = f" Its first row has: {some_of(cells)}." if cells else ""
-    return InputError(
-        f"{path} has no header row with an 'id', 'idx' or 'file_name' column beside its "
-        f"fields.{found} Give the column of ids one of those names (for answers, or name it "
-        "with --id-key)."
+    return FileError(
+        path,
+        f"has no header row with an 'id', 'idx' or 'file_name' column beside its fields.{found}",
+        "Give the column of ids one of those names (for answers, or name it with --id-key).",
     )
 
 
 def read_rows(
-    place: str, header: Row, rows: Iterator[Row], role: Role, folder: Path
+    place: Callable[[int], Place], header: Row, rows: Iterator[Row], role: Role, folder: Path
 ) -> Iterator[Entry]:
-    """`place` is what a row's number is appended to in messages."""
+    """Read the rows below a header. `place` names a row by its number."""
     number, headers = header
     margin = next(column for column, name in enumerate(headers) if name)
     try:
         # An empty margin is no column; nor is the unnamed index that pandas writes first.
         layout = Layout(["Unnamed: 0"] * margin + headers[margin:], role)
     except InputError as error:
-        raise InputError(f"{place} {number}: {error}") from error
+        raise error.at(place(number)) from error
     for number, cells in _document_rows(rows, headers):
         try:
             record = layout.record(cells)
         except InputError as error:
-            raise InputError(f"{place} {number}: {error}") from error
-        yield Entry(f"{place} {number}", record, folder=folder)
+            raise error.at(place(number)) from error
+        yield Entry(place(number), record, folder=folder)
 
 
 def _document_rows(rows: Iterator[Row], headers: list[str]) -> Iterator[Row]:

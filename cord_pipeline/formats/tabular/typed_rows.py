@@ -7,7 +7,7 @@ from typing import Any
 from cord_pipeline.formats.records.record import ID_KEYS, Entry, Role, has_id
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.tabular.columns import TREE_COLUMNS, Layout
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, Place
 
 _INDEX = "__index_level_0__"  # an unnamed pandas index, as Parquet keeps it
 
@@ -27,7 +27,7 @@ def read_typed_rows(
     layouts: dict[tuple[Any, ...], Layout] = {}
     files: set[Any] = set()
     for number, row in enumerate(rows):
-        place = f"{name}, row {number}"
+        place = Place(name, f"row {number}")
         files |= {column for column, cell in row.items() if _is_file(cell)}
         columns = tuple(column for column in row if column not in files)
         try:
@@ -39,7 +39,7 @@ def read_typed_rows(
             if record.keys().isdisjoint(id_keys):
                 record["idx"] = str(number) if is_numbered else _index_of(row, number)
         except InputError as error:
-            raise InputError(f"{place}: {error}") from error
+            raise error.at(place) from error
         file_name, image = _file_of(row)
         yield Entry(place, record, None, file_name, folder, image, hub_split or "")
 

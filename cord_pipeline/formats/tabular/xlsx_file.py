@@ -4,7 +4,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from cord_pipeline.formats.tabular.sheets import (
     read_rows,
 )
 from cord_pipeline.formats.text import unreadable
-from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.errors import InputError, Place, some_of
 from cord_pipeline.model.tree import Number
 
 _MAX_ROWS = 1_048_576  # Excel's own limit
@@ -78,7 +78,7 @@ def _read_workbook(
             try:
                 yield number, list(map(_cell_text, cells, shown))
             except InputError as error:
-                raise InputError(f"{_place(path, title)} {number}: {error}") from error
+                raise error.at(_place(path, title, number)) from error
 
     titles = [sheet.title for sheet in workbook(False).worksheets if sheet.sheet_state == "visible"]
     titles = [title for title in titles if title.strip().lower() == role] or titles
@@ -97,11 +97,11 @@ def _read_workbook(
             f"Name the one to read '{role}'."
         )
     title, header, below = tables[0]
-    yield from read_rows(_place(path, title), header, below, role, path.parent)
+    yield from read_rows(partial(_place, path, title), header, below, role, path.parent)
 
 
-def _place(path: Path, title: str) -> str:
-    return f"{path}, sheet {title}, row"
+def _place(path: Path, title: str, row: int) -> Place:
+    return Place(str(path), f"sheet {title}, row {row}")
 
 
 def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:

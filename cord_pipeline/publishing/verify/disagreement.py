@@ -1,11 +1,11 @@
 """The first place where a published file differs from what it should be."""
 
-import csv
 import io
 import json
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
+from cord_pipeline.formats.tabular.csv_file import split_cells
 from cord_pipeline.publishing.format_2.spreadsheet import BYTE_ORDER_MARK
 
 _SHOWN = 70
@@ -35,8 +35,8 @@ def quoted(held: object) -> str:
 
 
 def csv_rows(text: str) -> Iterator[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    return csv.reader(io.StringIO(text.removeprefix(BYTE_ORDER_MARK), newline=""))
+    lines = io.StringIO(text.removeprefix(BYTE_ORDER_MARK), newline="")
+    return (cells for _, cells in split_cells(lines))
 
 
 Differences = Iterator[tuple[str, str, str]]

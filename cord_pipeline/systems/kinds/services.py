@@ -1,7 +1,6 @@
 """What the kinds that call a service share: addresses, sending, and what a reply means."""
 
 import ipaddress
-import json
 import math
 import re
 import socket
@@ -17,6 +16,7 @@ from urllib.request import getproxies
 
 import httpx
 
+from cord_pipeline.formats.text import encoding_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.faults import (
     MAX_ANSWER_BYTES,
@@ -161,10 +161,10 @@ async def _read_body(chunks: AsyncIterator[bytes]) -> bytes:
 
 def _decode(body: bytes, charset: str | None) -> str:
     """JSON is Unicode whatever the header says, so that counts only where the bytes are not."""
-    for encoding in filter(None, (json.detect_encoding(body), charset)):
-        with suppress(UnicodeError, LookupError):
-            return body.decode(encoding).removeprefix("\ufeff")
-    raise Unreadable(f"The reply is not text in {charset or 'UTF-8'}.")
+    try:
+        return body.decode(encoding_of(body, charset or "utf-8"))
+    except (UnicodeError, LookupError):
+        raise Unreadable(f"The reply is not text in {charset or 'UTF-8'}.") from None
 
 
 def _root_cause(error: BaseException) -> str:

@@ -104,7 +104,7 @@ def test_a_scan_has_no_text_layer(file, image_format):
 
 
 def test_a_missing_file_is_bad_input(file):
-    with pytest.raises(InputError, match="cannot be read"):
+    with pytest.raises(InputError, match="does not exist"):
         words_of(file)
 
 
@@ -148,7 +148,7 @@ def test_what_poppler_writes_that_is_not_xml_is_read(file):
         ("<Invoice><Total>1</Total></Invoice>", "its root is <Invoice>"),
         (export("a").replace('left="36"', 'left="nan"'), "page 1: a <text> has no number"),
         (export("a").replace('width="432"', 'width="0"'), "page 1 has no area"),
-        (export("a", encoding="klingon"), "cannot be read as klingon"),
+        (export("ñ", encoding="klingon"), "cannot be read as klingon"),
         (export("ñ"), "cannot be read as UTF-8"),
         ("", "is empty"),
         (export(" "), "no text layer"),
