@@ -75,6 +75,5 @@ def test_an_errors_file_and_remedy_are_fields_that_reach_another_process(tmp_pat
 
 def test_scoring_without_a_config_does_not_import_pydantic():
     code = "import cord_pipeline, sys; cord_pipeline.score([{'a': 1}], [{'a': 1}]); "
-    subprocess.run(
-        [sys.executable, "-c", code + "assert 'pydantic' not in sys.modules"], check=True
-    )
+    code += "assert 'pydantic' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -41,7 +41,7 @@ def test_another_encoding_can_be_named(tmp_path, text, codec):
 
 
 def test_utf8_with_a_stray_byte_is_not_taken_for_windows_1252(tmp_path):
-    with pytest.raises(InputError, match="not utf-8 throughout.*--encoding"):
+    with pytest.raises(InputError, match=r"not utf-8 throughout.*--encoding"):
         read_text(saved(tmp_path, "Müller Café ".encode() + b"\xe9"))
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from cord_pipeline.formats.text import encoding_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.faults import (
     MAX_ANSWER_BYTES,
@@ -65,7 +64,7 @@ class CommandReader:
             fault = TryAgain if child.status == os.EX_TEMPFAIL else DocumentFailed
             raise fault(f"The command {child.describe_end()}")
         try:
-            return printed.decode(encoding_of(printed, "utf-8"))
+            return printed.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise Unreadable("The command printed text that is not UTF-8.") from None
 
