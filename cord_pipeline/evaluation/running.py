@@ -8,6 +8,7 @@ from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.formats.pages.images import is_pdf
 from cord_pipeline.formats.tabular.column_case import column_speller
+from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
@@ -26,7 +27,7 @@ from cord_pipeline.store.evaluations import (
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.journal import absorb, journal
 from cord_pipeline.store.tables import now
-from cord_pipeline.store.versions import load_documents
+from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.hardware import describe_hardware
 from cord_pipeline.systems.identity import (
@@ -71,7 +72,8 @@ def run_answers(
     redo_failed = request.retry_failed or all(a.status == "failed" for a in answers.values())
     finished = {key for key, a in answers.items() if not (redo_failed and a.status == "failed")}
     # Tasks are made from all the documents, so that a resumed run sees the same keys.
-    by_key = {(task.input_path, task.id): task for task in make_tasks(documents, version.run)}
+    all_tasks = make_tasks(documents, version.run, version.scoring)
+    by_key = {(task.input_path, task.id): task for task in all_tasks}
     tasks = [task for key, task in by_key.items() if key not in finished]
     spell = column_speller(documents)
     try:
@@ -221,15 +223,16 @@ def _given_the_same_tasks(
     """A model that was never asked for a new key would otherwise be scored as missing it."""
     uses_keys = find_kind(system.kind).uses_keys
 
-    def tasks(of: Sequence[Document]) -> dict[DocumentKey, Task]:
+    def tasks(of: Sequence[Document], scoring: ScoringConfig) -> dict[DocumentKey, Task]:
         return {
             (task.input_path, task.id): replace(
                 task, file=None, keys=task.keys if uses_keys else ()
             )
-            for task in make_tasks(of, version.run)
+            for task in make_tasks(of, version.run, scoring)
         }
 
-    asked, earlier = tasks(documents), {}
+    asked, earlier = tasks(documents, version.scoring), {}
     for path, source in {(path, found.source.version) for (path, _), found in carried.items()}:
-        earlier |= tasks(load_documents(db, source, path))
+        scoring = find_version(db, source, with_withdrawn=True).scoring
+        earlier |= tasks(load_documents(db, source, path), scoring)
     return {key: found for key, found in carried.items() if earlier[key] == asked[key]}

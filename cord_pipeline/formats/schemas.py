@@ -98,7 +98,12 @@ def _schema(content: Any, name: str, file: Path | None) -> Schema:
             f"{name} names no properties, so it asks for nothing. A JSON Schema looks like "
             '{"type": "object", "properties": {"total": {"type": "number"}}}.'
         )
-    for field in schema.leaves:
+    for field in schema.root.walk():
+        if field.options and not field.is_leaf:
+            raise InputError(
+                f"{name}: '{field.key}' holds other properties, so a scoring rule there would "
+                "apply to no value. Move it to those properties."
+            )
         if field.options:
             parse_settings(KeyRule, field.options, Path(name), field.key)
     return schema
@@ -174,6 +179,9 @@ def _check(node: Any) -> None:
     for keyword, (shape, wanted) in _SHAPES.items():
         if keyword in node and not isinstance(node[keyword], shape):
             raise InputError(f"'{keyword}' must be {wanted}, not {node[keyword]!r:.60}.")
+    required = node.get("required")
+    if isinstance(required, list) and not all(isinstance(name, str) for name in required):
+        raise InputError(f"'required' must list names, not {required!r:.60}.")
     named = node.get("type", [])
     for name in [named] if isinstance(named, str) else named:
         if not isinstance(name, str) or name.lower() not in _TYPES:

@@ -55,6 +55,11 @@ class ScoringConfig:
     json_schema: str | None = None  # a `Schema`'s text, from which `keys` came
     document_schemas: Mapping[str, str] = field(default_factory=dict)  # the same, by id
 
+    def __post_init__(self) -> None:
+        texts = (self.json_schema, *self.document_schemas.values())
+        if not all(text is None or text.startswith("{") for text in texts):
+            raise InputError("`freeze` writes the schemas here. Give yours with --schema.")
+
 
 @dataclass(frozen=True)
 class RunConfig:

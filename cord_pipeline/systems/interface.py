@@ -23,6 +23,8 @@ class Task:
     run: RunConfig = field(default_factory=RunConfig)
     timeout: float | None = None  # seconds that one attempt may take; the runner enforces it
     language: str | None = None  # the `language` slice, else `run.language`
+    # The JSON Schema that the document was frozen with, if any, with each `$ref` written out.
+    schema: Mapping[str, Any] | None = field(default=None, hash=False)
 
 
 class Reader(Protocol):

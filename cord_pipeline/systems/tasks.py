@@ -1,6 +1,7 @@
 """What a system is given: a private copy of a document, and the benchmark's keys."""
 
 import hashlib
+import json
 import mimetypes
 import os
 import re
@@ -10,17 +11,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from cord_pipeline.formats.pages.hidden_content import without_hidden_content
-from cord_pipeline.model.config import RunConfig
+from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.schema import Field, Schema
 from cord_pipeline.model.tree import Tree
+from cord_pipeline.scoring.schema_rules import schema_of
 from cord_pipeline.systems.faults import DocumentFailed
-from cord_pipeline.systems.interface import Task
+from cord_pipeline.systems.interface import SystemUnavailable, Task
 
-_PLACEHOLDER = re.compile(r"\{(document|document_id|input_path|cap|overlap|max_seq_len)\}")
+_PLACEHOLDER = re.compile(r"\{(document|document_id|input_path|cap|overlap|max_seq_len|schema)\}")
 _MAX_NAME_BYTES = 255
 _SIGNATURES = {
     b"%PDF-": ".pdf",
@@ -35,22 +40,41 @@ _SIGNATURES = {
 }
 
 
-def make_tasks(documents: Iterable[Document], run: RunConfig) -> list[Task]:
-    """Pass the whole version, even to run a part: the keys come from all its labels."""
-    listed = list(documents)
-    keys = benchmark_keys(listed)
-    return [
-        Task(
-            id=document.id,
-            file=document.source if isinstance(document.source, Path) else None,
-            input_path=document.input_path,
-            file_name=document.file_name if run.file_names else None,
-            keys=keys[document.input_path],
-            run=run,
-            language=_language_of(document, keys[document.input_path]) or run.language,
+def make_tasks(
+    documents: Iterable[Document], run: RunConfig, scoring: ScoringConfig | None = None
+) -> list[Task]:
+    """Pass the whole version, even to run a part: all its labels give the keys, or a schema."""
+    listed, tasks = list(documents), []
+    label_keys = benchmark_keys(listed)
+    for document in listed:
+        schema = scoring and schema_of(scoring, document.id)
+        keys, asked = _asked_by(schema) if schema else (label_keys[document.input_path], None)
+        tasks.append(
+            Task(
+                id=document.id,
+                file=document.source if isinstance(document.source, Path) else None,
+                input_path=document.input_path,
+                file_name=document.file_name if run.file_names else None,
+                keys=keys,
+                run=run,
+                language=_language_of(document, keys) or run.language,
+                schema=asked,
+            )
         )
-        for document in listed
-    ]
+    return tasks
+
+
+@lru_cache(maxsize=256)  # so that the tasks of one schema share one copy
+def _asked_by(schema: Schema) -> tuple[tuple[str, ...], dict[str, Any]]:
+    return tuple(_keys_below(schema.root)), schema.for_systems()
+
+
+def _keys_below(field: Field, prefix: str = "") -> Iterator[str]:
+    for child in field.children:
+        key = prefix + child.steps[-1] + ("[]" if child.is_array else "")
+        if child.is_leaf:
+            yield key
+        yield from _keys_below(child, key + ".")
 
 
 def benchmark_keys(documents: Iterable[Document]) -> dict[str, tuple[str, ...]]:
@@ -87,6 +111,12 @@ def fill_in(template: str, task: Task, escape: Callable[[str], str] = str) -> st
     """Replace the placeholders of a setting. Other braces, and those in the values, stay."""
     values = {"document": task.file, "document_id": task.id, "input_path": task.input_path}
     values |= asdict(task.run)
+    if "{schema}" in template:
+        if task.schema is None:
+            raise SystemUnavailable(
+                "The system's settings use {schema}, but there is none. Freeze with --schema."
+            )
+        values["schema"] = json.dumps(task.schema, separators=(",", ":"))
     return _PLACEHOLDER.sub(lambda found: escape(str(values[found[1]])), template)
 
 

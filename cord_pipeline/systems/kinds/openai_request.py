@@ -1,9 +1,7 @@
-"""What a vision model is sent: a schema from the benchmark's keys, and the pages."""
+"""A document's pages, as a vision model is sent them."""
 
 import base64
 import io
-from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +13,6 @@ from cord_pipeline.formats.text import read_text
 from cord_pipeline.systems.faults import DocumentFailed
 
 _JPEG_QUALITY = 95
-
-
-def answer_schema(keys: Iterable[str]) -> dict[str, Any]:
-    """A strict JSON schema: every key is required, and is null where the document lacks it."""
-    below: dict[str, list[str]] = defaultdict(list)
-    for key in keys:
-        name, _, rest = key.partition(".")
-        below[name].append(rest)
-    properties: dict[str, Any] = {}
-    for name, rests in below.items():
-        shapes: list[object] = [{"type": "string"}] if "" in rests else []
-        shapes += [answer_schema(filter(None, rests))] if any(rests) else []
-        if name.endswith("[]"):
-            item = shapes[0] if len(shapes) == 1 else {"anyOf": shapes}
-            properties[name.removesuffix("[]")] = {"type": "array", "items": item}
-        else:
-            properties[name] = {"anyOf": [*shapes, {"type": "null"}]}
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def document_parts(file: Path, max_pages: int, longest_side: int | None) -> list[dict[str, Any]]:

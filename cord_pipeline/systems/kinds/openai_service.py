@@ -13,7 +13,8 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.systems.interface import NOT_HASHED, Kind, Task
 from cord_pipeline.systems.kinds import services
 from cord_pipeline.systems.kinds.openai_reply import read_completion
-from cord_pipeline.systems.kinds.openai_request import answer_schema, document_parts
+from cord_pipeline.systems.kinds.openai_request import document_parts
+from cord_pipeline.systems.kinds.openai_schema import response_format, schema_of_keys
 from cord_pipeline.systems.secrets import check_variable_name, read_secret
 
 PROMPT = (
@@ -64,19 +65,14 @@ class OpenAIReader:
 
     def _request(self, task: Task) -> dict[str, Any]:
         assert task.file is not None
-        settings, schema = self._settings, answer_schema(task.keys)
+        settings, schema = self._settings, task.schema or schema_of_keys(task.keys)
+        shape = "array" if "items" in schema else "object"
         instruction = (
-            f"{settings.prompt}\n\nAnswer with one JSON object of this schema:\n"
+            f"{settings.prompt}\n\nAnswer with one JSON {shape} of this schema:\n"
             + json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
         )
         pages = document_parts(task.file, settings.max_pages, settings.longest_side)
-        formats = {
-            "json_schema": {
-                "type": "json_schema",
-                "json_schema": {"name": "document", "strict": True, "schema": schema},
-            },
-            "json_object": {"type": "json_object"},
-        }
+        formats = {"json_schema": response_format(schema), "json_object": {"type": "json_object"}}
         optional = {
             "response_format": formats.get(settings.response_format),
             "temperature": settings.temperature,

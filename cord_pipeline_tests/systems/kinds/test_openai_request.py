@@ -5,7 +5,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from cord_pipeline.systems.faults import DocumentFailed
-from cord_pipeline.systems.kinds.openai_request import answer_schema, document_parts
+from cord_pipeline.systems.kinds.openai_request import document_parts
+from cord_pipeline.systems.kinds.openai_schema import schema_of_keys
 
 TEXT, NULL = {"type": "string"}, {"type": "null"}
 
@@ -29,7 +30,7 @@ def sizes(parts):
 
 def test_the_schema_has_lists_where_keys_repeat_and_lets_every_value_be_absent():
     optional = {"anyOf": [TEXT, NULL]}
-    assert answer_schema(["menu[].nm", "notes[]", "total", "total.cash"]) == strict(
+    assert schema_of_keys(["menu[].nm", "notes[]", "total", "total.cash"]) == strict(
         menu={"type": "array", "items": strict(nm=optional)},
         notes={"type": "array", "items": TEXT},
         total={"anyOf": [TEXT, strict(cash=optional), NULL]},
