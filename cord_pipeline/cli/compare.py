@@ -11,6 +11,7 @@ from cord_pipeline.cli.options import (
     HomeOption,
     InputPathOption,
     JsonOption,
+    SchemaOption,
     ToleranceOption,
     reads_answers,
 )
@@ -65,6 +66,7 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
     ] = None,
+    schema: SchemaOption = None,
     encoding: EncodingOption = None,
     reading_options: ReadingOptions = AS_FOUND,
     home: HomeOption = None,
@@ -81,13 +83,14 @@ def command(
             options,
             reading_options,
             config=config,
+            schema=schema,
             input_path=input_path,
             encoding=encoding,
         )
-    elif config or encoding or reading_options != AS_FOUND:
+    elif config or schema or encoding or reading_options != AS_FOUND:
         raise InputError(
             f"{benchmark} is frozen with its config, and its answers are read already. Give "
-            "--config to `freeze`, and the options for reading answers to `evaluate`."
+            "--config and --schema to `freeze`, and the options for reading answers to `evaluate`."
         )
     else:
         comparison = compare_stored(place, benchmark, baseline, candidate, input_path, options)

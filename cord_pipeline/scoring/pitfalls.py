@@ -13,6 +13,7 @@ from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.protocols.entities import miscounts_words
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
+from cord_pipeline.scoring.schema_rules import unasked_labels
 
 _POINT_AND_THREE_DIGITS = re.compile(r"\D*[1-9]\d{0,2}\.\d(?!00)\d\d\D*")
 
@@ -22,6 +23,7 @@ def find_pitfalls(
 ) -> tuple[str, ...]:
     config = with_key_rules(documents, config)
     return (
+        *unasked_labels(documents, config),
         *_ambiguous_amounts(documents, config),
         *_ambiguous_dates(documents, predictions, config),
         *_miscounted_words(documents, predictions),

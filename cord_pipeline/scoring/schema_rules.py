@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cord_pipeline.model.config import KeyRule, ScoringConfig, ValueKind, config_table
 from cord_pipeline.model.documents import Document
@@ -56,9 +57,11 @@ def with_added_schemas(
     if new.json_schema and new.json_schema == frozen.json_schema:
         return frozen
     parts = [(d.id, frozen) for d in kept] + [(d.id, new) for d in added]
+    # A document's rules fall back on `keys`, where one schema's leniency would reach the others.
+    shared = frozen.keys if not frozen.json_schema else _kinds_only(frozen.keys)
     return replace(
         frozen,
-        keys={**new.keys, **frozen.keys},
+        keys={**_kinds_only(new.keys), **shared},
         only_keys=True,
         json_schema=None,
         document_keys={i: part.document_keys.get(i, part.keys) for i, part in parts},
@@ -83,6 +86,10 @@ def unasked_labels(documents: Sequence[Document], config: ScoringConfig) -> Iter
             f"The schema does not ask for {some_of(sorted(unasked))}, so normalized leaves out "
             f"the labels there ({unasked.total():,} in all). To score them, add them to it."
         )
+
+
+def _kinds_only(rules: Mapping[str, KeyRule]) -> dict[str, KeyRule]:
+    return {key: KeyRule(rule.kind) for key, rule in rules.items()}
 
 
 def _usual(kinds: Counter[ValueKind | None]) -> ValueKind | None:
@@ -140,5 +147,7 @@ def _are_bare_numerals(texts: set[str]) -> bool:
 
 
 def _rule(options: Mapping[str, object]) -> KeyRule:
-    rule = KeyRule(**options)  # type: ignore[arg-type]
+    """Makes a rule just as it is read back from a home, so that its hash stays."""
+    given: dict[str, Any] = {n: float(o) if type(o) is int else o for n, o in options.items()}
+    rule = KeyRule(**given)
     return replace(rule, accept={label: tuple(others) for label, others in rule.accept.items()})

@@ -47,6 +47,9 @@ def print_version(
         "headline": SUPERSEDED.get(str(config.headline), config.headline),
         "fingerprint": version.fingerprint.whole[:12],
     }
+    if config.json_schema or config.document_schemas:
+        count = len(set(config.document_schemas.values())) or 1
+        facts["schema"] = f"{counted(count, 'JSON Schema')}, {counted(len(config.keys), 'key')}"
     for each in coverages:
         subject = "holds" if each.input_path == DEFAULT_PATH else each.input_path
         facts[subject] = (
