@@ -8,7 +8,7 @@ from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, Va
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import label_types_hash
-from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED
+from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, current_protocol
 from cord_pipeline.model.tree import BareRows, tree_values, untyped_tree
 from cord_pipeline.scoring.protocols.kinds import possible_days, read_amount
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
@@ -39,7 +39,7 @@ def complete_config(documents: Sequence[Document], config: ScoringConfig) -> Sco
     headline = find_protocol(config.headline or ("entities" if only_tags else NORMALIZED)).id
     return replace(
         config,
-        headline=SUPERSEDED.get(headline, headline),
+        headline=current_protocol(headline),
         kinds={key: config.kinds.get(key, kind) for key, kind in inferred.items()},
         keys=rules,
         label_types=label_types_hash(documents),

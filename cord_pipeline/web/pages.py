@@ -14,6 +14,7 @@ from cord_pipeline.formats.pages.images import load_page, page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.review.field_scores import shown_score
+from cord_pipeline.scoring.score_text import points
 from cord_pipeline.store.home import Home
 
 MAX_NAME_LENGTH = 80
@@ -38,7 +39,8 @@ templates.globals["sections"] = SECTIONS
 templates.filters |= {
     "score": shown_score,
     "number": lambda count: f"{count:,}",
-    "percent": lambda share: "–" if share is None else f"{share:.1%}",
+    "points": points,
+    "percent": lambda share: points(share) + ("" if share is None else "%"),
 }
 
 

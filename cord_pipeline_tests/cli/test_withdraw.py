@@ -6,7 +6,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import find_evaluation
-from cord_pipeline.store.review.rates import benchmark_scores
+from cord_pipeline.store.review.rates import benchmarked
 from cord_pipeline_tests.homes import evaluated, frozen
 
 LABELS = [{"id": "a", "labels": {"t": "tea"}}, {"id": "b", "labels": {"t": "pie"}}]
@@ -31,8 +31,7 @@ def test_a_withdrawn_evaluation_counts_nowhere_until_it_is_put_back(home, cli, v
     assert "Withdrew s@2" in cli("withdraw", "b-v1", "s", "--why", "an outage").stdout
     assert meant_by(home, "s") == "s@1"
     assert "s@2" not in cli("history", "--json").stdout
-    with reading(home) as db:
-        assert {row["evaluation"] for row in benchmark_scores(db, "s")} == {1}
+    assert [stored.evaluation.name for stored in benchmarked(home, "s")] == ["s@1"]
     with pytest.raises(InputError, match=r"withdrawn \(an outage\).*withdraw b-v1 s@2 --undo"):
         meant_by(home, "s@2")
     cli("withdraw", "b-v1", "s", "--undo")

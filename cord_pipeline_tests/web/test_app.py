@@ -134,7 +134,7 @@ def test_the_screen_says_what_stands_in_for_confidences(home, client):
     assert review_of(home, 2).bases[0][:2] == ("key", 75)  # 2 of 3 on the benchmark, 1 of 1 here
     rate_page = html.unescape(client.get("/correction-rate").text)
     assert str(version.signature("normalized/2", "default", "pooled")) in rate_page
-    assert "0.667" in rate_page
+    assert "<strong>66.7</strong>" in rate_page
 
 
 WAITING_READER = """

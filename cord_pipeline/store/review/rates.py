@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from cord_pipeline.model.scores import NORMALIZED, ratio
-from cord_pipeline.store.database import Database
+from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.review.queue import SLICE_NAMES
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.tables import Row
+from cord_pipeline.store.versions import list_versions
 
 # For each dimension: what a row is named by, and which fields count.
 _DIMENSIONS = {
@@ -23,12 +25,6 @@ _FINISHED_FIELDS = """
     LEFT JOIN review_outcomes o USING (document)
     LEFT JOIN review_fields f USING (document, field)
     WHERE state = 'finished'
-"""
-# Versions of one benchmark share documents, so only its latest evaluation counts.
-_LATEST_EVALUATIONS = """
-    SELECT version, system, evaluation FROM evaluations JOIN versions USING (version)
-    WHERE system = ? AND list_contains(?::VARCHAR[], version || '/' || evaluation)
-    QUALIFY row_number() OVER (PARTITION BY benchmark ORDER BY number DESC, evaluation DESC) = 1
 """
 
 
@@ -61,6 +57,7 @@ class CorrectionRate:
         return {**asdict(self), "rate": self.rate}
 
 
+@reads
 def count_corrections(db: Database) -> list[CorrectionRate]:
     """Over finished documents, by dimension, system and name."""
     return [
@@ -89,36 +86,29 @@ def past_accuracy(db: Database, system: str) -> dict[str, tuple[int, int]]:
         f"""
         SELECT key, count(*) FILTER (matched) AS hit, count(*) AS n FROM (
             SELECT key, matched FROM judgements
-            JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation)
-            WHERE protocol = '{NORMALIZED}' AND side = 'prediction'
+            WHERE system = ? AND list_contains(?::VARCHAR[], version || '/' || evaluation)
+                AND protocol = '{NORMALIZED}' AND side = 'prediction'
             UNION ALL
             SELECT key, outcome = 'kept' FROM review_outcomes JOIN review_documents USING (document)
             WHERE system = ? AND outcome <> 'added'
         ) GROUP BY key ORDER BY key
         """,
-        [system, _usable(db, system), system],
+        [
+            system,
+            [f"{s.version.name}/{s.evaluation.number}" for s in benchmarked(db, system)],
+            system,
+        ],
     )
     return {row["key"]: (row["hit"], row["n"]) for row in rows}
 
 
-def benchmark_scores(db: Database, system: str) -> list[Row]:
-    """Of the latest evaluation on each benchmark: the leading figure, and that of `normalized`."""
-    rows = db.stream(
-        f"""
-        SELECT * FROM (
-            SELECT *, max(value) FILTER (figure = 'f1_chance')
-                OVER (PARTITION BY version, input_path, protocol) AS chance
-            FROM summary JOIN ({_LATEST_EVALUATIONS}) USING (version, system, evaluation)
-        )
-        WHERE main
-        QUALIFY protocol = '{NORMALIZED}' OR 1 =
-            row_number() OVER (PARTITION BY version, input_path ORDER BY headline DESC, position)
-        ORDER BY version, input_path, headline DESC, position
-        """,
-        [system, _usable(db, system)],
-    )
-    return list(rows)
-
-
-def _usable(db: Database, system: str) -> list[str]:
-    return [f"{e.version}/{e.number}" for e in list_evaluations(db, system=system) if e.usable]
+@reads
+def benchmarked(db: Database, system: str) -> list[StoredEvaluation]:
+    """List the system's latest evaluation on each benchmark, since versions share documents."""
+    usable = {e.version: e for e in list_evaluations(db, system=system) if e.usable}
+    latest = {v.benchmark: v for v in list_versions(db) if v.name in usable}
+    return [
+        stored
+        for version in latest.values()
+        for stored in StoredEvaluation.on_each_path(db.home, version, usable[version.name])
+    ]
