@@ -132,6 +132,7 @@ def score_answers(
         input_path=input_path,
         encoding=encoding,
         needs_keys=needs_keys,
+        asked_keys=settings.keys,
     )
     paths = input_paths_of(documents)
     if len(paths) > 1 and not several:

@@ -47,6 +47,12 @@ def test_the_schema_decides_what_is_equal(field, label, answer, is_equal):
     assert scored({"a": label}, {"a": answer}, of(a=field, total=NUMBER)).headline == is_equal
 
 
+def test_a_field_that_no_label_has_is_not_taken_for_a_fact_about_the_run():
+    flat = [{"id": "d", "a": "x", "error": "E42"}]
+    result = cord_pipeline.score({"d": {"a": "x"}}, flat, schema=of(a=TEXT, error=TEXT))
+    assert result.headline == pytest.approx(2 / 3)
+
+
 def test_where_a_schema_has_no_numbers_its_strings_may_be_amounts():
     assert scored({"a": "12.50"}, {"a": "12.5"}, of(a=TEXT)).headline == 1
 

@@ -21,8 +21,9 @@ class LabelKeys:
     rows: frozenset[str] = frozenset()  # those that hold several objects in some document
 
     @classmethod
-    def of_documents(cls, documents: Iterable[Document]) -> "LabelKeys":
-        leaves: dict[Steps, None] = {}
+    def of_documents(cls, documents: Iterable[Document], asked: Iterable[str] = ()) -> "LabelKeys":
+        """Collect the labels' keys, and the dotted keys that are `asked` for besides."""
+        leaves: dict[Steps, None] = dict.fromkeys(tuple(key.split(".")) for key in asked)
         rows: set[Steps] = set()
 
         def collect(tree: Tree, parent: Steps) -> None:

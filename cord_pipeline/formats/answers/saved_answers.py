@@ -46,14 +46,15 @@ def read_saved_answers(
     input_path: str | None = None,
     encoding: str | None = None,
     needs_keys: bool = True,
+    asked_keys: Iterable[str] = (),
 ) -> SavedAnswers:
     """Read a file, a folder or Python objects, and give each document its answer.
 
     Raises InputError where a score would measure nothing. Without `needs_keys`, the answers'
-    keys may be any, as under containment.
+    keys may be any, as under containment. `asked_keys` are a schema's, which no label need have.
     """
     origin = str(source) if isinstance(source, str | PathLike) else "predictions"
-    answers = _read_all(source, LabelKeys.of_documents(documents), options, encoding)
+    answers = _read_all(source, LabelKeys.of_documents(documents, asked_keys), options, encoding)
     if all(answer.prediction.missing for answer in answers):
         raise InputError(
             f"{origin} holds no answers, so there is nothing to score. Check that the system "
