@@ -6,12 +6,20 @@ from pathlib import Path
 from cord_pipeline.benchmarks.freezing import freeze
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.benchmarks.sources import load_source
-from cord_pipeline.evaluation import rows
+from cord_pipeline.evaluation import steps
 from cord_pipeline.evaluation.answering import collect_answers
+from cord_pipeline.evaluation.inputs import (
+    DocScores,
+    FlattenedLabels,
+    Inputs,
+    RawPredictions,
+    SampleList,
+)
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.evaluation.summaries import summarise_evaluation
-from cord_pipeline.store.database import reading, writing
-from cord_pipeline.store.evaluations import load_answers, reload_evaluation
+from cord_pipeline.store.database import writing
+from cord_pipeline.store.evaluations import reload_evaluation
+from cord_pipeline.store.lineage.answers import list_sample, make_current
+from cord_pipeline.store.lineage.labels import flatten_labels
 from cord_pipeline.store.replacement import replace_rows
 from cord_pipeline.store.versions import find_version
 from cord_pipeline_tests.conftest import write_jsonl
@@ -27,21 +35,23 @@ def frozen(home, name, records, scoring=None, run=None, **provenance):
 
 def evaluated(home, version, system, answers=None, **request):
     """`answers` is a predictions file or its lines; None runs the configured system."""
-    if isinstance(version, str):
-        with reading(home) as db:
-            version = find_version(db, version)
+    name = version if isinstance(version, str) else version.name
     if answers is not None and not isinstance(answers, Path):
-        answers = write_jsonl(home.root.parent / f"{version.name}-{system}.jsonl", answers)
-    documents = intact_documents(home, version)
+        answers = write_jsonl(home.root.parent / f"{name}-{system}.jsonl", answers)
+    get = Inputs(home, name, system).get
+
+    def store(rows):
+        with writing(home) as db:
+            replace_rows(db, rows)
+
+    documents = intact_documents(home, find_version(home, name))
+    store(list_sample(name, documents))
     asked = Request(predictions=answers and str(answers), **request)
-    evaluation = collect_answers(home, version, documents, system, asked)
-    with writing(home) as db:
-        answered = rows.Answered(version, evaluation, documents, load_answers(db, evaluation))
-        replace_rows(db, rows.sample_list(version, documents))
-        replace_rows(db, rows.flattened_gt(version, documents))
-        replace_rows(db, rows.doc_scores(answered))
-        replace_rows(db, rows.value_breakdown(answered)[0])
-    summaries = summarise_evaluation(home, answered)
-    with writing(home) as db:
-        replace_rows(db, rows.summary(answered, summaries))
-        return reload_evaluation(db, evaluation)
+    evaluation, _ = collect_answers(get(SampleList), system, asked)
+    store(make_current(evaluation))
+    store(flatten_labels(name, documents))
+    answered = get(RawPredictions), get(FlattenedLabels)
+    store(steps.score_answers(*answered))
+    store(steps.break_down_values(*answered)[0])
+    store(steps.summarise_scores(*answered, get(DocScores))[0])
+    return reload_evaluation(home, evaluation)

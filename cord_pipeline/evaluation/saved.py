@@ -23,10 +23,41 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.store.tables import now
 
 
+class OutputsReader:
+    """Reads the saved outputs that a request names. One that was read ahead is not read twice."""
+
+    def __init__(self) -> None:
+        self._ahead: dict[Request, SavedAnswers] = {}
+
+    def read(self, home: Home, documents: Sequence[Document], request: Request) -> SavedAnswers:
+        return self._ahead.pop(request, None) or read_saved_answers(
+            home.root / (request.predictions or ""),
+            documents,
+            request.reading_options,
+            input_path=request.input_path,
+            encoding=request.encoding,
+        )
+
+    def read_ahead(
+        self, home: Home, documents: Sequence[Document], request: Request
+    ) -> SavedAnswers:
+        # Without its documents, which the run loads itself.
+        self._ahead[request] = self.read(home, documents, request)._replace(documents=[])
+        return self._ahead[request]
+
+
 def save_answers(
-    home: Home, version: Version, documents: Sequence[Document], system: str, request: Request
-) -> Evaluation:
-    """Store the answers in one transaction. Unchanged content makes no new evaluation."""
+    home: Home,
+    version: Version,
+    documents: Sequence[Document],
+    system: str,
+    request: Request,
+    reader: OutputsReader,
+) -> tuple[Evaluation, tuple[str, ...]]:
+    """Store the answers in one transaction, and return the notes on how they were read.
+
+    Unchanged content makes no new evaluation.
+    """
     if request.retry_failed or request.scheduler:
         raise InputError(
             f"'{system}' is a set of saved outputs, so there is nothing to run. Leave out "
@@ -34,7 +65,13 @@ def save_answers(
         )
     if request.predictions is None:
         request = _remembered(home, version, system, request)
-    answers = _read(home, documents, request)
+    if request.predictions is None:
+        asked = [d for d in documents if request.input_path in (None, d.input_path)]
+        absent = [Prediction(d.id, d.input_path, missing=True) for d in asked]
+        saved = SavedAnswers(asked, absent, ())
+    else:
+        saved = reader.read(home, documents, request)
+    answers = {answer.key: answer for answer in saved.predictions}
     carried: dict[DocumentKey, Carried] = {}
     if request.carry_over is not False and any(answer.missing for answer in answers.values()):
         with reading(home) as db:
@@ -62,11 +99,11 @@ def save_answers(
     )
     with writing(home) as db:
         if same := _unchanged(db, evaluation):
-            return describe_evaluation(db, same, evaluation)
+            return describe_evaluation(db, same, evaluation), saved.notes
         evaluation = add_evaluation(db, evaluation)
         append_carried(db, evaluation, carried)
         append_attempts(db, evaluation, (a for key, a in answers.items() if key not in carried))
-    return evaluation
+    return evaluation, saved.notes
 
 
 def _content_hash(answer: Prediction) -> str:
@@ -75,9 +112,8 @@ def _content_hash(answer: Prediction) -> str:
 
 
 def _remembered(home: Home, version: Version, system: str, request: Request) -> Request:
-    with reading(home) as db:
-        own = list_evaluations(db, version.name, system)
-    on_path = [each for each in own if request.input_path in (None, *each.input_paths)]
+    earlier = list_evaluations(home, version.name, system)
+    on_path = [e for e in earlier if request.input_path in (None, *e.input_paths)]
     if not on_path or on_path[-1].origin is None:
         return request
     last, origin = on_path[-1], home.root / on_path[-1].origin
@@ -94,29 +130,6 @@ def _remembered(home: Home, version: Version, system: str, request: Request) -> 
         reading_options=request.reading_options.over(last.reading_options),
         input_path=request.input_path or only_path,
         carry_over=request.carry_over is not False and last.carried_over > 0,
-    )
-
-
-def _read(
-    home: Home, documents: Sequence[Document], request: Request
-) -> dict[DocumentKey, Prediction]:
-    if request.predictions is None:
-        return {
-            document.key: Prediction(document.id, document.input_path, missing=True)
-            for document in documents
-            if request.input_path in (None, document.input_path)
-        }
-    return {answer.key: answer for answer in read_outputs(home, documents, request).predictions}
-
-
-def read_outputs(home: Home, documents: Sequence[Document], request: Request) -> SavedAnswers:
-    """Read the saved outputs that a request names."""
-    return read_saved_answers(
-        home.root / (request.predictions or ""),
-        documents,
-        request.reading_options,
-        input_path=request.input_path,
-        encoding=request.encoding,
     )
 
 
@@ -146,8 +159,8 @@ def _on_carried_paths(
 
 
 def _unchanged(db: Database, new: Evaluation) -> Evaluation | None:
-    own = list_evaluations(db, new.version, new.system)
-    rivals = [each for each in own if set(each.input_paths) & set(new.input_paths)]
+    earlier = list_evaluations(db, new.version, new.system)
+    rivals = [other for other in earlier if set(other.input_paths) & set(new.input_paths)]
     return rivals[-1] if rivals and rivals[-1].settings_hash == new.settings_hash else None
 
 

@@ -1,4 +1,4 @@
-"""An evaluation's totals, derived from its stored document scores."""
+"""An evaluation's totals and speed, as `--json` and the summary file give them."""
 
 import json
 from collections.abc import Sequence
@@ -6,43 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cord_pipeline.evaluation.rows import Answered
 from cord_pipeline.files import write_atomically
-from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.versions import Evaluation, Speed
-from cord_pipeline.scoring.totals import summarise, summary_json
-from cord_pipeline.store.consistency import breakdown_mismatches
-from cord_pipeline.store.database import reading
+from cord_pipeline.scoring.totals import summary_json
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import load_scores
 from cord_pipeline.systems.speed import measure_speed
-
-
-def summarise_evaluation(home: Home, answered: Answered) -> list[Summary]:
-    """One summary for each input path: they are never pooled."""
-    version, evaluation = answered.version, answered.evaluation
-    with reading(home) as db:
-        scores = {path: load_scores(db, evaluation, path) for path in evaluation.input_paths}
-        faults = breakdown_mismatches(db, evaluation)
-    if faults or not all(scores.values()):
-        raise InputError(
-            f"{evaluation.name} on {version.name} is not wholly scored "
-            f"({some_of(faults) or 'it has no scores'}). "
-            "Materialise doc_scores and value_breakdown first."
-        )
-    return [
-        summarise(
-            documents,
-            predictions,
-            scores[input_path],
-            version.scoring,
-            version=version.name,
-            fingerprint=version.fingerprint.whole,
-        )
-        for input_path, documents, predictions in answered.by_path()
-    ]
 
 
 def evaluation_json(evaluation: Evaluation, summaries: Sequence[Summary]) -> dict[str, Any]:

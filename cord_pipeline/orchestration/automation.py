@@ -1,57 +1,18 @@
-"""What runs without being asked: the inbox sensor and the schedule of live systems."""
-
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+"""The schedule of live systems, and the sensor that keeps the list of partitions whole."""
 
 import dagster as dg
 
-from cord_pipeline.evaluation.inbox import landed_rounds
 from cord_pipeline.evaluation.live import ScheduleSettings, runnable_pairs
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.orchestration.locks import is_running
 from cord_pipeline.orchestration.partitions import (
     PARTITIONS_NAME,
     partition_key,
     register_partitions,
 )
-from cord_pipeline.orchestration.resources import is_running
+from cord_pipeline.orchestration.run_config import EVALUATE_JOB, run_config
 from cord_pipeline.store.home import Home
-
-EVALUATE_JOB = "evaluate"
-
-
-def run_config(request: Request) -> dict[str, Any]:
-    config = asdict(request)
-    config["reading_options"] = request.reading_options.given()
-    return {"ops": {"raw_predictions": {"config": config}}}
-
-
-def inbox_sensor(home: Home) -> dg.SensorDefinition:
-    @dg.sensor(
-        job_name=EVALUATE_JOB,
-        minimum_interval_seconds=15,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-    )
-    def inbox(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
-        """Evaluates each round once, when inbox/VERSION/SYSTEM/ gets its DONE marker."""
-        problems, asked = [], False
-        for landed in landed_rounds(home):
-            if isinstance(landed, InputError):
-                context.log.warning(str(landed))
-                problems.append(str(landed))
-                continue
-            key, asked = partition_key(landed.version, landed.system), True
-            context.instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
-            yield dg.RunRequest(
-                run_key=f"{key}/{landed.landed}",
-                partition_key=key,
-                run_config=run_config(landed.request),
-            )
-        if not asked:
-            yield dg.SkipReason(" ".join(problems) or "No round has landed in the inbox.")
-
-    return inbox
 
 
 def partitions_sensor(home: Home) -> dg.SensorDefinition:
@@ -71,7 +32,7 @@ def live_schedule(home: Home) -> dg.ScheduleDefinition:
         keys = [partition_key(*pair) for pair in runnable_pairs(home, live_only=True)]
         context.instance.add_dynamic_partitions(PARTITIONS_NAME, keys)
         # A live service may have changed behind the same settings, so nothing carries over.
-        fresh = run_config(Request(carry_over=False))
+        fresh = run_config(Request(carry_over=False), unattended=True)
         return [
             dg.RunRequest(run_key=key, partition_key=key, run_config=fresh)
             for key in keys

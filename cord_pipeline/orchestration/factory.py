@@ -2,17 +2,20 @@
 
 import dagster as dg
 
+from cord_pipeline.evaluation.saved import OutputsReader
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.orchestration import later_assets
-from cord_pipeline.orchestration.assets import LINEAGE
-from cord_pipeline.orchestration.automation import (
-    EVALUATE_JOB,
-    inbox_sensor,
-    live_schedule,
-    partitions_sensor,
+from cord_pipeline.orchestration.assets.defining import NOT_A_TABLE
+from cord_pipeline.orchestration.assets.lineage import LINEAGE
+from cord_pipeline.orchestration.assets.reports import (
+    correction_rate,
+    disclosure,
+    mlflow_runs,
+    site,
 )
-from cord_pipeline.orchestration.io_manager import TableIOManager
-from cord_pipeline.orchestration.resources import partition_resource
+from cord_pipeline.orchestration.automation import live_schedule, partitions_sensor
+from cord_pipeline.orchestration.inbox_sensor import inbox_sensor
+from cord_pipeline.orchestration.io_manager import table_io_manager
+from cord_pipeline.orchestration.run_config import EVALUATE_JOB
 from cord_pipeline.publishing.mlflow_runs import MlflowSettings
 from cord_pipeline.store.home import Home
 
@@ -20,30 +23,30 @@ PUBLISH_JOB = "publish"
 SITE_JOB = "build_site"
 
 
-def build_definitions(home: Home, progress: Progress = no_progress) -> dg.Definitions:
-    evaluation = [*LINEAGE, later_assets.comparison]
+def build_definitions(
+    home: Home, progress: Progress = no_progress, outputs_reader: OutputsReader | None = None
+) -> dg.Definitions:
+    evaluation = list(LINEAGE)
     if "mlflow" in (config := home.config()).tables:
         config.section("mlflow", MlflowSettings)
-        evaluation.append(later_assets.mlflow_runs)
+        evaluation.append(mlflow_runs)
+    given = dg.ResourceDefinition.hardcoded_resource
     return dg.Definitions(
-        assets=[
-            *evaluation,
-            later_assets.disclosure,
-            later_assets.site,
-            later_assets.correction_rate,
-        ],
+        assets=[*evaluation, disclosure, site, correction_rate],
         jobs=[
             dg.define_asset_job(EVALUATE_JOB, evaluation, description="Answers to verdict."),
-            dg.define_asset_job(PUBLISH_JOB, [later_assets.disclosure]),
-            dg.define_asset_job(SITE_JOB, [later_assets.site]),
+            dg.define_asset_job(PUBLISH_JOB, [disclosure]),
+            dg.define_asset_job(SITE_JOB, [site]),
         ],
         sensors=[inbox_sensor(home), partitions_sensor(home)],
         schedules=[live_schedule(home)],
         resources={
-            "home": dg.ResourceDefinition.hardcoded_resource(home),
-            "partition": partition_resource(home, progress),
-            "io_manager": dg.IOManagerDefinition.hardcoded_io_manager(TableIOManager(home)),
+            "home": given(home),
+            "progress": given(progress),
+            "outputs_reader": given(outputs_reader or OutputsReader()),
+            "io_manager": table_io_manager(home, progress),
+            NOT_A_TABLE: dg.mem_io_manager,
         },
-        # A process for each step would take thirty times as long, and share no `Partition`.
+        # A process for each step works too, but each would spend seconds on starting.
         executor=dg.in_process_executor,
     )

@@ -1,7 +1,7 @@
 """Runs that the command line starts, in the same instance that the UI shows."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,18 +10,20 @@ from sqlalchemy.exc import DatabaseError
 
 from cord_pipeline.evaluation.answering import check_request
 from cord_pipeline.evaluation.request import Request
+from cord_pipeline.evaluation.saved import OutputsReader
 from cord_pipeline.files import replaceable
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.model.versions import EvaluationName
-from cord_pipeline.orchestration.automation import EVALUATE_JOB, run_config
+from cord_pipeline.model.versions import Evaluation, EvaluationName
+from cord_pipeline.orchestration.assets.reports import DisclosureConfig, SiteConfig
 from cord_pipeline.orchestration.factory import PUBLISH_JOB, SITE_JOB, build_definitions
 from cord_pipeline.orchestration.instance import open_instance, process_tags
 from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, partition_key
-from cord_pipeline.store.database import reading
+from cord_pipeline.orchestration.run_config import EVALUATE_JOB, run_config
 from cord_pipeline.store.evaluations import find_evaluation, list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.scores import choose_path
+from cord_pipeline.store.lineage.answers import load_verdicts
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version
 
 CODE_LOCATION = "cord_pipeline"
@@ -30,7 +32,7 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class Outcome(NamedTuple):
-    evaluation: str  # SYSTEM@N
+    evaluation: Evaluation
     verdicts: str | None
     failed_checks: list[str]
     notes: tuple[str, ...]  # on how saved outputs were read
@@ -44,13 +46,15 @@ def launch_evaluation(
             f"{system} names an evaluation that is already made. See it with `explain`, or give "
             f"the bare name '{named.system}' to make the next one."
         )
-    with reading(home) as db:
-        frozen = find_version(db, version)
-    notes = check_request(home, frozen, system, request)
-    result = _launch(home, EVALUATE_JOB, run_config(request), (version, system), progress)
+    reader = OutputsReader()
+    notes = check_request(home, find_version(home, version), system, request, reader)
+    job = build_definitions(home, progress, reader).resolve_job_def(EVALUATE_JOB)
+    result = _launch(home, job, run_config(request), (version, system))
+    number = result.output_for_node("summary").scope["evaluation"]
+    evaluation = find_evaluation(home, version, f"{system}@{number}")
     return Outcome(
-        evaluation=_metadata(result, "summary")["evaluation"],
-        verdicts=_metadata(result, "comparison").get("verdicts"),
+        evaluation=evaluation,
+        verdicts="\n".join(load_verdicts(home, evaluation)) or None,
         failed_checks=[
             check.description or check.check_name
             for check in result.get_asset_check_evaluations()
@@ -61,74 +65,36 @@ def launch_evaluation(
 
 
 def launch_disclosure(
-    home: Home,
-    version: str,
-    system: str,
-    out: Path,
-    *,
-    input_path: str | None = None,
-    lang: str = "en",
-    conditions: str | None = None,
-    licence: str | None = None,
-    public: bool = False,
-    figures_only: bool = False,
+    home: Home, version: str, system: str, out: Path, **options: Any
 ) -> tuple[list[Path], str | None]:
-    """Return the files, and any advice on why they have figures only."""
-    with reading(home) as db:
-        frozen = find_version(db, version)
-        path = choose_path(db, frozen, [system], input_path)
-        evaluation = find_evaluation(db, frozen.name, system, path)
-    config = {
-        "out": str(replaceable(out)),
-        "evaluation": system,
-        "input_path": input_path,
-        "lang": lang,
-        "conditions": conditions,
-        "licence": licence,
-        "public": public,
-        "figures_only": figures_only,
-    }
-    ops = {"ops": {"disclosure": {"config": config}}}
-    result = _launch(home, PUBLISH_JOB, ops, (version, evaluation.system))
-    published = _metadata(result, "disclosure")
-    return [out / name for name in published["files"]], published.get("advice")
+    """Publish with `DisclosureConfig`'s options. Return the files, and any advice on them."""
+    found = StoredEvaluation.find(home, version, system, options.get("input_path"))
+    config = DisclosureConfig(out=str(replaceable(out)), evaluation=system, **options)
+    job = build_definitions(home).resolve_job_def(PUBLISH_JOB)
+    ops = dg.RunConfig({"disclosure": config}).to_config_dict()
+    result = _launch(home, job, ops, (version, found.evaluation.system))
+    files, advice = result.output_for_node("disclosure")
+    return [out / file.name for file in files], advice
 
 
-def launch_site(
-    home: Home,
-    out: Path,
-    *,
-    versions: Sequence[str] = (),
-    systems: Sequence[str] = (),
-    lang: str = "en",
-    public: Sequence[str] = (),
-    figures_only: bool = False,
-) -> tuple[Path, list[str]]:
-    """Return the page, and any advice on why versions have figures only."""
+def launch_site(home: Home, out: Path, **options: Any) -> tuple[Path, list[str]]:
+    """Build with `SiteConfig`'s options. Return the page, and any advice on it."""
     if not home.database.exists():
         raise InputError(f"{home.root} holds no evaluation. Run one, or choose another --home.")
-    config = {
-        "out": str(replaceable(out)),
-        "versions": list(versions),
-        "systems": list(systems),
-        "public": list(public),
-        "lang": lang,
-        "figures_only": figures_only,
-    }
-    result = _launch(home, SITE_JOB, {"ops": {"site": {"config": config}}})
-    built = _metadata(result, "site")
-    return Path(built["page"]), built.get("advice", "").splitlines()
+    config = SiteConfig(out=str(replaceable(out)), **options)
+    job = build_definitions(home).resolve_job_def(SITE_JOB)
+    result = _launch(home, job, dg.RunConfig({"site": config}).to_config_dict())
+    page, advice = result.output_for_node("site")
+    return page, advice
 
 
 def _launch(
     home: Home,
-    job_name: str,
+    job: dg.JobDefinition,
     config: Mapping[str, Any],
     partition: tuple[str, str] | None = None,
-    progress: Progress = no_progress,
 ) -> dg.ExecuteInProcessResult:
     key = partition and partition_key(*partition)
-    job = build_definitions(home, progress).resolve_job_def(job_name)
     # The UI files a run under its job by this tag, which only its own launcher would set.
     tags = {**process_tags(), ".dagster/repository": f"__repository__@{CODE_LOCATION}"}
     try:
@@ -137,10 +103,10 @@ def _launch(
                 instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
             try:
                 return job.execute_in_process({**config, **_QUIET}, instance, key, tags=tags)
-            except InputError:
-                if key and partition and not _was_evaluated(home, *partition):
+            except dg.Failure as failure:
+                if key and partition and not list_evaluations(home, *partition):
                     instance.delete_dynamic_partition(PARTITIONS_NAME, key)
-                raise
+                raise InputError(failure.description) from None
     except dg.DagsterExecutionInterruptedError as error:
         raise KeyboardInterrupt from error
     except (DatabaseError, sqlite3.DatabaseError) as error:
@@ -148,13 +114,3 @@ def _launch(
             f"Dagster cannot keep its records in {home.dagster} ({getattr(error, 'orig', error)}). "
             "Check that the disk has space and the folder can be written to; no score was lost."
         ) from error
-
-
-def _was_evaluated(home: Home, version: str, system: str) -> bool:
-    with reading(home) as db:
-        return bool(list_evaluations(db, version, system))
-
-
-def _metadata(result: dg.ExecuteInProcessResult, asset: str) -> dict[str, Any]:
-    (materialisation,) = result.asset_materializations_for_node(asset)
-    return {name: held.value for name, held in materialisation.metadata.items()}

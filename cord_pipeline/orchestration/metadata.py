@@ -1,4 +1,4 @@
-"""What Dagster's UI shows about an asset."""
+"""What Dagster's UI shows about an asset. Scores are in points, as the commands print them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 import dagster as dg
 
 from cord_pipeline.model.scores import Summary
+from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.scoring.score_text import COLUMNS, figure_name, points, total_rows
 from cord_pipeline.store.tables import Row, Rows, columns_of
 
-_NOT_PREVIEWED = {"version", "system", "evaluation", "position", "report"}
+_NOT_PREVIEWED = {"version", "system", "evaluation", "position", "steps"}
 
 
 def table_metadata(table: str) -> dict[str, Any]:
@@ -29,29 +31,56 @@ def rows_metadata(rows: Rows) -> dict[str, Any]:
 
 
 def preview(rows: Sequence[Row]) -> dg.TableMetadataValue:
-    """A table and not Markdown, so that users' values stay text."""
-    shown = [{k: _cell(v) for k, v in row.items() if k not in _NOT_PREVIEWED} for row in rows]
-    names = list(shown[0]) if shown else []
+    """Show rows as a table and not as Markdown, so that users' values stay text."""
+    names = [name for name in next(iter(rows), ()) if name not in _NOT_PREVIEWED]
     return dg.MetadataValue.table(
-        [dg.TableRecord(row) for row in shown], dg.TableSchema([dg.TableColumn(n) for n in names])
+        [dg.TableRecord({name: _cell(row.get(name)) for name in names}) for row in rows],
+        dg.TableSchema([dg.TableColumn(name) for name in names]),
     )
 
 
-def scores_metadata(summaries: Sequence[Summary]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def scores_in_points(rows: Sequence[Row]) -> list[Row]:
+    return [
+        {"idx": row["idx"], "protocol": row["protocol"]}
+        | {name: points(row[name]) for name in ("score", "precision", "recall")}
+        for row in rows
+    ]
+
+
+def headlines(evaluation: Evaluation, summaries: Sequence[Summary]) -> tuple[str, dict[str, Any]]:
+    """Say each input path's headline, and give it as a number too, which the UI plots."""
+    sentences = []
+    figures: dict[str, Any] = {}
     for summary in summaries:
-        prefix = f"{summary.input_path}: " if len(summaries) > 1 else ""
-        found[f"{prefix}signature"] = str(summary.signature(summary.lead))
-        for total in summary.totals:
-            found[f"{prefix}{total.protocol} {total.main}"] = total.value
-    return found
+        lead, on = summary.lead, f" on {summary.input_path}" if len(summaries) > 1 else ""
+        interval = f" ({' to '.join(map(points, lead.interval))})" if lead.interval else ""
+        sentences.append(
+            f"{evaluation.name} scores {points(lead.value)}{interval}{on} under "
+            f"{lead.protocol}, {figure_name(lead.main)}."
+        )
+        figures[f"headline{on}"] = None if lead.value is None else float(points(lead.value))
+        figures[f"signature{on}"] = str(summary.signature(lead))
+    return " ".join(sentences), figures
 
 
-def _cell(held: object) -> str | int | float | bool | None:
-    if isinstance(held, float):
-        return round(held, 4)
-    if held is None or isinstance(held, int):
-        return held
-    if isinstance(held, Mapping):
-        return ", ".join(f"{name}={each}" for name, each in held.items())[:200]
-    return (", ".join(held) if isinstance(held, tuple) else str(held))[:200]
+def score_table(summaries: Sequence[Summary]) -> dg.TableMetadataValue:
+    """Show the table that `evaluate` prints."""
+    return preview(
+        [
+            ({"input path": summary.input_path} if len(summaries) > 1 else {})
+            | dict(zip(COLUMNS, row, strict=True))
+            for summary in summaries
+            for total in summary.totals
+            for row in total_rows(summary, total)
+        ]
+    )
+
+
+def _cell(value: object) -> str | int | float | bool | None:
+    if isinstance(value, float):
+        return round(value, 4)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}={part}" for name, part in value.items())[:200]
+    return (", ".join(value) if isinstance(value, tuple) else str(value))[:200]

@@ -5,10 +5,10 @@ import dagster as dg
 from cord_pipeline.evaluation.live import runnable_pairs
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import check_name
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 
+PARTITION_TAG = "dagster/partition"
 PARTITIONS_NAME = "version_system"
 PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 
@@ -27,8 +27,7 @@ def split_key(key: str) -> tuple[str, str]:
 
 def register_partitions(instance: dg.DagsterInstance, home: Home) -> list[str]:
     """Add what the store holds and what the config could run. Returns the keys that were new."""
-    with reading(home) as db:
-        pairs = [(each.version, each.system) for each in list_evaluations(db)]
+    pairs = [(evaluation.version, evaluation.system) for evaluation in list_evaluations(home)]
     keys = dict.fromkeys(
         partition_key(*pair) for pair in pairs + runnable_pairs(home, live_only=False)
     )

@@ -1,6 +1,7 @@
 """Dagster's web UI and daemon on a home."""
 
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -35,4 +36,6 @@ def become_ui(home: Home, port: int) -> NoReturn:
     # Dagster recommends `dg dev`, which needs a project folder that an installed wheel lacks.
     python = [sys.executable, "-W", "ignore:Function `dev_command`"]
     dagster = ["-m", "dagster", "dev", "--workspace", workspace, *options]
+    # A script's background job ignores SIGINT, and Dagster gives SIGTERM the same handler.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [*python, *dagster], environment)

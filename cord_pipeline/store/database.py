@@ -240,6 +240,7 @@ def _state(home: Home) -> tuple[int, ...]:
 
 def _migrate(home: Home, stored: int) -> None:
     # Imported here, as they are built on this module.
+    from cord_pipeline.store.lineage.labels import upgrade_flattened_labels
     from cord_pipeline.store.provenance_upgrade import upgrade_provenance
     from cord_pipeline.store.rescoring import rescore_home
 
@@ -250,6 +251,7 @@ def _migrate(home: Home, stored: int) -> None:
         for step in migrations.steps_from(stored):
             connection.execute(step)
         upgrade_provenance(Database(home, connection))
+        upgrade_flattened_labels(Database(home, connection))
         rescore_home(Database(home, connection))
         connection.execute("UPDATE home_format SET format = ?", [migrations.current_format()])
         connection.commit()

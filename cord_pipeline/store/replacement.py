@@ -13,6 +13,7 @@ class Replacement:
 
     scope: Mapping[str, object]
     tables: tuple[Rows, ...]
+    completes: bool = False  # with these rows, the evaluation is complete
 
 
 def replace_rows(db: Database, replacement: Replacement) -> None:
@@ -21,6 +22,6 @@ def replace_rows(db: Database, replacement: Replacement) -> None:
     for rows in replacement.tables:
         db.execute(f"DELETE FROM {rows.table} WHERE {where}", scope)
         db.insert(rows.table, rows)
-        if rows.table == "summary":
-            # In the same transaction, so that no complete evaluation lacks its summary.
-            db.execute(f"UPDATE evaluations SET complete = true WHERE {where}", scope)
+    if replacement.completes:
+        # In the same transaction, so that no complete evaluation lacks its summary.
+        db.execute(f"UPDATE evaluations SET complete = true WHERE {where}", scope)

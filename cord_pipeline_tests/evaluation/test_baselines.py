@@ -13,7 +13,7 @@ RECORDS = labels({"a": 8})
 
 
 def checked(home, version, evaluation):
-    return no_drop(compare_with_baselines(home, version, evaluation).values())
+    return no_drop(evaluation, compare_with_baselines(home, version, evaluation).values())
 
 
 def last_gate(cli):
@@ -52,7 +52,7 @@ def test_the_check_the_table_the_history_and_compare_agree(home, cli, parent, wr
     given = answers(RECORDS[:wrong], a=["total", "buyer"]) + answers(RECORDS[wrong:])
     latest = evaluated(home, version, "r2", given, parent=parent)
     standings = compare_with_baselines(home, version, latest)
-    check = no_drop(standings.values())
+    check = no_drop(latest, standings.values())
     assert check.passed == (outcome == "passed")
     assert (check.severity.value == "ERROR") == (outcome == "failed")
     with writing(home) as db:

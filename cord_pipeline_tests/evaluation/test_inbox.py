@@ -1,11 +1,20 @@
 import pytest
 
-from cord_pipeline.evaluation.inbox import landed_rounds
+from cord_pipeline.evaluation.inbox import find_markers, read_round
 from cord_pipeline.evaluation.live import runnable_pairs
 from cord_pipeline.evaluation.request import Request
+from cord_pipeline.model.errors import InputError
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.evaluation.conftest import configure_reader, text_documents
 from cord_pipeline_tests.homes import evaluated, frozen
+
+
+def landed_rounds(home):
+    for marker in find_markers(home):
+        try:
+            yield read_round(home, marker)
+        except InputError as reason:
+            yield reason
 
 
 def test_a_round_lands_with_its_marker_and_a_bad_one_holds_up_no_other(home, abc):

@@ -1,13 +1,14 @@
 import csv
 import json
+import os
 import subprocess
+import sys
 
 import dagster as dg
 import pytest
 
-from cord_pipeline.evaluation import rows
-from cord_pipeline.model.errors import InputError
-from cord_pipeline.orchestration.assets import LINEAGE
+from cord_pipeline.evaluation import saved, steps
+from cord_pipeline.orchestration.assets.lineage import LINEAGE
 from cord_pipeline.orchestration.factory import build_definitions
 from cord_pipeline.orchestration.instance import open_instance
 from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, register_partitions
@@ -34,17 +35,17 @@ def query(home, sql):
         return [tuple(row.values()) for row in db.rows(sql)]
 
 
-def materialise(home, names, key="b-v1/s"):
+def materialise(home, names, key="b-v1/s", config=None):
     """As the UI does for a selection of assets."""
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
         job = build_definitions(home).resolve_job_def("evaluate")
         selection = [dg.AssetKey(name) for name in names]
-        return job.execute_in_process(None, instance, key, asset_selection=selection)
+        return job.execute_in_process(config, instance, key, asset_selection=selection)
 
 
 def test_the_six_assets_form_one_chain_with_descriptions_and_schemas():
-    specs = [asset.get_asset_spec() for asset in LINEAGE]
+    specs = [asset.get_asset_spec() for asset in LINEAGE[:6]]
     assert [spec.key.to_user_string() for spec in specs] == SIX
     for before, spec in zip(SIX, specs[1:], strict=False):
         assert dg.AssetKey(before) in {dep.asset_key for dep in spec.deps}
@@ -79,6 +80,7 @@ def test_evaluate_fills_each_table_and_records_its_run(home, version, cli, tmp_p
         assert (run.is_success, run.tags["dagster/partition"]) == (True, "b-v1/s")
         for name in SIX:
             event = instance.get_latest_materialization_event(dg.AssetKey(name))
+            assert next(iter(event.asset_materialization.metadata)) == "answer"
             assert event.asset_materialization.metadata["preview"].records
 
 
@@ -88,10 +90,101 @@ def test_the_later_assets_alone_score_again_without_new_answers(home, version, t
     file.unlink()
     with writing(home) as db:
         db.execute("DELETE FROM doc_scores")
-    with pytest.raises(InputError, match="Materialise doc_scores"):
+    with pytest.raises(dg.Failure, match="Materialise doc_scores"):
         materialise(home, ["summary"])
     assert materialise(home, SIX[2:]).success
     assert query(home, "FROM summary ORDER BY position") == before
+
+
+EDGES = [
+    (dependency.asset_key.to_user_string(), asset.key.to_user_string())
+    for asset in LINEAGE
+    for dependency in asset.get_asset_spec().deps
+]
+
+
+@pytest.mark.parametrize(("upstream", "asset"), EDGES)
+def test_an_emptied_table_stops_each_asset_that_takes_it(home, version, upstream, asset):
+    evaluated(home, version, "s", ANSWERS)
+    with writing(home) as db:
+        db.execute(f"DELETE FROM {upstream.replace('raw_predictions', 'attempts')}")
+    with pytest.raises(dg.Failure, match=f"{upstream} is missing or stale .* {upstream} first"):
+        materialise(home, [asset])
+
+
+@pytest.mark.parametrize(
+    ("damage", "asset", "upstream"),
+    [
+        ("UPDATE sample_list SET note = 'x' WHERE idx = 'tea'", "raw_predictions", "sample_list"),
+        ("UPDATE sample_list SET idx = 'x' WHERE idx = 'tea'", "flattened_gt", "sample_list"),
+        ("UPDATE flattened_gt SET value = 'junk' WHERE idx = 'tea'", "doc_scores", "flattened_gt"),
+        ("UPDATE doc_scores SET numerator = 0", "comparison", "summary"),
+        ("UPDATE doc_scores SET supported = 9", "summary", "value_breakdown"),
+    ],
+)
+def test_an_altered_table_stops_the_next_asset(home, version, damage, asset, upstream):
+    evaluated(home, version, "s", ANSWERS)
+    with writing(home) as db:
+        db.execute(damage)
+    with pytest.raises(dg.Failure, match=f"Materialise {upstream} first"):
+        materialise(home, [asset])
+
+
+def test_each_asset_computes_from_the_rows_before_it(home, version):
+    evaluated(home, version, "s", ANSWERS)
+    right = json.dumps({"id": "jam", "prediction": {"t": "jam"}})
+    with writing(home) as db:
+        db.execute("UPDATE attempts SET answer = ? WHERE idx = 'jam'", [right])
+    materialise(home, ["doc_scores", "value_breakdown"])
+    assert query(home, "SELECT DISTINCT recall FROM doc_scores WHERE idx = 'jam' AND hit") == [(1,)]
+    with writing(home) as db:
+        db.execute("UPDATE doc_scores SET numerator = denominator / 4")
+    materialise(home, ["summary"])
+    assert query(home, "SELECT value FROM summary WHERE headline") == [(0.25,)]
+
+
+def test_scores_of_an_earlier_evaluation_are_stale(home, version, tmp_path):
+    evaluated(home, version, "s", file := write_jsonl(tmp_path / "out.jsonl", ANSWERS))
+    write_jsonl(file, [{"id": "jam", "prediction": {"t": "jam"}}])
+    materialise(home, ["raw_predictions"])
+    with pytest.raises(dg.Failure, match="doc_scores is missing or stale for s@2 on b-v1"):
+        materialise(home, ["summary"])
+
+
+def test_later_assets_follow_the_evaluation_that_raw_predictions_gave(home, tmp_path):
+    paths = ("ocr", "xml")
+    version = frozen(home, "b", [{"id": "a", "input_path": p, "labels": {"t": "x"}} for p in paths])
+    for path in paths:
+        answers = [{"id": "a", "input_path": path, "prediction": {"t": "x"}}]
+        evaluated(home, version, "s", write_jsonl(tmp_path / f"{path}.jsonl", answers))
+    config = {"ops": {"raw_predictions": {"config": {"input_path": "ocr"}}}}
+    materialise(home, ["raw_predictions"], config=config)
+    assert materialise(home, ["summary"]).output_for_node("summary").scope["evaluation"] == 1
+
+
+def test_an_asset_runs_alone_in_its_own_process(home, version):
+    evaluated(home, version, "s", ANSWERS)
+    before = query(home, "FROM doc_scores ORDER BY ALL")
+    with open_instance(home) as instance:
+        register_partitions(instance, home)
+    with writing(home) as db:
+        db.execute("DELETE FROM doc_scores")
+    command = [sys.executable, "-m", "dagster", "asset", "materialize", "--partition", "b-v1/s"]
+    subprocess.run(
+        [*command, "-m", "cord_pipeline.definitions", "--select", "doc_scores"],
+        env={**os.environ, "DAGSTER_HOME": str(home.dagster)},
+        check=True,
+    )
+    assert query(home, "FROM doc_scores ORDER BY ALL") == before
+
+
+def test_evaluate_parses_saved_outputs_once(home, version, cli, tmp_path, monkeypatch):
+    files, read = [], saved.read_saved_answers
+    monkeypatch.setattr(
+        saved, "read_saved_answers", lambda *a, **k: files.append(a[0]) or read(*a, **k)
+    )
+    cli("evaluate", "b-v1", "s", "--predictions", out := write_jsonl(tmp_path / "o", ANSWERS))
+    assert files == [out]
 
 
 def files_of(home):
@@ -169,9 +262,9 @@ def test_a_changed_file_fails_the_fingerprint_check_and_blocks_the_rest(
 
 def test_a_breakdown_that_loses_a_value_blocks_the_summary(home, version, monkeypatch):
     evaluated(home, version, "s", ANSWERS)
-    whole = rows.break_down
-    monkeypatch.setattr(rows, "break_down", lambda *given: whole(*given)[:-1])
-    with pytest.raises(InputError, match=r"breakdown_sums_to_the_scores failed: document tea"):
+    whole = steps.break_down
+    monkeypatch.setattr(steps, "break_down", lambda *given: whole(*given)[:-1])
+    with pytest.raises(dg.Failure, match=r"breakdown_sums_to_the_scores failed: document tea"):
         materialise(home, SIX[3:])
 
 
@@ -192,8 +285,8 @@ def test_each_check_finds_its_fault(home, version, damage, fault):
 
     def faults(db):
         return [
-            *consistency.documents_without_rows(db, evaluation, "raw_predictions"),
-            *consistency.documents_without_rows(db, evaluation, "doc_scores"),
+            *consistency.unanswered_documents(db, evaluation),
+            *consistency.unscored_documents(db, evaluation),
             *consistency.breakdown_mismatches(db, evaluation),
             *consistency.foreign_rows(db, version, evaluation),
         ]

@@ -8,6 +8,7 @@ import pytest
 from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline_tests.orchestration.test_lineage import materialise
 from cord_pipeline_tests.review.queues import act
 from cord_pipeline_tests.store.storing import STORED, all_rows
 
@@ -91,3 +92,14 @@ def test_its_killed_run_resumes_and_its_corrections_export(home, stored_rows, cl
     exported = json.loads((tmp_path / "training" / "metadata.jsonl").read_text())
     tree = json.loads(exported["ground_truth"])["gt_parse"]
     assert ("김밥" in tree["menu"][0].values(), tree["total"]["tip"]) == (True, "5")
+
+
+@pytest.mark.parametrize("asset", ["doc_scores", "value_breakdown", "summary", "comparison"])
+def test_each_asset_runs_alone_on_its_stored_rows(home, stored_rows, asset):
+    def scores():
+        rows = all_rows(home)["doc_scores"]
+        return sorted(repr(row) for row in rows if row["protocol"] != "normalized/1")
+
+    before = scores()
+    assert materialise(home, [asset], "shop-v1/new").success
+    assert scores() == before

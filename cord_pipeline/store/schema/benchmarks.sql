@@ -60,5 +60,9 @@ CREATE TABLE flattened_gt (
     path VARCHAR NOT NULL, -- Unique in its document: menu[0].nm.
     key VARCHAR NOT NULL, -- The path without indexes: menu.nm.
     line_item VARCHAR, -- Such as menu[0]; NULL for a top-level text.
-    value VARCHAR NOT NULL -- The label's text.
+    value VARCHAR NOT NULL, -- The label's text.
+    steps VARCHAR[], -- The names and indexes that lead to it: menu, 0, nm, 0.
+    is_number BOOLEAN, -- It was a number in its file, so its point is a decimal point.
+    bare_row INTEGER, -- Where the labels are a list under no key, the object that it came from.
+    tags VARCHAR[] -- A document's word tags, in one row whose path, key and value are empty.
 );

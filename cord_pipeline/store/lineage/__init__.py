@@ -1,0 +1,1 @@
+"""The tables that one asset hands to the next, read back as documents and answers."""

@@ -1,0 +1,95 @@
+"""What was asked and answered in an evaluation, and the verdicts that followed."""
+
+import json
+from collections.abc import Sequence
+
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import STATUSES, Prediction, restore_answer
+from cord_pipeline.model.versions import Evaluation
+from cord_pipeline.store.database import Database, reads
+from cord_pipeline.store.evaluations import OF_EVALUATION, key_columns, key_of, list_evaluations
+from cord_pipeline.store.lineage.pages import AMONG_IDS
+from cord_pipeline.store.replacement import Replacement
+from cord_pipeline.store.tables import Row, Rows
+
+_LISTED = ("input_path", "split", "note", "slices", "source_hash")
+
+
+def list_sample(version: str, documents: Sequence[Document]) -> Replacement:
+    """Make a row for each document, without its labels."""
+    rows = (
+        {"version": version, "idx": document.id, "position": position}
+        | {name: getattr(document, name) for name in _LISTED}
+        for position, document in enumerate(documents)
+    )
+    return Replacement({"version": version}, (Rows("sample_list", rows),))
+
+
+@reads
+def load_sample(db: Database, version: str) -> list[Document]:
+    rows = db.stream(
+        f"SELECT idx AS id, {', '.join(_LISTED)} FROM sample_list WHERE version = ? "
+        "ORDER BY position",
+        [version],
+    )
+    return [Document(labels={}, **row) for row in rows]
+
+
+def make_current(evaluation: Evaluation) -> Replacement:
+    """Name the evaluation that the assets after `raw_predictions` work on."""
+    scope = {"version": evaluation.version, "system": evaluation.system}
+    return Replacement(scope, (Rows("current_evaluations", [key_columns(evaluation)]),))
+
+
+@reads
+def current_evaluation(db: Database, version: str, system: str) -> Evaluation | None:
+    """Return the one made current, or if none is in use, the latest that has all its answers."""
+    number = db.value(
+        "SELECT evaluation FROM current_evaluations WHERE version = ? AND system = ?",
+        [version, system],
+    )
+    evaluations = list_evaluations(db, version, system)
+    named = [evaluation for evaluation in evaluations if evaluation.number == number]
+    answered = [evaluation for evaluation in evaluations if evaluation.answered_at]
+    return next(reversed(named or answered), None)
+
+
+@reads
+def answers_to(
+    db: Database, evaluation: Evaluation, documents: Sequence[Document]
+) -> list[Prediction]:
+    """Return the last attempt at each of some documents of one input path."""
+    ids = [document.id for document in documents]
+    rows = db.stream(
+        f"SELECT idx, answer, err_kind FROM attempts WHERE {OF_EVALUATION} AND input_path = ? "
+        f"AND {AMONG_IDS} ORDER BY attempt",
+        [*key_of(evaluation), documents[0].input_path, json.dumps(ids)],
+    )
+    # An answer that format 1 stored has its error's kind only in the column.
+    answers = {
+        row["idx"]: restore_answer({**row["answer"], "err_kind": row["err_kind"] or "error"})
+        for row in rows
+    }
+    return [answers[document] for document in ids]
+
+
+@reads
+def answers_at_a_glance(db: Database, evaluation: Evaluation) -> tuple[dict[str, int], list[Row]]:
+    """Count the answers by status, and list ten of them, failures first."""
+    source, key = f"FROM raw_predictions WHERE {OF_EVALUATION}", key_of(evaluation)
+    counts = dict(db.tuples(f"SELECT status, count(*) {source} GROUP BY status", key))
+    first = db.rows(
+        f"SELECT idx, status, sec, err {source} ORDER BY err IS NULL, attempt LIMIT 10", key
+    )
+    return {status: counts.get(status, 0) for status in STATUSES}, list(first)
+
+
+@reads
+def load_verdicts(db: Database, evaluation: Evaluation) -> list[str]:
+    """List the sentences that `comparison` holds, the previous evaluation's first on each path."""
+    rows = db.tuples(
+        f"SELECT report ->> 'sentence' FROM comparison WHERE {OF_EVALUATION} "
+        "ORDER BY input_path, relation DESC",
+        key_of(evaluation),
+    )
+    return [sentence for (sentence,) in rows]
