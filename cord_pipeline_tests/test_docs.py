@@ -70,7 +70,8 @@ def test_the_runnable_blocks_of_a_page_succeed(page, demo, tmp_path):
     }
     for language, text in blocks(page, "toml", *runners):
         if language in runners:
-            command = [*runners[language], text]
+            tests = re.findall(r"^def (test_\w+)", text, re.MULTILINE)
+            command = [*runners[language], text + "".join(f"\n{name}()" for name in tests)]
             done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True)
             assert done.returncode == 0, text + (done.stdout + done.stderr).decode()
         elif text.startswith("# config.toml"):

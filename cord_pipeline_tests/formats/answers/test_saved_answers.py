@@ -274,3 +274,9 @@ def test_each_case_of_a_layout_has_its_right_f1(cord, case, f1):
     folder = cord.parent / "cases" / case
     sides = (next(folder.glob(f"{side}*")) for side in ("labels", "predictions"))
     assert score(*sides).totals["normalized"].value == f1
+
+
+def test_the_case_of_tag_classes_that_differ_gets_a_message_and_no_score(cord):
+    folder = cord.parent / "cases" / "tag-classes-differ"
+    with pytest.raises(InputError, match="share no class"):
+        score(folder / "labels.jsonl", folder / "predictions.jsonl")
