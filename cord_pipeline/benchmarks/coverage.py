@@ -41,7 +41,12 @@ def coverage_of(documents: Sequence[Document], input_path: str) -> Coverage:
 
 
 def cautions(
-    home: Home, documents: Sequence[Document], coverages: Sequence[Coverage], progress: Progress
+    home: Home,
+    documents: Sequence[Document],
+    coverages: Sequence[Coverage],
+    progress: Progress,
+    *,
+    has_labels: bool = True,
 ) -> list[str]:
     found = []
     fileless = [name_document(each.key) for each in documents if each.source is None]
@@ -52,7 +57,8 @@ def cautions(
             f"No file was found for {some_of(fileless, 10)}. They stay in the benchmark, and "
             "a system that runs on it fails on them."
         )
-    if bare := [name_document(each.key) for each in documents if not (each.labels or each.tags)]:
+    bare = [name_document(each.key) for each in documents if not (each.labels or each.tags)]
+    if bare and has_labels:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
     if telling := [each.id for each in documents if each.source and _id_holds_a_label(each)]:
         found.append(

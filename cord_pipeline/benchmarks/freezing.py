@@ -11,6 +11,7 @@ from cord_pipeline.model.documents import Document, input_paths_of, name_documen
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import Fingerprint, fingerprint
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.scores import DISPUTES
 from cord_pipeline.model.versions import Provenance, Version, check_name
 from cord_pipeline.scoring.defaults import complete_config, scores_alike
 from cord_pipeline.store.blobs import store_blob
@@ -42,6 +43,7 @@ def freeze(
     progress: Progress = no_progress,
     *,
     with_mends: bool = False,
+    unlabelled: bool = False,
 ) -> Frozen:
     """Make the benchmark's next version, unless one of its versions has just this content.
 
@@ -53,9 +55,15 @@ def freeze(
     for input_path in input_paths_of(documents):
         check_name(input_path, "input path")
     asked, run = scoring or ScoringConfig(), run or RunConfig()
-    scoring = complete_config(documents, asked)
-    with reading(home):
-        pass  # a home in a newer format is refused before any file is copied into it
+    # Without labels, each pair of rounds shows the keys and kinds that the config does not.
+    scoring = replace(asked, headline=DISPUTES) if unlabelled else complete_config(documents, asked)
+    # Here too a home in a newer format is refused, before any file is copied into it.
+    for other in list_versions(home, benchmark, with_withdrawn=True, with_unlabelled=True):
+        if other.has_labels == unlabelled:
+            raise InputError(
+                f"{other.name} has {'' if unlabelled else 'no '}labels, and a benchmark's versions "
+                "all have them or none has. Choose another name."
+            )
     stored = []
     for document in documents:
         stored.append(_with_stored_file(home, document))
@@ -69,11 +77,12 @@ def freeze(
             scoring = complete_config(stored, asked)
     parts = fingerprint(stored, scoring, run)
     with writing(home) as db:
-        earlier = list_versions(db, benchmark)
+        earlier = list_versions(db, benchmark, with_unlabelled=True)
         if same := next((each for each in earlier if _is_same(each, parts, scoring, stored)), None):
             complete_provenance(db, same.name, provenance)
-            return Frozen(find_version(db, same.name), stored, is_new=False, mends=mends)
-        number = len(list_versions(db, benchmark, with_withdrawn=True)) + 1
+            found = find_version(db, same.name, with_unlabelled=True)
+            return Frozen(found, stored, is_new=False, mends=mends)
+        number = len(list_versions(db, benchmark, with_withdrawn=True, with_unlabelled=True)) + 1
         paths = input_paths_of(stored)
         version = Version(benchmark, number, parts, scoring, run, provenance, paths, now())
         add_version(db, version, stored)
@@ -86,7 +95,9 @@ def _is_same(
     """A version of format 1 records less of its config, so that part is compared by its effect."""
     if replace(version.fingerprint, scoring=parts.scoring) != parts:
         return False
-    return version.fingerprint == parts or scores_alike(version.scoring, scoring, documents)
+    return version.fingerprint == parts or (
+        version.has_labels and scores_alike(version.scoring, scoring, documents)
+    )
 
 
 def _with_stored_file(home: Home, document: Document) -> Document:

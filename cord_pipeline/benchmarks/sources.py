@@ -32,19 +32,17 @@ def load_source(
     progress: Progress = no_progress,
 ) -> tuple[list[Document], Provenance]:
     """The documents of a labels file, a folder or `hf:owner/name`, in order."""
-    if first is not None and first < 1:
-        raise InputError(f"--first must be 1 or more, not {first}.")
     if source.startswith(HUB_PREFIX):
         hub = open_hub_split(source, split, revision, progress)
         documents = [
             replace(document, source=None) if isinstance(document.source, Path) else document
-            for document in _select(read_documents(hub.entries), source, split, first)
+            for document in select_documents(read_documents(hub.entries), source, split, first)
         ]  # a name in a stranger's data set is no file of this machine
         found = Provenance(source, hub.revision, hub.licence, (Taken(split or hub.split, first),))
         return documents, credited(found, map(labels_hash, documents))
 
     entries = read_entries(source, "labels", encoding, split)
-    documents = _select(read_documents(entries), source, split, first)
+    documents = select_documents(read_documents(entries), source, split, first)
     path = Path(os.path.abspath(source))  # noqa: PTH100 (a snapshot's links must stay links)
     folder = path if path.is_dir() else path.parent
     check_file_names(documents, folder, source)
@@ -55,9 +53,12 @@ def load_source(
     return documents, credited(found, map(labels_hash, documents))
 
 
-def _select(
+def select_documents(
     documents: Iterable[Document], source: str, split: str | None, first: int | None
 ) -> list[Document]:
+    """Take the first documents of a split."""
+    if first is not None and first < 1:
+        raise InputError(f"--first must be 1 or more, not {first}.")
     kept: list[Document] = []
     ids: set[str] = set()
     splits: set[str] = set()

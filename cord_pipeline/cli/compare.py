@@ -1,6 +1,7 @@
 """`cord-pipeline compare`."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,14 +17,17 @@ from cord_pipeline.cli.options import (
     reads_answers,
 )
 from cord_pipeline.cli.output import console, print_json
+from cord_pipeline.comparison.disputes.result import JudgedComparison
+from cord_pipeline.comparison.disputes.wording import judged_json, judged_view
 from cord_pipeline.comparison.files import compare_sources
 from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
+from cord_pipeline.comparison.sections import comparison_view
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.store.home import Home
-from cord_pipeline.terminal.comparison_markdown import comparison_markdown
-from cord_pipeline.terminal.comparison_table import print_comparison
+from cord_pipeline.terminal.comparison_markdown import view_markdown
+from cord_pipeline.terminal.comparison_table import print_view
 
 _VERSION_NAME = re.compile(r"[^/]+-v[0-9]+")
 
@@ -76,6 +80,7 @@ def command(
         raise InputError("--json and --markdown each take the whole output. Choose one.")
     options = GateOptions(protocol, tolerance, critical or ())
     place = Home.find(home)
+    comparison: Comparison | JudgedComparison
     if _names_files(place, benchmark, baseline, candidate):
         comparison = compare_sources(
             Path(benchmark),
@@ -94,13 +99,17 @@ def command(
         )
     else:
         comparison = compare_stored(place, benchmark, baseline, candidate, input_path, options)
-    if as_json:
-        print_json(comparison.to_dict())
-    elif markdown:
-        print(comparison_markdown(comparison))
+    if isinstance(comparison, JudgedComparison):
+        view, report = judged_view(comparison), partial(judged_json, comparison)
     else:
-        print_comparison(console, comparison, details=details)
-    if gate and not comparison.gate.passed:
+        view, report = comparison_view(comparison), partial(Comparison.to_dict, comparison)
+    if as_json:
+        print_json(report())
+    elif markdown:
+        print(view_markdown(view))
+    else:
+        print_view(console, view, details=details)
+    if gate and view.outcome != "passed":
         raise typer.Exit(1)
 
 
@@ -118,14 +127,17 @@ def compare_stored(
     candidate: str,
     input_path: str | None = None,
     options: GateOptions = DEFAULT_GATE,
-) -> Comparison:
+) -> Comparison | JudgedComparison:
     # Imported here, so that comparing files needs no DuckDB.
+    from cord_pipeline.comparison.disputes.judging import Judging
     from cord_pipeline.comparison.pairs import find_pair
     from cord_pipeline.comparison.stored import StoredRounds
     from cord_pipeline.store.database import reading
     from cord_pipeline.store.versions import find_version
 
+    version = find_version(home, version_name, with_unlabelled=True)
+    if not version.has_labels:
+        return Judging.find(home, version_name, baseline, candidate, input_path).compare(options)
     with reading(home) as db:
-        version = find_version(db, version_name)
         old, new, path = find_pair(db, version, baseline, candidate, input_path)
     return StoredRounds(home, version, path).compare(old, new, options)

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from cord_pipeline.benchmarks.freezing import Frozen, freeze
 from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.benchmarks.unlabelled import read_source
 from cord_pipeline.cli import compare, review, verify
 from cord_pipeline.cli.evaluate import evaluate
 from cord_pipeline.cli.freeze import report
@@ -22,7 +23,7 @@ from cord_pipeline.evaluation.request import Request
 from cord_pipeline.extras import install_command, is_installed
 from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
 from cord_pipeline.review.queue.intake import queue_answers
-from cord_pipeline.review.queue.sources import read_source, saved_answers
+from cord_pipeline.review.queue.sources import saved_answers
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.stored_evaluation import StoredEvaluation

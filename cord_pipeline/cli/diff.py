@@ -20,7 +20,9 @@ def command(
 ) -> None:
     """Show the documents, labels, files and config that differ between two versions."""
     place = Home.find(home)
-    before, after = (find_version(place, name, with_withdrawn=True) for name in (old, new))
+    before, after = (
+        find_version(place, name, with_withdrawn=True, with_unlabelled=True) for name in (old, new)
+    )
     found = differences(before, load_documents(place, old), after, load_documents(place, new))
     if as_json:
         print_json({"old": old, "new": new, "differences": [each._asdict() for each in found]})

@@ -28,6 +28,7 @@ COMMANDS = {
     "evaluate": "Run a system, or read its saved outputs, and score it.",
     "explain": "Show where the points went.",
     "compare": "Say whether a candidate is better. On three files, needs no home.",
+    "disputes": "Judge where two rounds disagree, on a version without labels.",
     "history": "Show all rounds, one table a version.",
     "withdraw": "Take an evaluation or a version out of use. Deletes nothing.",
     "review": "Serve the review screen, or add documents to its queue.",

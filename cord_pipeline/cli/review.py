@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cord_pipeline.benchmarks.unlabelled import read_source
 from cord_pipeline.cli.options import (
     EncodingOption,
     HomeOption,
@@ -22,7 +23,6 @@ from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
     passed_over,
-    read_source,
     saved_answers,
 )
 from cord_pipeline.review.rules.settings import configured_rules

@@ -29,7 +29,8 @@ def command(
         raise InputError("--why withdraws and --undo puts back. Choose one.")
     place = Home.find(home)
     uses_mlflow = "mlflow" in place.config().tables
-    frozen = find_version(place, version, with_withdrawn=True)  # creates no mistyped --home
+    # Found first, so that a mistyped --home is not created.
+    frozen = find_version(place, version, with_withdrawn=True, with_unlabelled=True)
     with writing(place) as db:
         subject = restore(db, frozen, system) if undo else withdraw(db, frozen, system, why or "")
     name = f"{subject.system}@{subject.evaluation} on {version}" if system else version

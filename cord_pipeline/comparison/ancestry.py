@@ -28,7 +28,8 @@ class Earlier(NamedTuple):
 @reads
 def benchmark_evaluations(db: Database, benchmark: str) -> list[Evaluation]:
     """List withdrawn ones too: they are no baseline, but still link a round to its ancestors."""
-    versions = {version.name for version in list_versions(db, benchmark, with_withdrawn=True)}
+    stored = list_versions(db, benchmark, with_withdrawn=True, with_unlabelled=True)
+    versions = {version.name for version in stored}
     evaluations = list_evaluations(db, with_withdrawn=True)
     return [evaluation for evaluation in evaluations if evaluation.version in versions]
 
@@ -42,7 +43,7 @@ def in_round_order(evaluations: Sequence[Evaluation], version: str) -> list[Eval
     systems = dict.fromkeys(
         EvaluationName.parse(name).system
         for system in dict.fromkeys(evaluation.system for evaluation in evaluations)
-        for name in [*reversed(_ancestors(evaluations, system)), system]
+        for name in [*reversed(ancestors(evaluations, system)), system]
     )
     place = {system: index for index, system in enumerate(systems)}
     of_version = (e for e in evaluations if e.version == version and not e.withdrawn)
@@ -86,7 +87,7 @@ def earlier_rounds(
 
     if baseline.system == candidate.system:
         return Earlier(gather([]), "evaluations", [])
-    if chain := _ancestors(evaluations, candidate.system)[::-1]:
+    if chain := ancestors(evaluations, candidate.system)[::-1]:
         absent = [name for name in chain if not _latest_named(usable, name)]
         return Earlier(gather(chain), "parents", absent)
     systems = list(dict.fromkeys(evaluation.system for evaluation in ordered))
@@ -95,11 +96,11 @@ def earlier_rounds(
 
 def _parent_of(evaluations: Sequence[Evaluation], candidate: Evaluation) -> str | None:
     """Return the parent that it names, else the one that its system last named."""
-    named = candidate.parent or next(iter(_ancestors(evaluations, candidate.system)), None)
+    named = candidate.parent or next(iter(ancestors(evaluations, candidate.system)), None)
     return None if named == candidate.system else named
 
 
-def _ancestors(evaluations: Sequence[Evaluation], system: str) -> list[str]:
+def ancestors(evaluations: Sequence[Evaluation], system: str) -> list[str]:
     """List the parent, its parent and so on, each as it was last named."""
     parents = {e.system: e.parent for e in evaluations if e.parent}
     chain, seen = [], {system}

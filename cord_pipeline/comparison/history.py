@@ -57,12 +57,12 @@ def load_history(
     """`name` is a benchmark or one version; None is every benchmark."""
     asked = options.protocol and named_protocol(options.protocol)
     options = replace(options, protocol=asked)
-    versions = _named_versions(list_versions(home), name)
+    versions = named_versions(home, name)
     paths = {path for version in versions for path in version.input_paths}
     if input_path is not None and input_path not in paths:
         raise InputError(f"There is no input path '{input_path}'. {suggest(input_path, paths)}")
     tables = []
-    for version in versions:
+    for version in (found for found in versions if found.has_labels):
         ordered = in_round_order(benchmark_evaluations(home, version.benchmark), version.name)
         for path in version.input_paths:
             if input_path in (None, path):
@@ -82,7 +82,8 @@ def _table_protocol(version: Version, rounds: Sequence[ScoredRound]) -> str:
     return lead_protocol(version.headline, scored or [version.headline])
 
 
-def _named_versions(versions: list[Version], name: str | None) -> list[Version]:
+def named_versions(home: Home, name: str | None) -> list[Version]:
+    versions = list_versions(home, with_unlabelled=True)
     named = [version for version in versions if name in (None, version.benchmark, version.name)]
     if name is not None and not named:
         known = {known for version in versions for known in (version.benchmark, version.name)}

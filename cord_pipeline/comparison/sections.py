@@ -10,6 +10,7 @@ from cord_pipeline.model.errors import some_of
 from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.score_text import UNDEFINED, counted, figure_name, points, signed_points
 from cord_pipeline.scoring.statistics.findings import Finding
+from cord_pipeline.scoring.statistics.gate import Outcome
 from cord_pipeline.scoring.statistics.verdicts import FEWEST_TO_TEST, Contrast
 
 if TYPE_CHECKING:
@@ -30,6 +31,36 @@ class Section(NamedTuple):
     has_verdicts: bool = False  # in the last column
 
 
+class View(NamedTuple):
+    """All that is shown of a comparison, with or without labels."""
+
+    verdict: str
+    sentence: str
+    outcome: Outcome
+    reasons: list[str]
+    overview: list[tuple[str, str]]  # each a subject, and a line about it
+    detailed_overview: list[tuple[str, str]]
+    sections: list[Section]
+    remark: str | None
+    warnings: list[str]
+    more: str | None  # what `--details` adds
+
+
+def comparison_view(comparison: "Comparison") -> View:
+    return View(
+        verdict=comparison.verdict,
+        sentence=comparison.sentence,
+        outcome=comparison.gate.outcome,
+        reasons=wording.reasons(comparison),
+        overview=overview(comparison),
+        detailed_overview=overview(comparison, details=True),
+        sections=[section for section in _all_sections(comparison) if section.rows],
+        remark=wording.disagreement(comparison),
+        warnings=wording.warnings(comparison),
+        more="every key, slice and protocol, and the values that broke",
+    )
+
+
 def comparison_text(comparison: "Comparison") -> str:
     """Write the first screen as plain text."""
     lines = overview(comparison)
@@ -37,7 +68,7 @@ def comparison_text(comparison: "Comparison") -> str:
     return "\n".join(
         [
             comparison.sentence,
-            wording.gate_sentence(comparison.gate),
+            wording.gate_sentence(comparison.gate.outcome),
             *(f" {reason}" for reason in first_few(wording.reasons(comparison))),
             "",
             *(f" {subject:{width}}  {line}" for subject, line in lines),
@@ -77,10 +108,6 @@ def overview(comparison: "Comparison", *, details: bool = False) -> list[tuple[s
         basis = f" ({comparison.earlier_basis})" if details else ""
         lines.append(("earlier rounds", some_of(rounds, SHOWN_AT_FIRST) + basis))
     return [*lines, ("signature", str(comparison.signature))]
-
-
-def sections(comparison: "Comparison") -> list[Section]:
-    return [section for section in _all_sections(comparison) if section.rows]
 
 
 def _change(comparison: "Comparison") -> str:

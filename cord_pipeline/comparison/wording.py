@@ -6,13 +6,18 @@ from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.scoring.score_text import counted, points, signed_points
 from cord_pipeline.scoring.statistics.findings import Finding
-from cord_pipeline.scoring.statistics.gate import Bound, Gate
+from cord_pipeline.scoring.statistics.gate import Bound, Gate, Outcome
 from cord_pipeline.scoring.statistics.verdicts import ALPHA
 
 if TYPE_CHECKING:
     from cord_pipeline.comparison.result import Comparison
 
 GATE_SAYS = {"passed": "passes", "undecided": "is undecided", "failed": "fails"}
+
+_WITHOUT_LABELS = (
+    "Or judge only where the rounds disagree, on unlabelled documents: `cord-pipeline freeze NAME "
+    "FOLDER --unlabelled`, evaluate both, then `cord-pipeline disputes`."
+)
 
 
 def sentence(comparison: "Comparison") -> str:
@@ -35,8 +40,8 @@ def sentence(comparison: "Comparison") -> str:
     return f"{claim}."
 
 
-def gate_sentence(gate: Gate) -> str:
-    return f"The gate {GATE_SAYS[gate.outcome]}."
+def gate_sentence(outcome: Outcome) -> str:
+    return f"The gate {GATE_SAYS[outcome]}."
 
 
 def reasons(comparison: "Comparison") -> list[str]:
@@ -53,7 +58,7 @@ def reasons(comparison: "Comparison") -> list[str]:
         ]
     tolerance = f"the tolerance is {100 * gate.tolerance:g}"
     doubts = [f"No test finds it worse, but {_doubt(gate, b)}; {tolerance}." for b in gate.doubts]
-    return [*doubts, _way_out(gate)]
+    return [*doubts, _way_out(gate), _WITHOUT_LABELS]
 
 
 def warnings(comparison: "Comparison") -> list[str]:

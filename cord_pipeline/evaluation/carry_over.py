@@ -32,7 +32,7 @@ def carried_answers(
     """
     relatives = {
         other.name
-        for other in list_versions(db, version.benchmark)
+        for other in list_versions(db, version.benchmark, with_unlabelled=True)
         if other.name != version.name and other.fingerprint.run == version.fingerprint.run
     }
     candidates = [

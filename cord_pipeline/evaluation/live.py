@@ -18,7 +18,7 @@ class ScheduleSettings:
 def runnable_pairs(home: Home, *, live_only: bool) -> list[tuple[str, str]]:
     """Each benchmark's latest version with each configured system that can run on it."""
     with reading(home) as db:
-        latest = {version.benchmark: version for version in list_versions(db)}
+        latest = {version.benchmark: version for version in list_versions(db, with_unlabelled=True)}
     return [
         (version.name, system.name)
         for system in configured_systems(home.config()).values()

@@ -233,6 +233,6 @@ def _given_the_same_tasks(
 
     asked, earlier = tasks(documents, version.scoring), {}
     for path, source in {(path, found.source.version) for (path, _), found in carried.items()}:
-        scoring = find_version(db, source, with_withdrawn=True).scoring
+        scoring = find_version(db, source, with_withdrawn=True, with_unlabelled=True).scoring
         earlier |= tasks(load_documents(db, source, path), scoring)
     return {key: found for key, found in carried.items() if earlier[key] == asked[key]}

@@ -65,11 +65,11 @@ def read_entries(
     path = Path(source)
     try:
         if path.is_dir():
-            if split and (index := _index_file(path / split, role)):
+            if split and (index := index_file(path / split, role)):
                 return (
                     entry._replace(split=split) for entry in read_entries(index, role, encoding)
                 )
-            index = _index_file(path, role)
+            index = index_file(path, role)
             if index is None:
                 return _read_files(path, role, encoding, split)
             path = index
@@ -80,7 +80,7 @@ def read_entries(
     return FORMATS.get(path.suffix.lower(), read_json_file)(path, role, encoding, id_key)
 
 
-def _index_file(folder: Path, role: Role) -> Path | None:
+def index_file(folder: Path, role: Role) -> Path | None:
     """The one file that a folder is read as, such as its `metadata.jsonl`."""
     names = (
         stem + suffix

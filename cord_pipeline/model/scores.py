@@ -8,6 +8,9 @@ NORMALIZED = "normalized/2"
 SUPERSEDED = {"normalized/1": NORMALIZED}
 """Protocols that are computed only on request, each with the one that took its place."""
 
+DISPUTES = "disputes/1"
+"""The headline of a version without labels: rounds are judged where they differ, and not scored."""
+
 
 @dataclass(frozen=True)
 class Signature:

@@ -10,7 +10,7 @@ from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
-from cord_pipeline.model.scores import NORMALIZED, Signature, current_protocol
+from cord_pipeline.model.scores import DISPUTES, NORMALIZED, Signature, current_protocol
 from cord_pipeline.model.selection import SelectionStep, Taken
 
 SAVED = "saved"
@@ -62,6 +62,10 @@ class Version:
     @property
     def headline(self) -> str:
         return current_protocol(self.scoring.headline or NORMALIZED)
+
+    @property
+    def has_labels(self) -> bool:
+        return self.scoring.headline != DISPUTES
 
     def signature(self, protocol: str, input_path: str, averaging: str) -> Signature:
         return Signature(self.name, self.fingerprint.whole, protocol, input_path, averaging)

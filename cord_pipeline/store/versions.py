@@ -19,7 +19,11 @@ from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
 @reads
 def list_versions(
-    db: Database, benchmark: str | None = None, *, with_withdrawn: bool = False
+    db: Database,
+    benchmark: str | None = None,
+    *,
+    with_withdrawn: bool = False,
+    with_unlabelled: bool = False,
 ) -> list[Version]:
     """By benchmark, oldest first."""
     rows = db.rows(
@@ -29,14 +33,20 @@ def list_versions(
     )
     reasons = load_withdrawals(db)
     versions = [_version(row, reasons.get(Subject(row["version"]))) for row in rows]
-    return [version for version in versions if with_withdrawn or version.withdrawn is None]
+    usable = (version for version in versions if with_withdrawn or version.withdrawn is None)
+    return [version for version in usable if with_unlabelled or version.has_labels]
 
 
 @reads
-def find_version(db: Database, name: str, *, with_withdrawn: bool = False) -> Version:
-    stored = {version.name: version for version in list_versions(db, with_withdrawn=True)}
+def find_version(
+    db: Database, name: str, *, with_withdrawn: bool = False, with_unlabelled: bool = False
+) -> Version:
+    """Find a version by its name. One without labels is refused, unless the caller needs none."""
+    stored = {v.name: v for v in list_versions(db, with_withdrawn=True, with_unlabelled=True)}
     versions = {v.name: v for v in stored.values() if with_withdrawn or v.withdrawn is None}
     if name in versions:
+        if not with_unlabelled:
+            require_labels(versions[name])
         return versions[name]
     if name in stored:
         raise InputError(
@@ -50,6 +60,14 @@ def find_version(db: Database, name: str, *, with_withdrawn: bool = False) -> Ve
     else:
         hint = suggest(name, versions)
     raise InputError(f"There is no benchmark version '{name}' in {db.home.root}. {hint}")
+
+
+def require_labels(version: Version) -> None:
+    if not version.has_labels:
+        raise InputError(
+            f"{version.name} has no labels, which this needs. On it, use `evaluate`, `compare`, "
+            "`disputes` and `history`; to add documents, freeze its folder again."
+        )
 
 
 @reads

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from cord_pipeline.comparison import wording
-from cord_pipeline.comparison.result import Comparison
-from cord_pipeline.comparison.sections import Section, overview, sections
+from cord_pipeline.comparison.sections import Section, View
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub acts on these even when escaped: it notifies people and links issues and addresses.
@@ -15,19 +14,19 @@ _REFERENCE = re.compile(
 )
 
 
-def comparison_markdown(comparison: Comparison) -> str:
-    gate = wording.GATE_SAYS[comparison.gate.outcome]
+def view_markdown(view: View) -> str:
+    gate = wording.GATE_SAYS[view.outcome]
     remarks = [
-        *wording.reasons(comparison),
-        *filter(None, [wording.disagreement(comparison)]),
-        *(f"Warning: {warning}" for warning in wording.warnings(comparison)),
+        *view.reasons,
+        *filter(None, [view.remark]),
+        *(f"Warning: {warning}" for warning in view.warnings),
     ]
     blocks = [
-        f"### {comparison.verdict.capitalize()}: the gate {gate}",
-        f"**{_text(comparison.sentence)}**",
+        f"### {view.verdict.capitalize()}: the gate {gate}",
+        f"**{_text(view.sentence)}**",
         "\n".join(f"- {_text(remark)}" for remark in remarks),
-        _table(Section("", ("", ""), list(overview(comparison, details=True)))),
-        *map(_folded, sections(comparison)),
+        _table(Section("", ("", ""), list(view.detailed_overview))),
+        *map(_folded, view.sections),
     ]
     return "\n\n".join(filter(None, blocks))
 

@@ -6,8 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cord_pipeline.comparison import wording
-from cord_pipeline.comparison.result import Comparison
-from cord_pipeline.comparison.sections import Section, first_few, overview, sections
+from cord_pipeline.comparison.sections import Section, View, first_few
 from cord_pipeline.terminal.explain.style import shown
 
 VERDICT_STYLES = {"better": "bold green", "worse": "bold red"}
@@ -16,34 +15,34 @@ OUTCOME_STYLES = {"passed": "bold green", "undecided": "bold yellow", "failed": 
 _LONGEST_LINE = 1000
 
 
-def print_comparison(console: Console, comparison: Comparison, *, details: bool = False) -> None:
+def print_view(console: Console, view: View, *, details: bool = False) -> None:
     """Print the verdict and the gate first. Without `details`, all of it fits one screen."""
 
     def say(text: str, style: str = "", start: Text | str = "") -> None:
         console.print(Text.assemble(start, shown(text, style, _LONGEST_LINE)), soft_wrap=True)
 
-    reasons, warnings = wording.reasons(comparison), wording.warnings(comparison)
-    say(comparison.sentence, "bold")
-    say(wording.gate_sentence(comparison.gate), OUTCOME_STYLES[comparison.gate.outcome])
+    reasons, warnings = view.reasons, view.warnings
+    say(view.sentence, "bold")
+    say(wording.gate_sentence(view.outcome), OUTCOME_STYLES[view.outcome])
     for reason in reasons if details else first_few(reasons):
         say(reason, start=" ")
     console.print()
-    lines = overview(comparison, details=details)
+    lines = view.detailed_overview if details else view.overview
     width = max(len(subject) for subject, _ in lines)
     for subject, line in lines:
         say(line, start=Text(f" {subject:{width}}  ", "dim"))
-    for section in sections(comparison) if details else ():
+    for section in view.sections if details else ():
         console.print(Text(f"\n{section.title}", "bold"))
         console.print(_table(section))
         if section.note:
             say(section.note, "dim")
     console.print()
-    if disagreement := wording.disagreement(comparison):
-        say(disagreement, "yellow")
+    if view.remark:
+        say(view.remark, "yellow")
     for warning in warnings if details else first_few(warnings):
         say(warning, start=Text("Warning: ", "bold yellow"))
-    if not details:
-        say("Add --details for every key, slice and protocol, and the values that broke.", "dim")
+    if view.more and not details:
+        say(f"Add --details for {view.more}.", "dim")
 
 
 def _table(section: Section) -> Table:

@@ -33,7 +33,7 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
         title = f"{signature.version}{path}: {signature.protocol}, {figure_name(history.figure)}"
         console.print(Text(title, "bold"), soft_wrap=True)
         if history.rounds:
-            console.print(_table(_rows(history.rounds)), crop=False)
+            console.print(rounds_table(_rows(history.rounds)), crop=False)
         else:
             console.print(f"No rounds yet. Run `{evaluate_command(signature.version, 'SYSTEM')}`.")
         for row in history.rounds:
@@ -68,7 +68,7 @@ def history_json(tables: Sequence[HistoryTable]) -> dict[str, Any]:
     }
 
 
-def _table(rows: Sequence[dict[str, str]]) -> Table:
+def rounds_table(rows: Sequence[dict[str, str]]) -> Table:
     """Without the columns that are blank throughout, and never squeezed: each row is one line."""
     titles = [title for title in rows[0] if any(row[title] for row in rows)]
     widths = [max(map(cell_len, [title, *(row[title] for row in rows)])) for title in titles]

@@ -24,7 +24,7 @@ _HOW = {
 }
 
 
-def print_leaks(console: Console, found: Search) -> None:
+def print_leaks(console: Console, found: Search, system: str | None = None) -> None:
     """One unwrapped line for each find, so that its path can be copied; the outcome last."""
     lines: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for leak in found.leaks:
@@ -32,6 +32,15 @@ def print_leaks(console: Console, found: Search) -> None:
     for (candidate, document, how), versions in lines.items():
         line = Text.assemble((candidate, "bold"), f" is {document} of {', '.join(versions)}: {how}")
         console.print(line, soft_wrap=True)
+    for version in dict.fromkeys(leak.version for leak in found.in_pools):
+        ids = dict.fromkeys(leak.id for leak in found.in_pools if leak.version == version)
+        outcome = (
+            f"Comparisons of {system}, and of rounds trained from it, now leave them out."
+            if system
+            else "That is no leak. Add --system NAME, and that round's comparisons leave them out."
+        )
+        size = counted(len(ids), "unlabelled document")
+        console.print(f"It holds {size} of {version}: {some_of(ids)}. {outcome}", soft_wrap=True)
     warnings = [
         _text(f"Could not read {name}: {reason}") for name, reason in found.unread[:SHOWN_UNREAD]
     ]
@@ -47,6 +56,7 @@ def leaks_json(found: Search) -> dict[str, Any]:
     return {
         "passed": found.passed,
         "leaks": [{**asdict(leak), "candidate": _text(leak.candidate)} for leak in found.leaks],
+        "unlabelled": [{**asdict(x), "candidate": _text(x.candidate)} for x in found.in_pools],
         "checked": found.checked,
         "versions": list(found.versions),
         "unreadable": [{"name": _text(name), "reason": _text(why)} for name, why in found.unread],

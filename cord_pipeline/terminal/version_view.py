@@ -52,9 +52,8 @@ def print_version(
         facts["schema"] = f"{counted(count, 'JSON Schema')}, {counted(len(config.keys), 'key')}"
     for each in coverages:
         subject = "holds" if each.input_path == DEFAULT_PATH else each.input_path
-        facts[subject] = (
-            f"{counted(each.documents, 'document')}, {counted(each.values, 'label value')}"
-        )
+        labels = counted(each.values, "label value") if version.has_labels else "no labels"
+        facts[subject] = f"{counted(each.documents, 'document')}, {labels}"
     for subject, fact in facts.items():
         console.print(Text.assemble((f" {subject:12} ", "dim"), fact or ""), soft_wrap=True)
     paths = [
@@ -64,7 +63,7 @@ def print_version(
         (key, rule.kind, *(each.keys[key] for each in coverages))
         for key, rule in config.keys.items()
     ]
-    _print_table(console, ["Key", "Kind", *paths], keys)
+    _print_table(console, ["Key", "Kind", *paths], keys if version.has_labels else [])
     _print_table(console, ["Key", "Read as", "By"], list(_choices(config, documents)))
     names = sorted({name for each in coverages for name in each.slices})
     _print_table(

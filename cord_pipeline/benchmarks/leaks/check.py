@@ -3,18 +3,37 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from cord_pipeline.benchmarks.leaks.search import Search, frozen_documents, search
+from cord_pipeline.benchmarks.leaks.search import Search, frozen_documents, pool_documents, search
 from cord_pipeline.benchmarks.leaks.training import training_candidates, training_files
 from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.versions import check_name
 from cord_pipeline.scoring.score_text import counted
+from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.review.rulings import record_training
 
 
-def check_training_set(home: Home, path: Path, progress: Progress = no_progress) -> Search:
-    found = search_training_set(frozen_documents(home), path, home.cache, progress)
-    if not found.leaks and not found.checked:
+def check_training_set(
+    home: Home, path: Path, progress: Progress = no_progress, system: str | None = None
+) -> Search:
+    """Finds the leaks, and the unlabelled documents, which are recorded as `system`'s training."""
+    pools = pool_documents(home)
+    if system is not None:
+        check_name(system, "system")
+        if not pools:
+            raise InputError(
+                "--system is for versions without labels, and there is none. Leave it out."
+            )
+    found = search_training_set(frozen_documents(home) | pools, path, home.cache, progress)
+    found.in_pools = [leak for leak in found.leaks if leak.version in pools]
+    found.leaks = [leak for leak in found.leaks if leak.version not in pools]
+    if system and found.in_pools:
+        hashes = {(name, d.id): d.source_hash or "" for name in pools for d in pools[name]}
+        with writing(home) as db:
+            record_training(db, system, {hashes[leak.version, leak.id] for leak in found.in_pools})
+    if not (found.leaks or found.in_pools or found.checked):
         raise InputError(f"Nothing was checked. {_why_nothing(home, path, found)}")
     if not found.leaks and (broken := dict(found.unread).get(str(path))):
         raise InputError(f"{path} was checked only in part. {broken}")

@@ -21,6 +21,7 @@ from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.review.rulings import judged_files
 from cord_pipeline.store.versions import list_versions, load_documents
 
 _EFFORT = Effort(nominees=6, misses=3)
@@ -47,6 +48,7 @@ class Search:
     versions: Mapping[str, Sequence[Document]]
     leaks: list[Leak] = field(default_factory=list)
     checked: int = 0  # candidates that could be compared by their content
+    in_pools: list[Leak] = field(default_factory=list)  # of versions without labels; no leaks
     unread: list[Unread] = field(default_factory=list)
     unread_frozen: list[Unread] = field(default_factory=list)
     incomparable: int = 0  # only pictures where the benchmarks have only text, or the reverse
@@ -58,14 +60,28 @@ class Search:
 
 
 def find_leaks(home: Home, files: Sequence[Path], progress: Progress = no_progress) -> Search:
-    """Checks each file against every version in the home. An unread one is named by its path."""
+    """Checks each file against the documents that have labels or rulings.
+
+    An unread file is named by its path.
+    """
     candidates = [Candidate(path) for path in dict.fromkeys(files)]
-    return search(frozen_documents(home), candidates, len(candidates), home.cache, progress)
+    protected, judged = frozen_documents(home), judged_files(home)
+    for name, documents in pool_documents(home).items() if judged else ():
+        if ruled_on := [document for document in documents if document.source_hash in judged]:
+            protected[name] = ruled_on
+    return search(protected, candidates, len(candidates), home.cache, progress)
 
 
 def frozen_documents(home: Home) -> dict[str, list[Document]]:
     with reading(home) as db:
         return {version.name: load_documents(db, version.name) for version in list_versions(db)}
+
+
+def pool_documents(home: Home) -> dict[str, list[Document]]:
+    """Lists the documents of each version without labels."""
+    with reading(home) as db:
+        pools = [v for v in list_versions(db, with_unlabelled=True) if not v.has_labels]
+        return {version.name: load_documents(db, version.name) for version in pools}
 
 
 def search(

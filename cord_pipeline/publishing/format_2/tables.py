@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from cord_pipeline.formats.tabular.spreadsheet import Cell, csv_text
 from cord_pipeline.model.breakdown import MISREAD
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.selection import mended_steps
@@ -18,7 +19,6 @@ from cord_pipeline.publishing.contents import (
     Outcome,
 )
 from cord_pipeline.publishing.format_2.figures import category_names, rounded
-from cord_pipeline.publishing.format_2.spreadsheet import Cell, csv_text
 
 COLUMNS = {
     SAMPLE: "idx,split,note",

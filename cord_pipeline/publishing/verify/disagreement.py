@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
 from cord_pipeline.formats.tabular.csv_file import split_cells
-from cord_pipeline.publishing.format_2.spreadsheet import BYTE_ORDER_MARK
+from cord_pipeline.formats.tabular.spreadsheet import BYTE_ORDER_MARK
 
 _SHOWN = 70
 _ABSENT = object()

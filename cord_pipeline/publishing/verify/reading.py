@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cord_pipeline.formats.config import parse_settings
+from cord_pipeline.formats.tabular.spreadsheet import unescape
 from cord_pipeline.model.breakdown import AUDIT_MARKS, MISREAD, CategorisedValue
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.predictions import ERROR_KINDS, STATUSES
@@ -35,7 +36,6 @@ from cord_pipeline.publishing.contents import (
     Outcome,
     SampleRow,
 )
-from cord_pipeline.publishing.format_2.spreadsheet import unescape
 from cord_pipeline.publishing.format_2.tables import outcome_cell
 from cord_pipeline.publishing.verify.answers import read_answers
 from cord_pipeline.publishing.verify.disagreement import Disagreement, csv_rows, quoted

@@ -12,7 +12,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.model.versions import check_name
+from cord_pipeline.model.versions import Evaluation, check_name
 from cord_pipeline.review.field_scores import PastAccuracy
 from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
 from cord_pipeline.review.rules.settings import Rules, configured_rules, suggest_rule_set
@@ -29,7 +29,7 @@ from cord_pipeline.store.review.queue import (
 )
 from cord_pipeline.store.review.rates import past_accuracy
 from cord_pipeline.store.tables import Row, now
-from cord_pipeline.store.versions import find_version, load_documents
+from cord_pipeline.store.versions import find_version, list_versions, load_documents
 from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import Task
 from cord_pipeline.systems.runner.feeding import run_system
@@ -213,14 +213,19 @@ def expected_keys(home: Home, system: str) -> LabelKeys:
     if not home.database.exists():
         return LabelKeys({})
     with reading(home) as db:
-        evaluations = list_evaluations(db, system=system) or list_evaluations(db)
+        evaluations = _labelled_evaluations(db, system) or _labelled_evaluations(db, None)
         documents = load_documents(db, evaluations[-1].version) if evaluations else []
     return LabelKeys.of_documents(documents)
 
 
+def _labelled_evaluations(db: Database, system: str | None) -> list[Evaluation]:
+    labelled = {version.name for version in list_versions(db)}
+    return [found for found in list_evaluations(db, system=system) if found.version in labelled]
+
+
 def _tasks(db: Database, system: str, documents: Sequence[Document]) -> list[Task]:
     """With the keys and window sizes of the version that the system was last evaluated on."""
-    evaluations = list_evaluations(db, system=system)
+    evaluations = _labelled_evaluations(db, system)
     if not evaluations:
         return make_tasks(documents, RunConfig())
     version = find_version(db, evaluations[-1].version)

@@ -1,49 +1,24 @@
-"""Production documents as users name them: a folder, one file, or a list. They need no labels."""
+"""What goes into the queue beside the documents: their input path and saved answers."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cord_pipeline.benchmarks.sources import check_file_names
+from cord_pipeline.benchmarks.unlabelled import PAGE_SUFFIXES
 from cord_pipeline.formats.answers.joining import answered_paths
 from cord_pipeline.formats.answers.label_keys import LabelKeys
 from cord_pipeline.formats.answers.saved_answers import SavedAnswers, read_answers
 from cord_pipeline.formats.files import document_files
-from cord_pipeline.formats.labels import read_documents
-from cord_pipeline.formats.pages.images import IMAGE_SUFFIXES
-from cord_pipeline.formats.records.record import LABEL_TREE_KEYS, Entry
-from cord_pipeline.formats.records.trees import leaf_text
-from cord_pipeline.formats.registry import FORMATS, read_entries
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, input_paths_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
-
-_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
-
-
-def read_source(source: Path, encoding: str | None = None) -> list[Document]:
-    """Whatever labels the source holds are left behind."""
-    if not source.exists():
-        raise InputError(f"{source} does not exist. Name a folder, a document or a JSONL list.")
-    if source.is_dir():
-        files = [file for file in document_files(source) if file.suffix.lower() in _SUFFIXES]
-        documents = _of_files(files, source)
-    elif source.suffix.lower() in {*FORMATS, ".ndjson"}:
-        documents = list(read_documents(map(_unlabelled, read_entries(source, "labels", encoding))))
-        check_file_names(documents, source.absolute().parent, str(source))
-    else:
-        documents = _of_files([source], source.parent)
-    if not documents:
-        raise InputError(f"{source} neither holds nor names an image or PDF. Choose another.")
-    return documents
 
 
 def passed_over(source: Path) -> list[Path]:
     """List what `read_source` leaves out of a folder: other kinds of file, and linked folders."""
     if not source.is_dir():
         return []
-    others = [file for file in document_files(source) if file.suffix.lower() not in _SUFFIXES]
+    others = [file for file in document_files(source) if file.suffix.lower() not in PAGE_SUFFIXES]
     return others + sorted(
         path for path in source.rglob("*") if path.is_symlink() and path.is_dir()
     )
@@ -82,25 +57,3 @@ def on_input_path(documents: Sequence[Document], input_path: str) -> list[Docume
         listed = " or ".join(input_paths_of(documents))
         raise InputError(f"No document has the input path '{input_path}'. Choose {listed}.")
     return [replace(document, input_path=input_path) for document in kept]
-
-
-def _unlabelled(entry: Entry) -> Entry:
-    if not isinstance(entry.content, Mapping):
-        return entry
-    rest = {
-        key: held
-        for key, held in entry.content.items()
-        if key.strip().lower() not in (*LABEL_TREE_KEYS, "tags", "words")
-    }
-    return entry._replace(content={**rest, "labels": {}})
-
-
-def _of_files(files: Sequence[Path], folder: Path) -> list[Document]:
-    """A file's id is its stem; where two share one, its whole name below the folder."""
-    stems = Counter(file.stem for file in files)
-    documents = []
-    for file in files:
-        name = leaf_text(file.relative_to(folder).as_posix())
-        document_id = leaf_text(file.stem) if stems[file.stem] == 1 else name
-        documents.append(Document(document_id, {}, file_name=name, source=file))
-    return documents

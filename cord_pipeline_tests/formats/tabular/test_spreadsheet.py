@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cord_pipeline.publishing.format_2.spreadsheet import csv_text, unescape
+from cord_pipeline.formats.tabular.spreadsheet import csv_text, unescape
 
 
 def cells(*row):
