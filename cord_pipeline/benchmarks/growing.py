@@ -1,17 +1,18 @@
 """Splitting a new domain's documents between the next version and training."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cord_pipeline.benchmarks.holdout import draw
 from cord_pipeline.benchmarks.label_export import write_labels_folder
 from cord_pipeline.benchmarks.leaks.duplicates import find_duplicates
 from cord_pipeline.benchmarks.leaks.search import find_leaks
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, input_paths_of
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.selection import Filtered, Grown, Taken
 from cord_pipeline.model.versions import Provenance, Version
@@ -150,3 +151,22 @@ def _how_many(asked: int | None, available: int, base: Version) -> int:
     if asked > available:
         raise InputError(f"There are only {available} new documents. Lower --hold-out.")
     return asked
+
+
+def draw(strata: Mapping[str, tuple[str, ...]], count: int, seed: int) -> set[str]:
+    """Draw `count` ids to hold out, given each one's stratum. Their order does not matter.
+
+    Every stratum gets one before any gets a second, the largest first, so that no issuer goes
+    unwatched. The rest follow the strata's sizes, and take a stratum's last document last.
+    """
+    sizes = Counter(strata.values())
+    taken: Counter[Hashable] = Counter()
+    claims = []
+    for document_id in sorted(strata, key=lambda each: digest([seed, each])):
+        stratum = strata[document_id]
+        rank, size = taken[stratum], sizes[stratum]
+        taken[stratum] += 1
+        turn = 0 if rank == 0 else 2 if rank == size - 1 else 1
+        claims.append(((turn, (rank + 0.5) / size), document_id))
+    claims.sort(key=lambda claim: claim[0])
+    return {document_id for _, document_id in claims[:count]}

@@ -24,7 +24,7 @@ from cord_pipeline.extras import install_command, is_installed
 from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
 from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.review.queue.sources import saved_answers
-from cord_pipeline.store.database import reading
+from cord_pipeline.store.database import check_format
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.terminal.explain.evidence import evidence_under
@@ -38,8 +38,8 @@ EVALUATE_CORD = "evaluate cord100-v1 ocr"
 def command(home: HomeOption = None) -> None:
     """Run the whole job on generated receipts: freeze, two rounds, a verdict and the evidence."""
     place = Home.find(home)
-    with reading(place):
-        folder = place.root / "demo"  # only in a home that this release can read
+    check_format(place)
+    folder = place.root / "demo"
     has_ocr = is_installed("rapidocr") and is_installed("onnxruntime")
     if not has_ocr:
         warn(

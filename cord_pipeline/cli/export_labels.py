@@ -10,7 +10,6 @@ from cord_pipeline.benchmarks.label_export import export_labels
 from cord_pipeline.cli.options import HomeOption, VersionArgument
 from cord_pipeline.cli.output import console
 from cord_pipeline.scoring.score_text import counted
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
 
@@ -25,8 +24,7 @@ def command(
 ) -> None:
     """Write a version's labels, mends included, as `freeze` and `verify --labels` take them."""
     place = Home.find(home)
-    with reading(place) as db:
-        found = find_version(db, version, with_withdrawn=True)
+    found = find_version(place, version, with_withdrawn=True)
     documents = intact_documents(place, found)
     written = export_labels(documents, found.scoring.keys, out)
     count = counted(len({document.id for document in documents}), "document")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from cord_pipeline.evaluation.running import runnable_paths
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import list_versions
 from cord_pipeline.systems.config import configured_systems
@@ -17,8 +16,7 @@ class ScheduleSettings:
 
 def runnable_pairs(home: Home, *, live_only: bool) -> list[tuple[str, str]]:
     """Each benchmark's latest version with each configured system that can run on it."""
-    with reading(home) as db:
-        latest = {version.benchmark: version for version in list_versions(db, with_unlabelled=True)}
+    latest = {version.benchmark: version for version in list_versions(home, with_unlabelled=True)}
     return [
         (version.name, system.name)
         for system in configured_systems(home.config()).values()

@@ -14,7 +14,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress
 from cord_pipeline.model.versions import Evaluation, Version
-from cord_pipeline.store.database import Database, reading, writing
+from cord_pipeline.store.database import Database, writing
 from cord_pipeline.store.evaluations import (
     add_evaluation,
     describe_evaluation,
@@ -66,8 +66,7 @@ def run_answers(
     evaluation = _to_go_on_with(home, system, documents, planned, request) or _begin(
         home, version, documents, system, planned, request
     )
-    with reading(home) as db:
-        answers = load_answers(db, evaluation)
+    answers = load_answers(home, evaluation)
     # Failures with no answer beside them show nothing of the system.
     redo_failed = request.retry_failed or all(a.status == "failed" for a in answers.values())
     finished = {key for key, a in answers.items() if not (redo_failed and a.status == "failed")}
@@ -144,8 +143,7 @@ def _to_go_on_with(
     """The latest evaluation, if it has the same settings and something is left to do in it."""
     if request.restart and request.retry_failed:
         raise InputError("--restart begins anew and --retry-failed goes on. Choose one.")
-    with reading(home) as db:
-        own = list_evaluations(db, planned.version, planned.system)
+    own = list_evaluations(home, planned.version, planned.system)
     for each in own:
         absorb(home, each)  # what a killed run left behind
     last = next((e for e in reversed(own) if e.input_paths == planned.input_paths), None)

@@ -9,7 +9,7 @@ import dagster as dg
 import psutil
 from filelock import FileLock
 
-from cord_pipeline.store.database import reading
+from cord_pipeline.store.database import check_format
 from cord_pipeline.store.home import Home
 
 _PROCESS_TAG = "cord/process"
@@ -24,8 +24,7 @@ _UNCAPTURED = {
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    with reading(home):
-        pass  # a home in a newer format is refused before anything is written to it
+    check_format(home)
     home.locks.mkdir(parents=True, exist_ok=True)
     with FileLock(home.locks / "dagster"):
         if not home.dagster.exists():

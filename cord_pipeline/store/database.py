@@ -28,7 +28,7 @@ from cord_pipeline.store.tables import Row, Rows, schema_sql
 OUTSIDER_WAIT_SECONDS = 10.0
 
 _SETTINGS: dict[str, Any] = {
-    "storage_compatibility_version": "v1.0.0",  # so that users' DuckDB 1.x can open the file
+    "storage_compatibility_version": "v1.0.0",  # so that DuckDB 1.1 and later open the file
     "autoinstall_known_extensions": False,
     "memory_limit": "700MB",  # past this, DuckDB spills to disk
 }
@@ -55,7 +55,7 @@ class Database:
         described = [(name, str(kind)) for name, kind, *_ in self._connection.description]
         names = [name for name, _ in described]
         decoders = [(name, _DECODERS[kind]) for name, kind in described if kind in _DECODERS]
-        while fetched := self._connection.fetchmany(5000):
+        while fetched := self._connection.fetchmany(500):
             for values in fetched:
                 row = dict(zip(names, values, strict=True))
                 for name, decode in decoders:
@@ -121,6 +121,12 @@ def writing(home: Home) -> Iterator[Database]:
             yield db
             db.execute("COMMIT")
         _checked[home.database] = _state(home)
+
+
+def check_format(home: Home) -> None:
+    """Refuse a home of a newer format, before anything is put into it. Migrate an older one."""
+    with reading(home):
+        pass
 
 
 def reads(

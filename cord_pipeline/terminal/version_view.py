@@ -14,7 +14,6 @@ from cord_pipeline.benchmarks.growing import Split
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, name_document
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import SUPERSEDED
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import Version
 from cord_pipeline.scoring.defaults import with_key_rules
@@ -44,7 +43,7 @@ def print_version(
         "source": origin.source + (f" at {origin.revision}" if origin.revision else ""),
         "licence": origin.licence or "not stated; give it with --licence",
         "sample": sample,
-        "headline": SUPERSEDED.get(str(config.headline), config.headline),
+        "headline": version.headline,
         "fingerprint": version.fingerprint.whole[:12],
     }
     if config.json_schema or config.document_schemas:

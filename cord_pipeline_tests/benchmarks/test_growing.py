@@ -4,7 +4,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cord_pipeline.benchmarks.holdout import draw
+from cord_pipeline.benchmarks.growing import draw
 from cord_pipeline.model.config import RunConfig
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.versions import find_version, list_versions, load_documents

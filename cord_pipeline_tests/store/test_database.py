@@ -142,6 +142,28 @@ def test_a_damaged_database_is_refused_with_its_name(home):
         stored_values(home)
 
 
+def test_running_out_of_memory_is_not_called_damage(home):
+    replace_with(home, [label_row("old")])
+    with pytest.raises(InputError, match="ran out of memory") as refusal, reading(home) as db:
+        db.execute("SET memory_limit = '5MB'; SELECT list(range::VARCHAR) FROM range(2000000)")
+    assert "restore" not in str(refusal.value)
+    assert stored_values(home) == ["old"]
+
+
+def test_large_rows_are_packed_in_small_batches():
+    batches = list(Rows("attempts", [{"answer": {"words": "w" * 100_000}}] * 200).batches())
+    assert sum(map(len, batches)) == 200
+    assert max(batch.nbytes for batch in batches) < 5_000_000
+
+
+def test_a_read_inside_a_write_sees_it_and_a_second_write_is_refused(home):
+    with writing(home) as db:
+        db.insert("flattened_gt", [label_row("new")])
+        assert stored_values(home) == ["new"]
+        with pytest.raises(RuntimeError, match="inside another block"):
+            replace_with(home, [])
+
+
 def test_a_moved_home_finds_its_documents(home, tmp_path):
     (tmp_path / "a.png").write_bytes(b"pixels")
     frozen(home, "a", [{"id": "0", "file_name": "a.png", "labels": {"t": "x"}}])

@@ -19,7 +19,6 @@ from cord_pipeline.benchmarks.leaks.index import Effort, How, Index, Match
 from cord_pipeline.benchmarks.leaks.records import Candidate, Unread, name_candidate
 from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.rulings import judged_files
 from cord_pipeline.store.versions import list_versions, load_documents
@@ -73,15 +72,13 @@ def find_leaks(home: Home, files: Sequence[Path], progress: Progress = no_progre
 
 
 def frozen_documents(home: Home) -> dict[str, list[Document]]:
-    with reading(home) as db:
-        return {version.name: load_documents(db, version.name) for version in list_versions(db)}
+    return {version.name: load_documents(home, version.name) for version in list_versions(home)}
 
 
 def pool_documents(home: Home) -> dict[str, list[Document]]:
     """Lists the documents of each version without labels."""
-    with reading(home) as db:
-        pools = [v for v in list_versions(db, with_unlabelled=True) if not v.has_labels]
-        return {version.name: load_documents(db, version.name) for version in pools}
+    pools = [v for v in list_versions(home, with_unlabelled=True) if not v.has_labels]
+    return {version.name: load_documents(home, version.name) for version in pools}
 
 
 def search(

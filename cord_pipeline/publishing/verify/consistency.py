@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cord_pipeline.model.breakdown import MATCH
 from cord_pipeline.model.fingerprints import config_hash, digest
-from cord_pipeline.model.scores import SUPERSEDED, DocumentScore
+from cord_pipeline.model.scores import DocumentScore, current_protocol
 from cord_pipeline.publishing.contents import (
     BREAKDOWN,
     CONFIG,
@@ -51,7 +51,7 @@ def _check_evidence(said: Statement, evidence: Evidence) -> None:
     if config_hash(evidence.config) != said.fingerprint.scoring:
         raise Disagreement(f"{CONFIG} is not the config that the version's fingerprint covers.")
     frozen = str(evidence.config.headline)
-    if said.headline not in (None, SUPERSEDED.get(frozen, frozen)):
+    if said.headline not in (None, current_protocol(frozen)):
         raise Disagreement(f"{MANIFEST}: its headline is not the one that {CONFIG} froze.")
     if digest([entry.sha256 for entry in evidence.label_hashes]) != said.fingerprint.labels:
         raise Disagreement(f"{MANIFEST}: its documents are not those of the version's fingerprint.")

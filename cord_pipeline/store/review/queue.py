@@ -96,11 +96,10 @@ def find_document(db: Database, number: int) -> QueuedDocument | None:
 def load_finished(db: Database, system: str | None = None) -> list[QueuedDocument]:
     """In the order in which they were queued."""
     rows = db.stream(
-        "SELECT * FROM review_documents WHERE state = 'finished' "
-        "AND system = coalesce(?, system) ORDER BY document",
+        "SELECT * FROM review_documents WHERE state = 'finished' AND system = coalesce(?, system)",
         [system],
     )
-    return [_document(db, row) for row in rows]
+    return sorted((_document(db, row) for row in rows), key=lambda document: document.number)
 
 
 def load_bases(db: Database, number: int) -> list[tuple[str, float, str | None]]:
