@@ -27,7 +27,7 @@ def test_rounds_show_their_change_trend_and_speed(cli, home):
     ]
     rows = {line.split()[0]: line for line in cli("history").stdout.splitlines() if line}
     assert all(cell in rows["r3@1"] for cell in ("r2", "100.0", "rising", "[big] box", "1.50"))
-    assert "not applicable" in rows["lines@1"]
+    assert rows["lines@1"] == "lines@1 scores 100.0 under containment/1."
     assert tables(cli, "--protocol", "containment")[0]["rounds"][-1]["score"] == 1
 
 

@@ -42,7 +42,8 @@ def test_the_next_evaluation_has_a_new_number_and_a_usable_baseline(home, cli, v
     cli("withdraw", "b-v1", "s@2", "--why", "an outage")
     third = evaluated(home, version, "s", WRONG)
     assert third.name == "s@3"
-    assert {pair.baseline.name for pair in compare_with_baselines(home, version, third)} == {"s@1"}
+    (standing,) = compare_with_baselines(home, version, third).values()
+    assert {pair.baseline.name for pair in standing.comparisons.values()} == {"s@1"}
 
 
 def test_withdrawn_answers_are_not_carried_over(home, cli, version):

@@ -1,6 +1,6 @@
 import pytest
 
-from cord_pipeline import score
+from cord_pipeline import InputError, score
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.scoring.engine import count_documents, score_documents
 from cord_pipeline_tests.scoring.cases import KEYED, pair
@@ -18,10 +18,9 @@ def test_a_failed_document_scores_as_empty_under_every_protocol():
     assert result.summary.statuses == {"answered": 1, "empty": 0, "failed": 1, "missing": 0}
 
 
-def test_a_system_whose_every_answer_failed_scores_0():
-    result = score(LABELS, [{"id": n, "err": "timeout"} for n in range(2)])
-    assert values(result) == dict.fromkeys(("containment", *KEYED), 0)
-    assert result.totals["fields"].figures["precision_pooled"] is None
+def test_a_system_whose_every_answer_failed_gets_no_score():
+    with pytest.raises(InputError, match="Every answer is a failure"):
+        score(LABELS, [{"id": n, "err": "timeout"} for n in range(2)])
 
 
 def test_crashing_on_a_blank_document_earns_nothing_under_anls():

@@ -61,8 +61,10 @@ def test_qwen_has_24_partial_matches(results):
 
 
 @pytest.mark.parametrize(("system", "f1"), [("qwen", 0.857), ("donut", 0.873)])
-def test_normalized_agrees_with_the_other_implementation(results, system, f1):
-    assert results[system].totals["normalized"].value == pytest.approx(f1, abs=0.001)
+def test_normalized_agrees_with_the_other_implementation(cord, system, f1):
+    answers = cord / "predictions" / f"{system}.jsonl"
+    result = score(cord / "labels.jsonl", answers, protocols="normalized/1")
+    assert result.headline == pytest.approx(f1, abs=0.001)
 
 
 @pytest.mark.parametrize("system", ["qwen", "donut"])

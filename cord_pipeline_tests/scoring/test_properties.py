@@ -70,7 +70,7 @@ def test_causes_sum_to_the_loss(protocol):
         assert {cause.cause for cause in result.causes} <= CAUSES.keys()
 
 
-def test_rows_is_never_kinder_than_fields_or_normalized():
+def test_rows_is_never_kinder_than_fields_or_the_first_normalized():
     for trees in PAIRS:
-        hits = {name: count(name, *trees).hit for name in ("rows", "fields", "normalized")}
+        hits = {name: count(name, *trees).hit for name in ("rows", "fields", "normalized/1")}
         assert hits["rows"] == min(hits.values())

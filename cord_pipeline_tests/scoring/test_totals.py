@@ -56,4 +56,4 @@ def test_an_ambiguous_date_warns_until_the_config_gives_the_day_order():
 
 def test_answers_in_another_schema_warn_with_both_sets_of_keys():
     (warning,) = score_one({"total": "5"}, {"sum": "5", "shop": "Kopi"}).summary.warnings
-    assert "They have shop, sum; the labels have total" in warning
+    assert "They have sum, shop; the labels have total" in warning

@@ -104,7 +104,10 @@ def _link(
         alike = candidates.get(identity(label), [])
         if fitting := [other for other in alike[:20] if fits(label, other)]:
             text = label.value.text
-            other = min(fitting, key=lambda each: Levenshtein.distance(text, each.value.text))
+            # The key breaks a tie, so that the order of rows changes no cause.
+            other = min(
+                fitting, key=lambda e: (Levenshtein.distance(text, e.value.text), e.value.key)
+            )
             alike.remove(other)
             label.cause = other.cause = cause(label, other)
             label.other, other.other = other, label

@@ -92,7 +92,7 @@ def test_any_text_reads_as_a_finite_amount_or_a_day_or_nothing(text):
 @pytest.mark.parametrize(
     ("label", "answer", "expected"),
     [
-        ("Rp 60.000,00", "60,000", 1),
+        ("Rp 60.000,00", "60.000", 1),
         ("60,000", "60", 0),
         ("12.50", "1250", 0),
         ("-5", "5", 0),

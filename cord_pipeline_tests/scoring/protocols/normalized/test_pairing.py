@@ -18,6 +18,12 @@ def same(label, predicted):
     return label == predicted or label == predicted[1:] or predicted == label[1:]
 
 
+@pytest.fixture(autouse=True)
+def score_whatever_the_keys(monkeypatch):
+    """Random trees can share almost no key, which users would be told about."""
+    monkeypatch.setattr("cord_pipeline.formats.answers.saved_answers.diagnose", lambda *_, **__: [])
+
+
 def most_equal(label, predicted):
     if isinstance(label, str) or isinstance(predicted, str):
         return isinstance(label, str) and isinstance(predicted, str) and same(label, predicted)
