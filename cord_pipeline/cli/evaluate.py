@@ -19,7 +19,6 @@ from cord_pipeline.evaluation.request import OPTIONS, Request
 from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.orchestration.launching import launch_evaluation
-from cord_pipeline.store.evaluations import load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version
@@ -77,7 +76,7 @@ def evaluate(
     evaluation = outcome.evaluation
     stored = StoredEvaluation.on_each_path(home, find_version(home, version_name), evaluation)
     summaries = [on_path.summary for on_path in stored]
-    answers = list(load_answers(home, evaluation).values())
+    answers = [facts for on_path in stored for facts in on_path.run_facts]
     if as_json:
         speed, by_path = split_speed(evaluation, answers)
         content = evaluation_json(evaluation, summaries) | {"speed": asdict(speed)}

@@ -16,7 +16,6 @@ from cord_pipeline.model.reading import AS_FOUND
 from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version, check_name
 from cord_pipeline.store.evaluations import list_evaluations, load_answers
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.versions import load_documents
 from cord_pipeline.systems.config import System, find_system
 
 
@@ -36,7 +35,7 @@ def check_request(
     if request.predictions is None:
         return ()
     request = _with_configured_options(home, name, request)
-    return reader.read_ahead(home, load_documents(home, version.name), request).notes
+    return reader.read_ahead(home, version, request).notes
 
 
 def collect_answers(

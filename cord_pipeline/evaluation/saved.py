@@ -21,6 +21,7 @@ from cord_pipeline.store.evaluations import (
 )
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.tables import now
+from cord_pipeline.store.versions import load_documents
 
 
 class OutputsReader:
@@ -29,20 +30,21 @@ class OutputsReader:
     def __init__(self) -> None:
         self._ahead: dict[Request, SavedAnswers] = {}
 
-    def read(self, home: Home, documents: Sequence[Document], request: Request) -> SavedAnswers:
+    def read(
+        self, home: Home, version: Version, documents: Sequence[Document], request: Request
+    ) -> SavedAnswers:
         return self._ahead.pop(request, None) or read_saved_answers(
             home.root / (request.predictions or ""),
             documents,
             request.reading_options,
             input_path=request.input_path,
             encoding=request.encoding,
+            asked_keys=version.scoring.keys,
         )
 
-    def read_ahead(
-        self, home: Home, documents: Sequence[Document], request: Request
-    ) -> SavedAnswers:
-        # Without its documents, which the run loads itself.
-        self._ahead[request] = self.read(home, documents, request)._replace(documents=[])
+    def read_ahead(self, home: Home, version: Version, request: Request) -> SavedAnswers:
+        saved = self.read(home, version, load_documents(home, version.name), request)
+        self._ahead[request] = saved._replace(documents=[])  # the run loads its own
         return self._ahead[request]
 
 
@@ -70,7 +72,7 @@ def save_answers(
         absent = [Prediction(d.id, d.input_path, missing=True) for d in asked]
         saved = SavedAnswers(asked, absent, ())
     else:
-        saved = reader.read(home, documents, request)
+        saved = reader.read(home, version, documents, request)
     answers = {answer.key: answer for answer in saved.predictions}
     carried: dict[DocumentKey, Carried] = {}
     if request.carry_over is not False and any(answer.missing for answer in answers.values()):

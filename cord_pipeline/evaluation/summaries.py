@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cord_pipeline.files import write_atomically
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.predictions import RunFacts
 from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.versions import Evaluation, Speed
 from cord_pipeline.scoring.totals import summary_json
@@ -27,23 +27,23 @@ def evaluation_json(evaluation: Evaluation, summaries: Sequence[Summary]) -> dic
     }
     if len(summaries) == 1:
         return about | summary_json(summaries[0])
-    each = {summary.input_path: summary_json(summary) for summary in summaries}
+    by_path = {summary.input_path: summary_json(summary) for summary in summaries}
     return about | {
         "documents": sum(summary.documents for summary in summaries),
-        "scores": {input_path: own["scores"] for input_path, own in each.items()},
-        "input_paths": each,
+        "scores": {input_path: part["scores"] for input_path, part in by_path.items()},
+        "input_paths": by_path,
     }
 
 
 def split_speed(
-    evaluation: Evaluation, answers: Sequence[Prediction]
+    evaluation: Evaluation, answers: Sequence[RunFacts]
 ) -> tuple[Speed, dict[str, Speed]]:
     """The run's speed, and with several input paths the latency of each, which is not pooled."""
     whole = measure_speed(evaluation, answers)
     if len(evaluation.input_paths) == 1:
         return whole, {}
     by_path = {
-        path: measure_speed(evaluation, (each for each in answers if each.input_path == path))
+        path: measure_speed(evaluation, (facts for facts in answers if facts.input_path == path))
         for path in evaluation.input_paths
     }
     return replace(whole, median_sec=None, p95_sec=None), by_path

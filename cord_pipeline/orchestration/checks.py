@@ -72,14 +72,10 @@ def blocking(
 
 
 def no_drop(evaluation: Evaluation, standings: Collection[Standing]) -> dg.AssetCheckResult:
-    """Report the gate against every baseline of a round."""
+    """Report the gate that decides on each input path, as `history` does."""
     errors = [standing.error for standing in standings if standing.error]
-    stopped = [
-        comparison
-        for standing in standings
-        for comparison in standing.comparisons.values()
-        if not comparison.gate.passed
-    ]
+    deciding = [standing.deciding for standing in standings]
+    stopped = [comparison for comparison in deciding if comparison and not comparison.gate.passed]
     said = [
         " ".join(
             [

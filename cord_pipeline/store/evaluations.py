@@ -12,6 +12,7 @@ from cord_pipeline.model.predictions import Prediction, answer_record, restore_a
 from cord_pipeline.model.reading import ReadingOptions
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Prices
 from cord_pipeline.store.database import Database, reads
+from cord_pipeline.store.lineage.pages import AMONG_IDS
 from cord_pipeline.store.tables import Row, now
 from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
@@ -181,13 +182,13 @@ def append_attempts(
 
 @reads
 def load_answers(
-    db: Database, evaluation: Evaluation, input_path: str | None = None, document: str | None = None
+    db: Database, evaluation: Evaluation, input_path: str | None = None, *ids: str
 ) -> dict[DocumentKey, Prediction]:
-    """The last attempt at each document that has one."""
+    """Return the last attempt at each document that has one, or only at those with these ids."""
     rows = db.stream(
         f"SELECT attempt, answer, err_kind FROM attempts WHERE {OF_EVALUATION} "
-        "AND input_path = coalesce(?, input_path) AND idx = coalesce(?, idx)",
-        [*key_of(evaluation), input_path, document],
+        f"AND input_path = coalesce(?, input_path) AND {AMONG_IDS if ids else 'true'}",
+        [*key_of(evaluation), input_path, *([json.dumps(ids)] if ids else [])],
     )
     attempts = {
         # An answer that format 1 stored has its error's kind only in the column.

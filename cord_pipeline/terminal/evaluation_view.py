@@ -10,7 +10,7 @@ from rich.text import Text
 from cord_pipeline.evaluation.summaries import split_speed
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.predictions import Prediction
+from cord_pipeline.model.predictions import RunFacts
 from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.versions import SAVED, Evaluation
 from cord_pipeline.store.evaluations import resume_command
@@ -22,7 +22,7 @@ def print_evaluation(
     console: Console,
     evaluation: Evaluation,
     summaries: Sequence[Summary],
-    answers: Sequence[Prediction],
+    answers: Sequence[RunFacts],
     verdicts: str | None,
 ) -> None:
     for summary in summaries:
@@ -34,7 +34,7 @@ def print_evaluation(
         console.print(Text(verdicts, "bold"))
 
 
-def _speeds(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+def _speeds(evaluation: Evaluation, answers: Sequence[RunFacts]) -> list[str]:
     whole, by_path = split_speed(evaluation, answers)
     unplaced = replace(evaluation, hardware=None)
     rows = {f"Input path {path} · ": speed_cells(unplaced, own) for path, own in by_path.items()}
@@ -46,15 +46,16 @@ def _speeds(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
     ]
 
 
-def _gaps(evaluation: Evaluation, answers: Sequence[Prediction]) -> list[str]:
+def _gaps(evaluation: Evaluation, answers: Sequence[RunFacts]) -> list[str]:
     lines = []
     if evaluation.carried_over:
         lines.append(f"Carried over from another version: {evaluation.carried_over:,} answers.")
-    if missing := [name_document(answer.key) for answer in answers if answer.missing]:
+    named = [(name_document((facts.input_path, facts.id)), facts) for facts in answers]
+    if missing := [name for name, facts in named if facts.status == "missing"]:
         lines.append(f"Missing, and scored as empty: {some_of(missing, 10)}.")
     errors = Counter(answer.err for answer in answers if answer.err is not None)
     for error, _ in errors.most_common(3):
-        failed = (name_document(answer.key) for answer in answers if answer.err == error)
+        failed = (name for name, facts in named if facts.err == error)
         lines.append(f"Failed on {some_of(failed, 10)}: {' '.join(error.split())[:300]}")
     if len(errors) > 3:
         lines.append("The table raw_predictions has the other errors.")

@@ -1,14 +1,18 @@
 """What was asked and answered in an evaluation, and the verdicts that followed."""
 
-import json
 from collections.abc import Sequence
 
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.predictions import STATUSES, Prediction, restore_answer
+from cord_pipeline.model.predictions import STATUSES, Prediction
 from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.store.database import Database, reads
-from cord_pipeline.store.evaluations import OF_EVALUATION, key_columns, key_of, list_evaluations
-from cord_pipeline.store.lineage.pages import AMONG_IDS
+from cord_pipeline.store.evaluations import (
+    OF_EVALUATION,
+    key_columns,
+    key_of,
+    list_evaluations,
+    load_answers,
+)
 from cord_pipeline.store.replacement import Replacement
 from cord_pipeline.store.tables import Row, Rows
 
@@ -59,18 +63,8 @@ def answers_to(
     db: Database, evaluation: Evaluation, documents: Sequence[Document]
 ) -> list[Prediction]:
     """Return the last attempt at each of some documents of one input path."""
-    ids = [document.id for document in documents]
-    rows = db.stream(
-        f"SELECT idx, answer, err_kind FROM attempts WHERE {OF_EVALUATION} AND input_path = ? "
-        f"AND {AMONG_IDS} ORDER BY attempt",
-        [*key_of(evaluation), documents[0].input_path, json.dumps(ids)],
-    )
-    # An answer that format 1 stored has its error's kind only in the column.
-    answers = {
-        row["idx"]: restore_answer({**row["answer"], "err_kind": row["err_kind"] or "error"})
-        for row in rows
-    }
-    return [answers[document] for document in ids]
+    answers = load_answers(db, evaluation, documents[0].input_path, *(d.id for d in documents))
+    return [answers[document.key] for document in documents]
 
 
 @reads
