@@ -2,10 +2,9 @@
 
 `load_dataset("owner/name")` downloads every split, and where the hub fails it quietly answers
 from an older cached copy. So the revision is pinned first, just the split's files are fetched,
-and `datasets` reads those.
+and those are read as in a folder.
 """
 
-import glob
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -14,8 +13,9 @@ from typing import Any, NamedTuple
 
 from cord_pipeline.formats.licences import card_licence
 from cord_pipeline.formats.records.record import Entry
-from cord_pipeline.formats.tabular.parquet_file import choose_shards
-from cord_pipeline.formats.tabular.typed_rows import dataset_rows, read_typed_rows
+from cord_pipeline.formats.tabular.parquet_file import parquet_rows
+from cord_pipeline.formats.tabular.splits import choose_split
+from cord_pipeline.formats.tabular.typed_rows import read_typed_rows
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.progress import Progress
 
@@ -48,33 +48,24 @@ def open_hub_split(
     parquet = [PurePosixPath(file) for file in files if file.endswith(".parquet")]
     if not parquet:
         raise InputError(f"{source} has no Parquet files. {_by_hand(name)}")
-    split, shards = choose_shards(parquet, split, source)
 
-    def download(file: object) -> str:
+    def download(file: str) -> Path:
         with _explaining_faults(name):
-            return str(api.hf_hub_download(name, str(file), repo_type="dataset", revision=info.sha))
+            return Path(api.hf_hub_download(name, file, repo_type="dataset", revision=info.sha))
+
+    card = download("README.md") if "README.md" in files else None
+    split, shards, features = choose_split(parquet, card, split, source)
 
     def rows() -> Iterator[Mapping[str, Any]]:
         for done, shard in enumerate(shards):
             progress("Downloading", done, len(shards))
             file = download(shard)
             progress("Downloading", done + 1, len(shards))
-            yield from _read_shard(file, f"{source}: {shard}")
+            yield from parquet_rows(file, features)
 
-    licence = card_licence(Path(download("README.md"))) if "README.md" in files else None
+    licence = card_licence(card) if card else None
     entries = read_typed_rows(rows(), source, "labels", hub_split=split)
     return HubSplit(split, info.sha, licence, entries)
-
-
-def _read_shard(file: str, place: str) -> Iterator[Mapping[str, Any]]:
-    from datasets import IterableDataset
-
-    try:
-        yield from dataset_rows(IterableDataset.from_parquet(glob.escape(file), batch_size=16))
-    except Exception as error:  # datasets lets out whatever a damaged file raises
-        raise InputError(
-            f"{place} is damaged. Delete it from the Hugging Face cache and try again."
-        ) from error
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from filelock import FileLock
@@ -79,15 +80,18 @@ def _client(home: Home) -> Any:
 
 
 def _experiment(client: Any, home: Home, version: Version) -> str:
-    """Another home's version of the same name and other content gets an experiment of its own."""
+    """Find or make the version's experiment.
+
+    A name is passed over where it belongs to another home's version, or to a deleted experiment,
+    which takes no runs and keeps its name.
+    """
     fingerprint = version.fingerprint.whole
-    name = version.name
-    found = client.get_experiment_by_name(name)
-    if found is not None and found.tags.get("fingerprint") != fingerprint:
-        name = f"{name}#{fingerprint[:12]}"
-        found = client.get_experiment_by_name(name)
-    if found is not None:
-        return str(found.experiment_id)
+    marked = f"{version.name}#{fingerprint[:12]}"
+    for name in chain([version.name, marked], (f"{marked}-{number}" for number in count(2))):
+        if (found := client.get_experiment_by_name(name)) is None:
+            break
+        if found.lifecycle_stage == "active" and found.tags.get("fingerprint") == fingerprint:
+            return str(found.experiment_id)
     return str(client.create_experiment(name, tags={"fingerprint": fingerprint}))
 
 

@@ -121,3 +121,11 @@ def test_an_unreachable_hub_gives_the_offline_remedy_and_never_a_cached_copy(hub
     hub.server_close()
     with pytest.raises(InputError, match=f"hf download {NAME} --repo-type dataset"):
         load_source(f"hf:{NAME}", split="test")
+
+
+def test_the_cards_configs_say_which_files_a_split_has(hub):
+    files = "[{split: held_out, path: data/train-*}]"
+    card = f"---\nconfigs:\n- {{config_name: default, data_files: {files}}}\n---\n"
+    (hub.folder / "README.md").write_text(card)
+    documents, _ = load_source(f"hf:{NAME}", split="held_out")
+    assert [document.labels["shard"] for document in documents] == [["train-0000"]] * 2

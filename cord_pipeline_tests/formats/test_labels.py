@@ -68,7 +68,6 @@ def test_a_file_whose_name_macos_decomposed_is_found(tmp_path):
     ("text", "message"),
     [
         (f"{ONE}\n{TWO[:-5]}", "line 2: the JSON is not valid"),
-        (f"[{ONE},\n]", r"line \d, column \d+ .*comma before"),  # Python 3.13 words it itself
         (f"{ONE}\n{ONE}", r"line 2: the id 007 is repeated.*line 1"),
         ('{"1": {"a": 1}, "1": {"a": 2}}', "the id 1 is repeated"),
         ('{"labels": {"a": 1}}', "line 1: the document has no id"),

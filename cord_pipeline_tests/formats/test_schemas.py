@@ -116,7 +116,7 @@ DOUBLING = {f"d{n}": of(**dict.fromkeys("ab", {"$ref": f"#/$defs/d{n + 1}"})) fo
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ('{"type": "object",}', "a comma before the closing bracket"),
+        ('{"type": "object"', "the JSON is not valid"),
         ("[" * 100_000, "nesting"),
         ({"total": "12.50"}, "names no properties"),
         ([], "names no properties"),

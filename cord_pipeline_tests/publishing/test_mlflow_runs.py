@@ -67,3 +67,14 @@ def test_a_store_that_cannot_be_used_warns_and_keeps_the_scores(home, cli, tmp_p
     assert json.loads(done.stdout)["scores"]["fields"]["f1_pooled"] == 0.5
     assert "Nothing was logged to MLflow" in done.stderr
     assert "secret" not in done.stderr
+
+
+def test_after_an_experiment_is_deleted_logging_goes_on_in_a_new_one(home):
+    version = frozen(home, "b", LABELS)
+    evaluated(home, version, "round-1", HALF_RIGHT)
+    log_version(home, version)
+    client = mlflow.MlflowClient(f"sqlite:///{home.root / 'mlflow.db'}")
+    for name in ("b-v1", f"b-v1#{version.fingerprint.whole[:12]}"):
+        client.delete_experiment(client.get_experiment_by_name(name).experiment_id)
+        assert [log_version(home, version), log_version(home, version)] == [1, 0]
+    assert client.get_experiment_by_name("b-v1").lifecycle_stage == "deleted"

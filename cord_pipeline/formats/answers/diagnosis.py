@@ -1,7 +1,9 @@
 """Set-ups whose score would measure nothing: the two sides do not speak of the same things."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date, timedelta
 
 from cord_pipeline.formats.answers.label_keys import LabelKeys
 from cord_pipeline.formats.answers.map_suggestions import as_options, suggest_maps
@@ -10,9 +12,12 @@ from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import tree_values
+from cord_pipeline.scoring.protocols.normalized.dates import read_date
 
 _ALMOST_NONE = 0.1
 _SAMPLE = 500  # answers; a set-up is broken from the start
+_SERIAL_DAY = re.compile(r"([2-6][0-9]{4})(?:[.,][0-9]+)?")  # from 1954 to 2091
+_SERIAL_ZERO = date(1899, 12, 30)
 
 
 def diagnose(
@@ -25,13 +30,16 @@ def diagnose(
     pairs = list(zip(documents, predictions, strict=True))
     _check_tag_classes(pairs)
     named = [(d, p) for d, p in pairs if p.tree and d.labels][:_SAMPLE]
+    for document, prediction in named:
+        _check_serial_dates(document, prediction)
     expected = Counter(value.key for d, _ in named for value in tree_values(d.labels))
     given = Counter(value.key for _, p in named for value in tree_values(p.tree or {}))
     labels, met = LabelKeys.of_documents(documents), set(map(fold_key, given))
     foreign = [key for key in given if fold_key(key) not in labels.leaves]
     unanswered = [key for key in expected if fold_key(key) not in met]
+    unasked = _name_extra_keys(unanswered, expected, len(named))
     if not foreign or not unanswered:
-        return []
+        return unasked
     maps = suggest_maps([d for d, _ in named], [p for _, p in named], labels)
     advice = f"Their values suggest: {as_options(maps)}" if maps else ""
     shares_nothing = all(
@@ -41,7 +49,7 @@ def diagnose(
     renamed = sum(expected[key] for key in maps.values())
     mostly_renamed = not is_mapped and renamed * 2 > expected.total()
     if not (shares_nothing or mostly_renamed):
-        return [f"Some keys of the answers are not the labels'. {advice}"] if maps else []
+        return [f"Some keys of the answers are not the labels'. {advice}"] if maps else unasked
     how_many = "no key" if len(foreign) == len(given) else "too few keys"
     remedy = advice or (
         "Check that these are the answers to these labels. Name a wrapper with --answer-key PATH, "
@@ -57,6 +65,35 @@ def diagnose(
     if any(p.cells or p.text_blocks or p.tags for _, p in named):
         return [message]
     raise InputError(message)
+
+
+def _name_extra_keys(unanswered: Sequence[str], expected: Counter[str], answers: int) -> list[str]:
+    """Point out what may be a column that someone added to the labels, and no field."""
+    least = 0 if answers < _SAMPLE else answers / 2  # a rare key may be answered past the sample
+    extra = [repr(key) for key in unanswered if "." not in key and expected[key] > least]
+    if not extra or answers < 2:
+        return []
+    return [
+        f"No answer has the labels' {some_of(extra)}, so those values count as missed. "
+        "If that is no field, remove it from the labels or leave it out of --schema."
+    ]
+
+
+def _check_serial_dates(document: Document, prediction: Prediction) -> None:
+    """Refuse 43256 on one side where the other has 2018-06-05, the day that it stands for."""
+    labels, answer = tree_values(document.labels), tree_values(prediction.tree or {})
+    for side, values, others in (("labels", labels, answer), ("answers", answer, labels)):
+        for text, key, *_ in values:
+            if not (serial := _SERIAL_DAY.fullmatch(text)):
+                continue
+            day = _SERIAL_ZERO + timedelta(int(serial[1]))
+            moments = (read_date(other.text) for other in others if other.key == key)
+            if any(moment and day in moment.days.values() for moment in moments):
+                raise InputError(
+                    f"The {side} hold dates as a spreadsheet's serial numbers: '{key}' of "
+                    f"{document.id} is {text}, for {day}.",
+                    "Format that column as dates, and save the file again.",
+                )
 
 
 def _check_tag_classes(pairs: Sequence[tuple[Document, Prediction]]) -> None:

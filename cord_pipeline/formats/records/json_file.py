@@ -14,6 +14,7 @@ from cord_pipeline.formats.records.json_text import (
     Repeated,
     describe_fault,
     parse_json,
+    without_last_commas,
 )
 from cord_pipeline.formats.records.record import RECORD_KEYS, Entry, Role
 from cord_pipeline.formats.records.trees import clean_text
@@ -68,7 +69,10 @@ def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
 
 def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterator[Entry]:
     """One value, or several one after another as `jq` prints them."""
-    values = list(_decode_all(path, text))
+    try:
+        values = list(_decode_all(path, text))
+    except InputError:
+        values = list(_decode_all(path, without_last_commas(text)))
     name, folder = str(path), path.parent
     for line, value in values:
         records = _listed_records(value, id_key)

@@ -23,6 +23,7 @@ from cord_pipeline.model.errors import InputError
 
 TREE_COLUMNS = frozenset({*LABEL_TREE_KEYS, "prediction", "cells", "text_blocks"})
 _FIELDS_UNLESS_LISTS = frozenset({"tags", "words", "boxes", "repairs"})
+_REMARKS = frozenset({"remark", "remarks", "comment", "comments", "bemerkung", "비고", "메모"})
 _PANDAS_INDEX = re.compile(r"|Unnamed: 0(\.\d+)*|__index_level_\d+__")
 _RESET_INDEX = ("index", "level_0")  # what pandas calls an index that it puts before the ids
 _STEP = re.compile(r"([^\s\[\]](?:[^\[\]]*[^\s\[\]])?)(?:\[([0-9]{1,6})\])?")
@@ -50,8 +51,10 @@ class Layout:
         self._slices: dict[int, str] = {}
         self._fields: dict[int, Steps] = {}
         self._unnamed: list[int] = []
+        self._remarks: list[int] = []
         for column, header in enumerate(headers):
             self._add(column, header)
+        self.id_columns = [at for at, header in enumerate(headers) if names_documents([header])]
         self._has_tree_column = not TREE_COLUMNS.isdisjoint(self._reserved.values())
         names = [*self._reserved.values(), *self._fields.values(), *zip(self._slices.values())]
         seen = set()
@@ -83,6 +86,8 @@ class Layout:
                 fields.append((((self._headers[column], 0),), cell))
             else:
                 record[name] = cell
+        if remarks := [str(cells[at]) for at in self._remarks if not _is_blank(cells[at])]:
+            record["note"] = "; ".join(filter(None, [leaf_text(record.get("note")), *remarks]))
         if self._slices:
             record["slices"] = {name: cells[column] for column, name in self._slices.items()}
         if self._has_tree_column:  # the other columns are as a record's other keys
@@ -104,6 +109,8 @@ class Layout:
             pass
         elif name in RECORD_KEYS:
             self._reserved[column] = name
+        elif name in _REMARKS and self._tree_key == "labels":
+            self._remarks.append(column)
         elif name.startswith("slices."):
             self._slices[column] = header.partition(".")[2].strip()
         else:

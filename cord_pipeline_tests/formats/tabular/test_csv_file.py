@@ -1,5 +1,6 @@
 import pytest
 
+from cord_pipeline import score
 from cord_pipeline.formats.answers.joining import join
 from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
@@ -38,6 +39,8 @@ def table(tmp_path):
         '"March" labels\n' + CLEAN,
         CLEAN.replace("id,seller,total", " ID , SELLER , TOTAL "),
         CLEAN.replace("007", '="007"'),
+        CLEAN.replace("4500.50", "4.50050E+03"),
+        CLEAN.replace("007", ",,EUR\n007"),
         CLEAN + "Total,,4500.50\n",
         f"```csv\n{CLEAN}```\n",
         CLEAN.replace("008", "id,seller,total\n008"),
@@ -103,6 +106,8 @@ def test_between_json_keys_case_counts():
         ("number,total\n1,9\n", "no header row.*first row has: number, total"),
         ("id,total\n1,4,500\n", "line 2: column 3 holds '500' but has no header"),
         ('id,total\n1,"9\n2,8\n', "line 2: a quote is out of place"),
+        ("id,code\n1,8.80123E+12\n", "line 2: .* last digits a spreadsheet has dropped"),
+        ("id,seller\n,Acme\n2,Tea\n", "line 2: the document has no id"),
         ("id,total,total\n1,9,8\n", "line 1: the column 'total' is repeated"),
         ('id,total\n1,"a\nb"\n,9\n', "line 4: the document has no id"),
         ('id,lables\n1,"{""a"": 1}"\n', "Did you mean 'labels'"),
@@ -127,3 +132,30 @@ def test_a_column_called_index_after_the_ids_is_a_field(table):
 def test_a_txt_file_is_excels_unicode_text_or_else_json(tmp_path, text):
     (tmp_path / "labels.txt").write_text(text, encoding="utf-16", newline="")
     assert read_labels(tmp_path / "labels.txt") == DOCUMENTS
+
+
+def test_a_column_of_remarks_is_a_note_unless_it_is_marked_as_a_field(table):
+    assert read_labels(table("id,total,Remarks\n1,9,checked\n")) == [
+        Document("1", {"total": ["9"]}, note="checked")
+    ]
+    assert read_labels(table("id,labels.remarks\n1,paid\n"))[0].labels == {"remarks": ["paid"]}
+
+
+def test_any_other_column_that_no_answer_has_is_named(table):
+    result = score(table("id,total,who\n1,9,Kim\n2,8,Kim\n"), {1: {"total": 9}, 2: {"total": 8}})
+    assert "No answer has the labels' 'who'" in result.summary.warnings[0]
+
+
+def test_dates_left_as_serial_numbers_are_refused_on_either_side(table):
+    path, dates = table("id,due\n1,43256\n"), {1: {"due": "5 June 2018"}}
+    with pytest.raises(InputError, match=r"labels hold dates as .* 43256, for 2018-06-05"):
+        score(path, dates)
+    with pytest.raises(InputError, match="answers hold dates as"):
+        score(dates, path)
+
+
+@pytest.mark.parametrize("ending", ["}}]", ",},},]"])
+def test_json_with_an_exponent_or_a_last_comma_reads_as_the_clean_file(tmp_path, ending):
+    text = '[{"id": 1, "labels": {"nm": "a,]", "total": 4.50050E+03' + ending
+    (tmp_path / "labels.json").write_text(text)
+    assert read_labels(tmp_path / "labels.json")[0].labels == {"nm": ["a,]"], "total": ["4500.50"]}

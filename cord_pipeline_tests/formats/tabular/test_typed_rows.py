@@ -56,3 +56,15 @@ def test_ids_under_another_name_are_read_and_never_replaced_by_positions(tmp_pat
     for source in (frame, frame.to_dict("records"), tmp_path / "answers.parquet"):
         answers, _ = read_answers(source, LabelKeys({}), AS_FOUND, None)
         assert [answer.id for answer in answers] == list(map(str, FRAME["id"]))
+
+
+def test_a_code_in_a_column_with_gaps_and_a_float32_gain_no_digits(tmp_path):
+    frame = pandas.DataFrame({"id": ["a", "b"], "code": [4500, None], "weight": [2.0, 3.0]})
+    frame["price"] = pandas.Series([19.99, None], dtype="float32")
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_csv(tmp_path / "a.csv")
+    for source in (frame, tmp_path / "a.parquet", tmp_path / "a.csv"):
+        assert [answer.tree for answer in read_predictions(source)] == [
+            {"code": ["4500"], "weight": ["2.0"], "price": ["19.99"]},
+            {"weight": ["3.0"]},
+        ]

@@ -35,14 +35,6 @@ def test_of_several_tables_the_one_named_for_its_role_is_read(tmp_path):
         read_predictions(path)
 
 
-def test_a_formula_gives_its_saved_result(tmp_path):
-    path = save(tmp_path, data=[["id", "a"], [1, "=1+1"]])
-    with zipfile.ZipFile(path) as parts, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as calculated:
-        for name in parts.namelist():
-            calculated.writestr(name, parts.read(name).replace(b"</f><v", b"</f><v>2</v><v"))
-    assert read_labels(tmp_path / "b.xlsx")[0].labels == {"a": ["2"]}
-
-
 @pytest.mark.parametrize(
     ("cell", "message"), [("=1+1", "formula in B2 has no saved result"), ("#N/A", "B2 holds the")]
 )
@@ -59,3 +51,56 @@ def test_a_damaged_workbook_and_a_zip_bomb_are_refused(tmp_path):
         archive.writestr("xl/sharedStrings.xml", bytes(32 * 1024**2))
     with pytest.raises(InputError, match="unpacks to 32 MB"):
         read_labels(path)
+
+
+def rewritten(path, *replacements):
+    with zipfile.ZipFile(path) as parts, zipfile.ZipFile(path.with_stem("b"), "w") as copy:
+        for name in parts.namelist():
+            content = parts.read(name)
+            for old, new in replacements:
+                content = content.replace(old, new)
+            copy.writestr(name, content)
+    return path.with_stem("b")
+
+
+def test_a_formula_gives_its_saved_result_and_never_a_writers_placeholder(tmp_path):
+    path, zero = save(tmp_path, data=[["id", "a"], [1, "=1-1"]]), (b"</f><v", b"</f><v>0</v><v")
+    calculated = rewritten(path, zero, (b'fullCalcOnLoad="1"', b""))
+    assert read_labels(calculated)[0].labels == {"a": ["0"]}
+    with pytest.raises(InputError, match="formula in B2 has no saved result"):
+        read_labels(rewritten(path, zero))
+
+
+@pytest.mark.parametrize("built_in", [27, 31, 36, 50, 57, 58])
+def test_an_east_asian_date_format_is_a_date(tmp_path, built_in):
+    path = save(tmp_path, {"B2": "mm-dd-yy"}, data=[["id", "day"], [1, 43256]])
+    path = rewritten(path, (b'numFmtId="14"', b'numFmtId="%d"' % built_in))
+    assert read_labels(path)[0].labels == {"day": ["2018-06-05"]}
+
+
+def laid_out(folder, change):
+    workbook = Workbook()
+    for row in (["March"], ["id", "seller", "total"], [1, "Acme", 9], [2, None, 8], [3, None, 7]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("A1:C1")
+    change(workbook.active)
+    workbook.save(folder / "a.xlsx")
+    return folder / "a.xlsx"
+
+
+def test_a_value_that_is_merged_down_belongs_to_each_of_its_rows(tmp_path):
+    documents = read_labels(laid_out(tmp_path, lambda sheet: sheet.merge_cells("B3:B4")))
+    assert [d.labels.get("seller") for d in documents] == [["Acme"], ["Acme"], None]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda sheet: sheet.merge_cells("B3:C3"), "row 3: the cells B3:C3 are merged across"),
+        (lambda sheet: sheet.row_dimensions.group(4, hidden=True), "row 4: the row is hidden"),
+        (lambda sheet: sheet.column_dimensions.group("C", hidden=True), "'total' is hidden"),
+    ],
+)
+def test_what_a_sheet_holds_but_does_not_show_is_refused(tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        read_labels(laid_out(tmp_path, change))
