@@ -6,6 +6,7 @@ from pathlib import Path
 from cord_pipeline.benchmarks.freezing import freeze
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.comparison.disputes.rounds import dispute_rows, judged_standing
 from cord_pipeline.evaluation import steps
 from cord_pipeline.evaluation.answering import collect_answers
 from cord_pipeline.evaluation.inputs import (
@@ -21,6 +22,7 @@ from cord_pipeline.store.evaluations import reload_evaluation
 from cord_pipeline.store.lineage.answers import list_sample, make_current
 from cord_pipeline.store.lineage.labels import flatten_labels
 from cord_pipeline.store.replacement import replace_rows
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version
 from cord_pipeline_tests.conftest import write_jsonl
 
@@ -44,11 +46,15 @@ def evaluated(home, version, system, answers=None, **request):
         with writing(home) as db:
             replace_rows(db, rows)
 
-    documents = intact_documents(home, find_version(home, name))
+    documents = intact_documents(home, found := find_version(home, name, with_unlabelled=True))
     store(list_sample(name, documents))
     asked = Request(predictions=answers and str(answers), **request)
     evaluation, _ = collect_answers(get(SampleList), system, asked)
     store(make_current(evaluation))
+    if not found.has_labels:
+        rounds = StoredEvaluation.on_each_path(home, found, evaluation)
+        store(dispute_rows(evaluation, list(map(judged_standing, rounds))))
+        return reload_evaluation(home, evaluation)
     store(flatten_labels(name, documents))
     answered = get(RawPredictions), get(FlattenedLabels)
     store(steps.score_answers(*answered))

@@ -53,7 +53,7 @@ def read_round(home: Home, marker: Marker) -> InboxRound:
     try:
         if folder.parent == home.inbox:
             raise InputError("a round goes in inbox/VERSION/SYSTEM/.")
-        version = find_version(home, folder.parent.name)
+        version = find_version(home, folder.parent.name, with_unlabelled=True)
         outputs = str(_outputs(folder).relative_to(home.root))
         request = replace(_read_marker(marker.file), predictions=outputs)
         return InboxRound(version.name, check_name(folder.name, "system"), request)

@@ -22,7 +22,7 @@ from cord_pipeline.store.lineage.labels import with_labels
 from cord_pipeline.store.lineage.pages import Paged
 from cord_pipeline.store.scores import load_scores
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
-from cord_pipeline.store.versions import find_version
+from cord_pipeline.store.versions import find_version, require_labels
 
 
 class StoredInput(Protocol):
@@ -60,7 +60,7 @@ class SampleList:
 
     @classmethod
     def load(cls, inputs: Inputs) -> Self:
-        version = find_version(inputs.home, inputs.version)
+        version = find_version(inputs.home, inputs.version, with_unlabelled=True)
         documents = load_sample(inputs.home, version.name)
         if (
             digest([attributes_hash(d) for d in documents]) != version.fingerprint.attributes
@@ -110,6 +110,7 @@ class FlattenedLabels:
     @classmethod
     def load(cls, inputs: Inputs) -> Self:
         sample = inputs.get(SampleList)
+        require_labels(sample.version)
         version, load = sample.version, partial(with_labels, inputs.home, inputs.version)
         by_path = {path: Paged(sample.on(path), load) for path in version.input_paths}
         remaining = {path: iter(documents) for path, documents in by_path.items()}
@@ -136,6 +137,7 @@ class DocScores:
 
     @classmethod
     def load(cls, inputs: Inputs) -> Self:
+        require_labels(inputs.get(SampleList).version)
         evaluation = inputs.get(RawPredictions).evaluation
         if faults := consistency.unscored_documents(inputs.home, evaluation):
             _refuse("doc_scores", _named(evaluation), faults)

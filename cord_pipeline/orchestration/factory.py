@@ -5,6 +5,7 @@ import dagster as dg
 from cord_pipeline.evaluation.saved import OutputsReader
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.orchestration.assets.defining import NOT_A_TABLE
+from cord_pipeline.orchestration.assets.disputes import disputes
 from cord_pipeline.orchestration.assets.lineage import LINEAGE
 from cord_pipeline.orchestration.assets.reports import (
     correction_rate,
@@ -26,7 +27,7 @@ SITE_JOB = "build_site"
 def build_definitions(
     home: Home, progress: Progress = no_progress, outputs_reader: OutputsReader | None = None
 ) -> dg.Definitions:
-    evaluation = list(LINEAGE)
+    evaluation = [*LINEAGE, disputes]
     if "mlflow" in (config := home.config()).tables:
         config.section("mlflow", MlflowSettings)
         evaluation.append(mlflow_runs)

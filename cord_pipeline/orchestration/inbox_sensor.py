@@ -14,6 +14,7 @@ from cord_pipeline.orchestration.partitions import PARTITION_TAG, PARTITIONS_NAM
 from cord_pipeline.orchestration.run_config import EVALUATE_JOB, UNATTENDED, run_config
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.versions import find_version
 
 _SECONDS_TO_START = 120
 _Status = dg.DagsterRunStatus
@@ -130,10 +131,11 @@ def _comparisons_now_possible(home: Home, cursor: _Cursor) -> list[dg.RunRequest
         version, system = split_key(key)
         if _is_evaluated(home, version, parent) and _is_evaluated(home, version, system):
             del cursor.absent_parents[key]
+            has_labels = find_version(home, version, with_unlabelled=True).has_labels
             requests.append(
                 dg.RunRequest(
                     run_config={"ops": UNATTENDED},
-                    asset_selection=[dg.AssetKey("comparison")],
+                    asset_selection=[dg.AssetKey("comparison" if has_labels else "disputes")],
                     partition_key=key,
                 )
             )

@@ -47,10 +47,12 @@ def launch_evaluation(
             f"the bare name '{named.system}' to make the next one."
         )
     reader = OutputsReader()
-    notes = check_request(home, find_version(home, version), system, request, reader)
+    frozen = find_version(home, version, with_unlabelled=True)
+    notes = check_request(home, frozen, system, request, reader)
     job = build_definitions(home, progress, reader).resolve_job_def(EVALUATE_JOB)
     result = _launch(home, job, run_config(request), (version, system))
-    number = result.output_for_node("summary").scope["evaluation"]
+    last_output = ("summary",) if frozen.has_labels else ("disputes", "disputes")
+    number = result.output_for_node(*last_output).scope["evaluation"]
     evaluation = find_evaluation(home, version, f"{system}@{number}")
     return Outcome(
         evaluation=evaluation,

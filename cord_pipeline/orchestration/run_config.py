@@ -27,7 +27,7 @@ else:
         ),
     )
 
-UNATTENDED = {"comparison": {"config": {"fail_run": True}}}
+UNATTENDED = {asset: {"config": {"fail_run": True}} for asset in ("comparison", "disputes")}
 """Nobody reads the output of a sensor's or schedule's run, so a failed gate turns it red."""
 
 

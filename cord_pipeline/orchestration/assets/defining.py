@@ -15,6 +15,9 @@ from cord_pipeline.store.replacement import Replacement
 NOT_A_TABLE = "not_a_table"
 """The IO manager's key for assets that write files or a service, and leave it nothing to store."""
 
+GROUP = "evaluation"
+"""The only one, because the UI opens with each of several folded into a box."""
+
 Events = Iterator[dg.Output[Any] | dg.AssetCheckResult]
 Definer = Callable[[Callable[..., Events]], dg.AssetsDefinition]
 
@@ -37,15 +40,14 @@ def plain_asset(**options: Any) -> Definer:
             with refusals_as_failures():
                 yield from function(*arguments, **named)
 
-        # One group, because the UI opens with each of several folded into a box.
-        defaults: dict[str, Any] = {"group_name": "evaluation", "io_manager_key": NOT_A_TABLE}
+        defaults: dict[str, Any] = {"group_name": GROUP, "io_manager_key": NOT_A_TABLE}
         asset: dg.AssetsDefinition = dg.asset(**defaults | options)(run)
         return asset
 
     return define
 
 
-def table_asset(*check_specs: dg.AssetCheckSpec) -> Definer:
+def table_asset(*check_specs: dg.AssetCheckSpec, **options: Any) -> Definer:
     """Define an asset that is the table of its own name, for each version and system."""
     return lambda function: plain_asset(
         io_manager_key="io_manager",
@@ -53,6 +55,7 @@ def table_asset(*check_specs: dg.AssetCheckSpec) -> Definer:
         check_specs=check_specs,
         metadata=table_metadata(function.__name__),
         kinds={"duckdb"},
+        **options,
     )(function)
 
 

@@ -42,7 +42,7 @@ class ComparisonConfig(dg.Config):
 @table_asset(checks.FINGERPRINT)
 def sample_list(context: dg.AssetExecutionContext, home: dg.ResourceParam[Home]) -> Events:
     """The version's documents in their frozen order, with notes and slices and without labels."""
-    version = find_version(home, split_key(context.partition_key)[0])
+    version = find_version(home, split_key(context.partition_key)[0], with_unlabelled=True)
     try:
         documents = intact_documents(home, version)
     except InputError as tampering:
@@ -85,9 +85,11 @@ def raw_predictions(
     yield from checks.blocking(checks.ALL_ANSWERED, evaluation, faults)
 
 
-@table_asset()
+@table_asset(output_required=False)
 def flattened_gt(sample_list: SampleList, raw_predictions: RawPredictions) -> Events:
     """One row for each label value. It waits until every document has its answer."""
+    if not sample_list.version.has_labels:
+        return  # and so every score below it is skipped
     rows = flatten_labels(raw_predictions.version.name, sample_list.frozen())
     documents = counted(len(sample_list.documents), "document")
     yield stored(rows, f"{counted(rows.tables[0].count, 'label')} in {documents}.")
