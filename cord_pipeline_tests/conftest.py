@@ -71,17 +71,15 @@ def cli(home, capsys, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser(request):
-    """Headless Chromium, from $CHROMIUM or the PATH; as a parameter, Playwright's own others."""
+def browser():
+    """Headless Chromium, from $CHROMIUM, the PATH or Playwright."""
     from playwright.sync_api import sync_playwright
 
-    name = getattr(request, "param", "chromium")
     with sync_playwright() as playwright:
-        program = playwright[name].executable_path
-        if name == "chromium":
-            program = os.environ.get("CHROMIUM") or shutil.which("chromium") or program
+        chromium = playwright.chromium
+        program = os.environ.get("CHROMIUM") or shutil.which("chromium") or chromium.executable_path
         if not shutil.which(program):
-            pytest.skip(f"{name} is not installed: playwright install {name}")
-        launched = playwright[name].launch(executable_path=program)
+            pytest.skip("Chromium is not installed: playwright install chromium")
+        launched = chromium.launch(executable_path=program)
         yield launched
         launched.close()

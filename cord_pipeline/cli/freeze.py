@@ -16,7 +16,6 @@ from cord_pipeline.cli.options import (
     HomeOption,
     OnlyOption,
     SchemaOption,
-    SourceArgument,
     SplitOption,
     pairs,
 )
@@ -24,9 +23,10 @@ from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.formats.config import read_config
 from cord_pipeline.library import apply_schema
 from cord_pipeline.model.config import RunConfig, ScoringConfig
-from cord_pipeline.model.errors import some_of
+from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.versions import check_name
 from cord_pipeline.publishing.format_2.wording import describe_selection
+from cord_pipeline.review.labelling.labels import reviewed_labels
 from cord_pipeline.scoring.schema_rules import unasked_labels
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
@@ -37,7 +37,19 @@ def command(
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="The benchmark. Its versions are NAME-v1, …")
     ],
-    source: SourceArgument,
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[SOURCE]", help="A labels file, a folder, or hf:OWNER/NAME."),
+    ] = None,
+    from_review: Annotated[
+        bool, typer.Option("--from-review", help="Take the finished reviews, in place of SOURCE.")
+    ] = False,
+    system: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="With --from-review: only those queued with this system."
+        ),
+    ] = None,
     split: SplitOption = None,
     first: Annotated[
         int | None, typer.Option(metavar="N", help="Take the first N documents.")
@@ -67,21 +79,34 @@ def command(
 ) -> None:
     """Freeze documents, labels and the evaluation config, and print the version's name last."""
     check_name(name, "benchmark")
+    if from_review == (source is not None):
+        raise InputError("Name the SOURCE of the labels, or give --from-review, but not both.")
+    if any((split, first is not None, revision, encoding) if from_review else (system,)):
+        raise InputError(
+            "--split, --first, --revision and --encoding go with a SOURCE, and --system with "
+            "--from-review. Leave out the one that does not fit."
+        )
     place = Home.find(home)
     settings = read_config(config) if config else place.config()
     scoring, run = settings.section("scoring", ScoringConfig), settings.section("run", RunConfig)
     with progress_bars() as progress:
-        documents, provenance = load_source(
-            source,
-            split=split,
-            first=first,
-            revision=revision,
-            encoding=encoding,
-            progress=progress,
-        )
+        if source is None:
+            reviewed = reviewed_labels(place, system, warn)
+            documents, provenance = reviewed.documents, reviewed.provenance
+        else:
+            documents, provenance = load_source(
+                source,
+                split=split,
+                first=first,
+                revision=revision,
+                encoding=encoding,
+                progress=progress,
+            )
         documents, provenance = only_slices(documents, provenance, pairs("--only", only))
         documents = with_notes(documents, dict(pairs("--note", note)))
         provenance = replace(provenance, licence=licence or provenance.licence)
+        if source is None and schema is None:
+            scoring = reviewed.with_schemas(scoring, documents, warn)
         scoring = apply_schema(scoring, schema, documents)
         frozen = freeze(
             place, name, documents, provenance, scoring, run, progress, with_mends=not without_mends

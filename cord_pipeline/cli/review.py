@@ -11,6 +11,7 @@ from cord_pipeline.cli.options import (
     EncodingOption,
     HomeOption,
     InputPathOption,
+    SchemaOption,
     pairs,
     reads_answers,
 )
@@ -18,11 +19,18 @@ from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.review.field_scores import BADGES
-from cord_pipeline.review.queue.intake import Intake, expected_keys, queue_answers, queue_by_running
+from cord_pipeline.review.queue.intake import (
+    Intake,
+    expected_keys,
+    queue_answers,
+    queue_by_running,
+    queue_unanswered,
+)
 from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
     passed_over,
+    read_form_schemas,
     saved_answers,
 )
 from cord_pipeline.review.rules.settings import configured_rules
@@ -61,7 +69,11 @@ def add(
             metavar="SOURCE", help="A folder, one document, or a list of ids and file names."
         ),
     ],
-    system: Annotated[str, typer.Argument(metavar="SYSTEM", help="The system that answers.")],
+    system: Annotated[
+        str | None,
+        typer.Argument(metavar="[SYSTEM]", help="The system that answers. Optional with --schema."),
+    ] = None,
+    schema: SchemaOption = None,
     predictions: Annotated[
         Path | None,
         typer.Option(metavar="PATH", help="Its saved answers. Without them, the system is run."),
@@ -75,31 +87,43 @@ def add(
     reading_options: ReadingOptions = AS_FOUND,
     home: HomeOption = None,
 ) -> None:
-    """Queue production documents with a system's answers. They need no labels."""
+    """Queue documents, to correct a system's answers or, with --schema, to label them."""
+    if system is None and (predictions or not schema):
+        raise InputError("Name the system that answers, or give only --schema for an empty form.")
     found, shared = Home.find(home or context.obj), _slices(slices)
-    _warn_of_others(source, predictions)
+    _warn_of_others(source, [path for path in (predictions, schema) if path])
     documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
-    if configured := find_system(found.config(), system):
+    schemas = read_form_schemas(schema, documents) if schema else {}
+    if configured := system and find_system(found.config(), system):
         reading_options = reading_options.over(configured.reading_options)
     with progress_bars() as progress:
-        if predictions is not None:
-            keys = expected_keys(found, system)
+        if system is None:
+            chosen = input_path or choose_input_path(documents, ())
+            intake = queue_unanswered(found, on_input_path(documents, chosen), schemas, progress)
+        elif predictions is not None:
+            keys = expected_keys(found, system, schemas)
             saved = saved_answers(
                 documents, predictions, input_path, encoding, reading_options, keys
             )
             for note in saved.notes:
                 warn(note)
-            intake = queue_answers(found, system, saved.documents, saved.predictions, progress)
+            intake = queue_answers(
+                found, system, saved.documents, saved.predictions, progress, schemas
+            )
         else:
             runnable = replace(_configured(found, system), reading_options=reading_options)
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
-            intake = queue_by_running(found, runnable, on_input_path(documents, chosen), progress)
-    report(intake, system)
+            documents = on_input_path(documents, chosen)
+            intake = queue_by_running(found, runnable, documents, progress, schemas)
+    if schema:
+        _report_labelling(intake, system)
+    else:
+        report(intake, str(system))
 
 
-def _warn_of_others(source: Path, answers: Path | None) -> None:
+def _warn_of_others(source: Path, named: list[Path]) -> None:
     for path in passed_over(source):
-        if not (answers and path.resolve().is_relative_to(answers.resolve())):
+        if not any(path.resolve().is_relative_to(other.resolve()) for other in named):
             cause = "it links to a folder. Add that one too" if path.is_dir() else "no image or PDF"
             warn(f"Left out {path.relative_to(source)}: {cause}.")
 
@@ -124,6 +148,29 @@ def _configured(home: Home, name: str) -> System:
         f'{config.path} has no [systems."{name}"]. Add it, or give saved answers with '
         f"--predictions.{hint}"
     )
+
+
+def _report_labelling(intake: Intake, system: str | None) -> None:
+    for reason in intake.left_out:
+        warn(f"Left out {reason}")
+    if intake.unasked_keys:
+        warn(
+            f"The form leaves out {some_of(sorted(intake.unasked_keys))}, which the schema lacks. "
+            "To keep such a key, add it to the schema or rename it with --map."
+        )
+    start = f"the answers of {system}" if system else "an empty form"
+    lines = [f"Queued {counted(intake.queued, 'document')} for labelling, with {start}."]
+    if intake.already_queued:
+        lines[0] += f" Queued already, and left unchanged: {intake.already_queued:,}."
+    if intake.seconded:
+        lines.append(
+            f"{system} is the second system of {intake.seconded:,}. "
+            f"The two disagree on {counted(intake.disputed, 'field')}, which come first."
+        )
+    lines.append(
+        "Label them in `cord-pipeline review`, then run `cord-pipeline freeze NAME --from-review`."
+    )
+    console.print("\n".join(lines), soft_wrap=True)
 
 
 def report(intake: Intake, system: str) -> None:

@@ -20,7 +20,7 @@ def places(labels: Tree, keys: Collection[str]) -> list[Value]:
 def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> Tree:
     """The same labels, with other texts at these paths."""
     blanked = _with_blanks(labels, keys)
-    new = (_typed_like(each.text, texts.get(each.path, each.text)) for each in tree_values(blanked))
+    new = (typed_like(each.text, texts.get(each.path, each.text)) for each in tree_values(blanked))
     if not isinstance(labels, BareRows):
         return _refilled(blanked, new)
     filled: Tree = {}
@@ -33,7 +33,7 @@ def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) ->
     return BareRows(filled, row_numbers) if filled else filled
 
 
-def _typed_like(label: str, text: str) -> str:
+def typed_like(label: str, text: str) -> str:
     """A number that is mended to another number stays one."""
     return Number(text) if isinstance(label, Number) and _NUMBER.fullmatch(text) else text
 

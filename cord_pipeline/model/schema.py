@@ -73,6 +73,15 @@ class Schema:
     def leaves(self) -> tuple[Field, ...]:
         return tuple(field for field in self.root.walk() if field.is_leaf)
 
+    @cached_property
+    def by_key(self) -> dict[str, Field]:
+        """Objects and leaves alike, by dotted key, in the schema's order."""
+        return {field.key: field for field in self.root.walk() if field.steps}
+
+    @cached_property
+    def leaves_by_key(self) -> dict[str, Field]:
+        return {field.key: field for field in self.leaves}
+
     def for_systems(self) -> dict[str, Any]:
         """Returns the schema without its scoring rules, as `x-accept` holds label values."""
         plain: dict[str, Any] = json.loads(self.text)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.review.fields import Field, predicted_fields
+from cord_pipeline.model.places import typed_like
+from cord_pipeline.review.fields import Field, predicted_fields, with_disputes
 from cord_pipeline.store.review.corrections import Correction
+from cord_pipeline.store.review.queue import QueuedDocument
 
 
 def standing(corrections: Iterable[Correction]) -> list[Correction]:
@@ -21,12 +22,13 @@ def standing(corrections: Iterable[Correction]) -> list[Correction]:
     return list(steps.values())
 
 
-def current_fields(prediction: Prediction, corrections: Sequence[Correction]) -> list[Field]:
+def current_fields(document: QueuedDocument, corrections: Sequence[Correction]) -> list[Field]:
     """List every field that the document ever had. A deleted or undone one has no text.
 
     An undone step is passed over, so what others did to the same field afterwards stays.
     """
-    fields = {field.number: field for field in predicted_fields(prediction)}
+    answered = with_disputes(predicted_fields(document.prediction), document.disputes)
+    fields = {field.number: field for field in answered}
     order = list(fields)
     in_force = {step.revision for step in standing(corrections)}
     for step in corrections:
@@ -43,10 +45,18 @@ def current_fields(prediction: Prediction, corrections: Sequence[Correction]) ->
             if step.revision not in in_force:
                 continue
             if step.action != "accept":
-                fields[number] = replace(fields[number], text=change.value, accepted=True)
+                fields[number] = _retyped(fields[number], change.value)
             elif change.value in (None, fields[number].text):
                 fields[number] = replace(fields[number], accepted=True)
     return [fields[number] for number in order]
+
+
+def _retyped(field: Field, text: str | None) -> Field:
+    """Give a field a new text. Where a system wrote a number, a corrected one stays a number."""
+    answers = [answer for answer in (field.predicted, field.second_text) if answer]
+    if text and answers:
+        text = typed_like(next((answer for answer in answers if answer == text), answers[0]), text)
+    return replace(field, text=text, accepted=True)
 
 
 def typed_text(text: str) -> str:

@@ -1,12 +1,13 @@
 """A document under review as a flat list of fields, and the way back to a tree."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
 
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import Tree, tree_values
+from cord_pipeline.model.tree import Number, Tree, tree_values
+from cord_pipeline.store.review.queue import DisputedField
 
 Parents = tuple[tuple[str, int], ...]
 """The objects above a field, outermost first: each one's key, and an index that tells it apart."""
@@ -27,6 +28,8 @@ class Field:
     source: str = "field"  # or `cell`, `text_block`
     accepted: bool = False
     given_id: str | None = None  # made by the browser that added it, before it had a number
+    is_disputed: bool = False
+    second_text: str | None = None  # what the second system has here, if it is disputed
 
     @property
     def id(self) -> str:
@@ -39,6 +42,11 @@ class Field:
     @property
     def line_item(self) -> Parents:
         return self.parents[:1]
+
+    @property
+    def is_shown(self) -> bool:
+        """False only for an added field whose adding was undone."""
+        return self.predicted is not None or self.is_disputed or self.accepted
 
     @property
     def outcome(self) -> Outcome | None:
@@ -66,6 +74,16 @@ def predicted_fields(prediction: Prediction) -> list[Field]:
         for number, value in enumerate(prediction.values())
         if value.source != "field"
     ]
+
+
+def with_disputes(fields: Iterable[Field], disputes: Iterable[DisputedField]) -> list[Field]:
+    """Mark the disputed fields, and add an empty one for each value that only the second has."""
+    by_number = {field.number: field for field in fields}
+    for number, parents, name, text, is_number in disputes:
+        field = by_number.get(number) or Field(number, parents, name, None)
+        second_text = Number(text) if is_number else text
+        by_number[number] = replace(field, is_disputed=True, second_text=second_text)
+    return list(by_number.values())
 
 
 def fields_tree(fields: Iterable[Field]) -> Tree:

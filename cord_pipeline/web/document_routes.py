@@ -7,11 +7,11 @@ from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import JSONResponse
 
 from cord_pipeline.review.queue.editing import EditRequest, apply_edit, load_review
-from cord_pipeline.review.rules.settings import configured_rules, with_rule_set
+from cord_pipeline.review.rules.settings import configured_rules
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.review.queue import count_states, find_document, recent_keys
 from cord_pipeline.web.changes import ChangeParameter
-from cord_pipeline.web.document_view import document_view, score_note
+from cord_pipeline.web.document_view import document_view, form_view, score_note
 from cord_pipeline.web.pages import HomeParameter, page_image, render, reviewer_name
 from cord_pipeline.web.queue_routes import (
     MAX_NUMBER,
@@ -39,15 +39,14 @@ def document_page(home: HomeParameter, number: Number, chosen: FilterParameter) 
         if find_document(db, number) is None:
             raise _not_queued(number)
         review = load_review(db, number)
+        chosen = replace(chosen, labelling=review.document.schema is not None)
         keys, counts = recent_keys(db, review.document.system), count_states(db, chosen)
-    document_keys = [field.key for field in review.fields()]
-    rule_keys = with_rule_set(rules, review.document.rule_set).keys
     return render(
         "document.html",
         document=review.document,
         note=score_note(review),
         view=document_view(review, rules),
-        keys=list(dict.fromkeys([*keys, *document_keys, *rule_keys])),
+        form=form_view(review, rules, keys),
         counts=counts,
         queue_link=address("/", chosen),
         next_link=address("/next", chosen, after=number),

@@ -1,9 +1,13 @@
 """A document under review as the screen draws it. The rules run afresh each time."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from cord_pipeline.model.predictions import Prediction, Region
+from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.field_scores import (
     FieldScore,
     badge_of,
@@ -12,43 +16,69 @@ from cord_pipeline.review.field_scores import (
     shown_score,
 )
 from cord_pipeline.review.fields import Field, Parents
+from cord_pipeline.review.labelling.form import form_boxes, needs_value
 from cord_pipeline.review.queue.editing import Review
-from cord_pipeline.review.queue.rows import why_unanswered
-from cord_pipeline.review.rules.checking import Violation, check_fields
+from cord_pipeline.review.queue.rows import check_document, why_unanswered
+from cord_pipeline.review.rules.checking import Violation
 from cord_pipeline.review.rules.settings import Rules, with_rule_set
+from cord_pipeline.store.review.queue import NO_SYSTEM
 
 Json = dict[str, Any]
 
 
 def document_view(review: Review, configured: Rules) -> Json:
     """Describe the fields and the history. Fields without a text are in it, for an undo to show."""
-    rules = with_rule_set(configured, review.document.rule_set)
-    fields = review.fields()
-    violations = check_fields(fields, rules)
+    document, fields = review.document, review.fields()
+    rules, violations = check_document(fields, configured, document.rule_set, document.schema)
     scores = score_fields(fields, review.bases, violations, rules)
-    regions = regions_by_path(review.document.prediction)
-    groups: dict[Parents, list[Json]] = {}
-    for field in fields:
-        row = _row(field, regions.get(field.path or ""))
-        if field.number in scores:
-            row |= _scored(scores[field.number], rules)
-        groups.setdefault(field.line_item, []).append(row)
-    for violation in violations:
-        if violation.kind == "required":
-            place = violation.line_item or _place_for(violation.key, fields)
-            groups.setdefault(place, []).append(_missing_row(violation, place, rules))
+    regions = regions_by_path(document.prediction)
+    rows = {
+        field.number: _row(field, regions.get(field.path or ""))
+        | (_scored(scores[field.number], rules) if field.number in scores else {})
+        for field in fields
+    }
+    missing = [violation for violation in violations if violation.kind == "required"]
     return {
         "revision": len(review.corrections),
-        "groups": [{"name": at[0][0] if at else "", "rows": rows} for at, rows in groups.items()],
+        "systems": document.systems,
+        "groups": list(_form_groups(fields, rows, missing, document.schema))
+        if document.schema
+        else _line_items(fields, rows, missing),
         "history": _history(review, fields),
     }
 
 
+def form_view(review: Review, configured: Rules, usual_keys: Sequence[str]) -> Json:
+    """List the keys that may be added, with what the schema says of each, and the line items."""
+    if schema := review.document.schema:
+        keys = {
+            key: {
+                "description": asked.description,
+                "choices": asked.choices,
+                "isRequired": needs_value(asked),
+            }
+            for key, asked in schema.leaves_by_key.items()
+        }
+        lists = [key for key, asked in schema.by_key.items() if asked.is_array and asked.children]
+    else:
+        rule_keys = with_rule_set(configured, review.document.rule_set).keys
+        keys = {key: {} for key in (*usual_keys, *(f.key for f in review.fields()), *rule_keys)}
+        lists = list(dict.fromkeys(key.partition(".")[0] for key in keys if "." in key))
+    return {"keys": list(keys.items()), "lineItems": lists}
+
+
 def score_note(review: Review) -> str | None:
-    """What a reviewer should know about where this document's scores come from."""
-    system, bases = review.document.system, {base.basis for base in review.bases}
-    if not bases:
-        return f"{why_unanswered(review.document.prediction).rstrip('.')}. Key the fields in."
+    """Say where this document's scores come from, if a reviewer should know."""
+    document = review.document
+    system, bases = document.system, {base.basis for base in review.bases} - {"second"}
+    if system == NO_SYSTEM:
+        return None
+    if not review.bases:
+        return f"{why_unanswered(system, document.prediction).rstrip('.')}. Key the fields in."
+    if document.second and document.second.status in ("failed", "missing"):
+        return f"{document.second_system} has no answer here, so these values are {system}'s alone."
+    if document.schema:
+        return "These become labels: check every one."
     lack = f"{system} gives no confidences{' for some fields' if 'words' in bases else ''}"
     if "none" in bases:
         return f"{lack} and had no past accuracy, so only the rules lower those scores."
@@ -70,6 +100,8 @@ def _row(field: Field, region: Json | None) -> Json:
         "key": field.key,
         "text": field.text,
         "predicted": field.predicted,
+        "isDisputed": field.is_disputed,
+        "secondText": field.second_text,
         "region": region,
         "broken": [],
     }
@@ -85,15 +117,54 @@ def _scored(scored: FieldScore, rules: Rules) -> Json:
     }
 
 
-def _missing_row(violation: Violation, place: Parents, rules: Rules) -> Json:
-    return {
-        "id": f"missing {violation.key} {place}",
-        "isMissing": True,
-        "key": violation.key,
-        "score": "0",
-        "badge": badge_of(0, rules),
-        "broken": [violation.message],
-    }
+def _line_items(
+    fields: Sequence[Field], rows: Mapping[int, Json], missing: Sequence[Violation]
+) -> list[Json]:
+    groups: dict[Parents, list[Json]] = defaultdict(list)
+    for field in fields:
+        groups[field.line_item].append(rows[field.number])
+    for violation in missing:
+        place = violation.line_item or _place_for(violation.key, fields)
+        groups[place].append(_empty_row(violation.key, place) | _lacking(violation))
+    return [{"name": at[0][0] if at else "", "rows": listed} for at, listed in groups.items()]
+
+
+def _form_groups(
+    fields: Sequence[Field], rows: Mapping[int, Json], missing: Sequence[Violation], schema: Schema
+) -> Iterator[Json]:
+    """Yield a group for each object, with an empty row for each key that has no field there."""
+    inside = {f.parents[:depth]: f.id for f in fields for depth in range(1, len(f.parents) + 1)}
+    lacking = {(violation.key, violation.line_item): violation for violation in missing}
+    for parents, boxes in groupby(form_boxes(fields, schema), attrgetter("parents")):
+        places = [parents[:depth] for depth in range(len(parents), -1, -1)]
+        listed = []
+        for box in boxes:
+            listed += [rows[field.number] for field in box.fields]
+            shown = [rows[field.number] for field in box.fields if field.is_shown]
+            if not shown:
+                listed.append(_empty_row(box.asked.key, parents))
+            if violation := next(
+                filter(None, (lacking.get((box.asked.key, at)) for at in places)), None
+            ):
+                (shown or listed)[-1].update(_lacking(violation))
+        name = ".".join(name for name, _ in parents)
+        yield {
+            "name": name,
+            "rows": listed,
+            "place": [f"{name}[{index}]" for name, index in parents],
+            # A field of the nearest object, by which a first value finds its way here.
+            "beside": next((inside[at] for at in places if at in inside), None),
+            "description": schema.by_key[name].description if name and not parents[-1][1] else None,
+            "isList": bool(name) and schema.by_key[name].is_array,
+        }
+
+
+def _empty_row(key: str, place: Parents) -> Json:
+    return {"id": f"missing {key} {place}", "isMissing": True, "key": key, "broken": []}
+
+
+def _lacking(violation: Violation) -> Json:
+    return {"score": "0", "badge": "error", "broken": [violation.message]}
 
 
 def _place_for(key: str, fields: Sequence[Field]) -> Parents:

@@ -20,7 +20,8 @@ from cord_pipeline.store.home import Home
 MAX_NAME_LENGTH = 80
 
 SECTIONS = {
-    "queue": ("/", "Queue"),
+    "queue": ("/?state=open", "Queue"),
+    "labelling": ("/labelling", "Labelling"),
     "rate": ("/correction-rate", "Correction rate"),
     "audit": ("/audit", "Audit"),
 }

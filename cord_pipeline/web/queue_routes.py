@@ -1,4 +1,4 @@
-"""The queue page, and the way to the next document."""
+"""The queues of production and of labelling, and the way to the next document."""
 
 from dataclasses import asdict, replace
 from math import ceil
@@ -10,6 +10,7 @@ from fastapi.responses import RedirectResponse
 
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.queue import (
     STATES,
     QueueFilter,
@@ -30,10 +31,12 @@ _SLICES_OFFERED = 500
 router = APIRouter()
 
 
-def _filter(system: str = "", slice: str = "", state: str = "open") -> QueueFilter:
+def _filter(
+    system: str = "", slice: str = "", state: str = "open", labelling: bool = False
+) -> QueueFilter:
     if state not in STATES:
         raise InputError(f"There is no state '{state}'. {suggest(state, STATES)}")
-    return QueueFilter(system, slice, state)
+    return QueueFilter(system, slice, state, labelling)
 
 
 def _presence(request: Request) -> Presence:
@@ -49,19 +52,41 @@ def address(path: str, chosen: QueueFilter, **more: object) -> str:
     """A link that keeps the filter."""
     unset = asdict(QueueFilter())
     given = {name: value for name, value in asdict(chosen).items() if value != unset[name]}
+    if path == "/" and given.pop("labelling", False):
+        path = "/labelling"
     return f"{path}?{urlencode(given | more)}".removesuffix("?")
 
 
 @router.get("/")
 def queue_page(
+    request: Request,
+    home: HomeParameter,
+    chosen: FilterParameter,
+    presence: PresenceParameter,
+    page: int = 1,
+) -> Response:
+    """Show the production queue. The bare address shows labelling where there is nothing else."""
+    with reading(home) as db:
+        only_labels = not queued_systems(db, labelling=False) and bool(queued_systems(db))
+    if only_labels and not request.query_params:
+        return RedirectResponse("/labelling", 303)
+    return _render_queue(home, chosen, presence, page)
+
+
+@router.get("/labelling")
+def labelling_page(
     home: HomeParameter, chosen: FilterParameter, presence: PresenceParameter, page: int = 1
 ) -> Response:
+    return _render_queue(home, replace(chosen, labelling=True), presence, page)
+
+
+def _render_queue(home: Home, chosen: QueueFilter, presence: Presence, page: int) -> Response:
     with reading(home) as db:
         counts = count_states(db, chosen)
         pages = max(1, ceil(counts[chosen.state] / PAGE_SIZE))
         page = min(max(page, 1), pages)
         documents = list_queue(db, chosen, PAGE_SIZE, (page - 1) * PAGE_SIZE)
-        systems, slices = queued_systems(db), queued_slices(db, _SLICES_OFFERED)
+        systems, slices = queued_systems(db, chosen.labelling), queued_slices(db, _SLICES_OFFERED)
     return render(
         "queue.html",
         chosen=chosen,

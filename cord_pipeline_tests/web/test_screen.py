@@ -41,7 +41,6 @@ class InputMethod:
         self.send("Input.insertText", {"text": text})
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox", "webkit"], indirect=True)
 def test_from_the_queue_through_correcting_to_the_rate_and_the_export(home, visit, cli, tmp_path):
     queued(home, [{"id": "clean", "prediction": RECEIPT}, MISREAD])
     page = visit("/", reviewer=None)

@@ -12,16 +12,14 @@ from cord_pipeline.benchmarks.leaks.check import blind_spots
 from cord_pipeline.benchmarks.leaks.search import find_leaks
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.documents import name_document
-from cord_pipeline.model.errors import InputError, some_of, suggest
+from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.tree import plain_tree
 from cord_pipeline.review.export import images
 from cord_pipeline.review.export.word_tags import known_words, tag_words
-from cord_pipeline.review.finished import FinishedDocument, finished_documents
+from cord_pipeline.review.finished import FinishedDocument, finished_documents, why_none_finished
 from cord_pipeline.store.blobs import hash_file
-from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review.queue import queued_systems
 
 REPORT = "export-report.json"
 
@@ -66,7 +64,7 @@ def export_training(
 ) -> Export:
     finished = list(finished_documents(home, system))
     if not finished:
-        raise InputError(_why_nothing(home, system))
+        raise InputError(why_none_finished(home, system))
     export = Export()
     with replacing_folder(out, marker=REPORT) as draft:
         # Every part is written even when empty, so that nothing of an earlier export stays.
@@ -93,15 +91,6 @@ def export_training(
         report = json.dumps(asdict(export), ensure_ascii=False, indent=2)
         (draft / REPORT).write_text(report + "\n", "utf-8")
     return export
-
-
-def _why_nothing(home: Home, system: str | None) -> str:
-    with reading(home) as db:
-        queued = queued_systems(db)
-    if system and queued and system not in queued:
-        return f"The queue has no system '{system}'. {suggest(system, queued)}"
-    whose = f" of {system}" if system else ""
-    return f"{home.root} has no finished review{whose}. Finish some in `cord-pipeline review`."
 
 
 def _outside_benchmarks(

@@ -9,8 +9,8 @@ from cord_pipeline.review.corrections import current_fields, standing, typed_tex
 from cord_pipeline.review.field_scores import Base
 from cord_pipeline.review.fields import Field
 from cord_pipeline.review.queue.placing import NewValue, place_values
-from cord_pipeline.review.rules.checking import check_fields
-from cord_pipeline.review.rules.settings import Rules, with_rule_set
+from cord_pipeline.review.queue.rows import check_document
+from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.review.changes import ConflictError, Difference
 from cord_pipeline.store.review.corrections import (
@@ -45,7 +45,7 @@ class Review:
         return steps[-1] if steps and steps[-1].action == "finish" else None
 
     def fields(self) -> list[Field]:
-        return current_fields(self.document.prediction, self.corrections)
+        return current_fields(self.document, self.corrections)
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,10 @@ class EditRequest:
     fields: tuple[FieldEdit, ...] = ()
     beside: str | None = None  # for `add`: a field of the line item to join, or to follow
     new_line_item: bool = False
+    under: str = ""  # the dotted key of its list; by default, the first name of the values' key
     seen_fields: tuple[str, ...] = ()  # for `add`: those of the same key that the reviewer saw
     undoes: str | None = None
-    confirmed: bool = False  # finish with required fields empty, or change a finished document
+    confirmed: bool = False  # finish an incomplete document, or change a finished one
 
 
 def load_review(db: Database, number: int) -> Review:
@@ -117,9 +118,13 @@ def _step_to_undo(review: Review, request: EditRequest) -> Correction:
 
 def _check_complete(review: Review, rules: Rules) -> None:
     fields = review.fields()
-    violations = check_fields(fields, with_rule_set(rules, review.document.rule_set))
-    if missing := dict.fromkeys(broken.key for broken in violations if broken.kind == "required"):
-        raise ConflictError(f"Required, but empty: {some_of(missing)}.")
+    _, violations = check_document(fields, rules, review.document.rule_set, review.document.schema)
+    gaps = {
+        "Required, but empty": [broken.key for broken in violations if broken.kind == "required"],
+        "Still disputed": [f.key for f in fields if f.is_disputed and not f.accepted],
+    }
+    if said := [f"{gap}: {some_of(dict.fromkeys(keys))}." for gap, keys in gaps.items() if keys]:
+        raise ConflictError(" ".join(said))
     if not any(field.text for field in fields):
         raise ConflictError("This document has no values.")
 
@@ -151,9 +156,14 @@ def _additions(
         raise InputError("That field is in this document already.")
     near = None if request.beside is None else _named(fields, request.beside)
     listed = list(fields.values())
-    placed = place_values(listed, values, near, new_line_item=request.new_line_item)
+    new_under = request.under if request.new_line_item else None
+    placed = place_values(listed, values, near, new_under, review.document.schema)
     unseen = [field for field in listed if field.text and field.id not in request.seen_fields]
     _check_unchanged(review, request, list(_doubles(review, placed, unseen)))
+    if schema := review.document.schema:
+        single = [f for f in listed if f.text and not schema.by_key[f.key].is_array]
+        if double := next(_doubles(review, placed, single), None):
+            raise InputError(f"{fields[double.stored_id].key} has its one value. Edit that one.")
     return tuple(placed)
 
 

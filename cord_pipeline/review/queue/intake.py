@@ -1,19 +1,21 @@
 """Puts documents and a system's answers into the queue, scored as they are now."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 from cord_pipeline.formats.answers.label_keys import LabelKeys
 from cord_pipeline.formats.pages.images import page_count
-from cord_pipeline.model.config import RunConfig
+from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
+from cord_pipeline.model.schema import Schema
 from cord_pipeline.model.versions import Evaluation, check_name
 from cord_pipeline.review.field_scores import PastAccuracy
+from cord_pipeline.review.labelling.form import fit_to_form
 from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
 from cord_pipeline.review.rules.settings import Rules, configured_rules, suggest_rule_set
 from cord_pipeline.store.blobs import store_blob
@@ -21,6 +23,8 @@ from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.queue import (
+    NO_SYSTEM,
+    Answers,
     Known,
     add_documents,
     known_documents,
@@ -37,6 +41,7 @@ from cord_pipeline.systems.tasks import make_tasks
 
 _BATCH = 1000
 
+SchemasById = Mapping[str, Schema]
 _KnownByName = dict[tuple[str, str, str], Known]
 
 
@@ -48,6 +53,9 @@ class Intake:
     statuses: Counter[str] = field(default_factory=Counter)
     bases: Counter[str] = field(default_factory=Counter)  # of their fields
     already_queued: int = 0
+    seconded: int = 0  # of those queued, the documents that had another system's answer already
+    disputed: int = 0  # fields
+    unasked_keys: set[str] = field(default_factory=set)  # answered, but not in the schema
     left_out: list[str] = field(default_factory=list)  # why, for each one with no usable file
 
     @property
@@ -67,9 +75,10 @@ def queue_answers(
     documents: Sequence[Document],
     predictions: Sequence[Prediction],
     progress: Progress = no_progress,
+    schemas: SchemasById | None = None,
 ) -> Intake:
-    """Queue saved answers, one for each document."""
-    queue = _Queue(home, system, _keys_in(predictions))
+    """Queue saved answers, one for each document. With schemas, they are to become labels."""
+    queue = _Queue(home, system, _keys_in(predictions), schemas)
     answers = {prediction.key: prediction for prediction in predictions}
     stored = queue.store_files(documents, progress)
     for start in range(0, len(stored), _BATCH):
@@ -79,20 +88,35 @@ def queue_answers(
     return queue.intake
 
 
-def queue_by_running(
-    home: Home, system: System, documents: Sequence[Document], progress: Progress = no_progress
+def queue_unanswered(
+    home: Home,
+    documents: Sequence[Document],
+    schemas: SchemasById,
+    progress: Progress = no_progress,
 ) -> Intake:
-    """Each answer is saved as it arrives, so running this again goes on where it stopped."""
-    queue = _Queue(home, system.name, ())
+    """Queue documents with an empty form."""
+    blanks = [Prediction(d.id, d.input_path, missing=True) for d in documents]
+    return queue_answers(home, NO_SYSTEM, documents, blanks, progress, schemas)
+
+
+def queue_by_running(
+    home: Home,
+    system: System,
+    documents: Sequence[Document],
+    progress: Progress = no_progress,
+    schemas: SchemasById | None = None,
+) -> Intake:
+    """Run the system and queue each answer as it arrives, so that a stopped run can go on."""
+    queue = _Queue(home, system.name, (), schemas)
     stored = queue.store_files(documents, progress)
     with reading(home) as db:
-        known = _known(db, system.name, stored)
+        known = queue.known(db, stored)
         waiting = {
             each.document.key: each
             for each in stored
-            if (same := _same(each.document, known)) is None or same.awaits_answer
+            if queue.merged(_same(each.document, known), Prediction(each.document.id))
         }
-        tasks = _tasks(db, system.name, [each.document for each in waiting.values()])
+        tasks = _tasks(db, system.name, [each.document for each in waiting.values()], schemas)
     queue.intake.already_queued = len(stored) - len(waiting)
     queue.keys.update(key.replace("[]", "") for task in tasks[:1] for key in task.keys)
 
@@ -108,13 +132,17 @@ def queue_by_running(
 class _Queue:
     """One system's way into the queue."""
 
-    def __init__(self, home: Home, system: str, keys: Iterable[str]) -> None:
-        self.home, self.system = home, check_name(system, "system")
+    def __init__(
+        self, home: Home, system: str, keys: Iterable[str], schemas: SchemasById | None
+    ) -> None:
+        self.home, self.schemas = home, schemas or {}
+        self.system = system if schemas and system == NO_SYSTEM else check_name(system, "system")
         self.rules: Rules = configured_rules(home.config())
         self.intake = Intake()
         with reading(home) as db:
-            self.past: PastAccuracy = past_accuracy(db, system)
-            self.keys = {*keys, *self.past, *recent_keys(db, system)}
+            self.past: dict[str, PastAccuracy] = {system: past_accuracy(db, system)}
+            usual = () if schemas else (*self.past[system], *recent_keys(db, system))
+            self.keys = {*keys, *usual}
 
     def store_files(self, documents: Sequence[Document], progress: Progress) -> list[_Stored]:
         stored = []
@@ -130,24 +158,57 @@ class _Queue:
 
     def add(self, answered: Sequence[tuple[_Stored, Prediction]]) -> None:
         usual_rule_set = suggest_rule_set(self.keys)
-        scored = [
-            (each, score_answer(prediction, self.past, self.rules, usual_rule_set))
-            for each, prediction in answered
-        ]
         documents: list[Row] = []
         fields: list[Row] = []
         with writing(self.home) as db:
-            known, last = _known(db, self.system, [each for each, _ in scored]), last_number(db)
-            for each, answer in scored:
+            known, last = self.known(db, [each for each, _ in answered]), last_number(db)
+            for each, prediction in answered:
                 same = _same(each.document, known)
-                if same and not (same.awaits_answer and answer.status != "missing"):
+                answers = self.merged(same, self._fitted(prediction))
+                if answers is None:
                     self.intake.already_queued += 1
                     continue
+                if answers.system not in self.past:
+                    self.past[answers.system] = past_accuracy(db, answers.system)
+                answer = score_answer(
+                    answers, self.past[answers.system], self.rules, usual_rule_set
+                )
                 number = same.number if same else (last := last + 1)
-                documents.append({"document": number, **self._row(each), **answer.columns})
+                documents.append({"document": number, **self._row(each, same), **answer.columns})
                 fields += ({"document": number, **row} for row in answer.fields)
                 self._count(answer)
             add_documents(db, documents, fields)
+
+    def known(self, db: Database, stored: Sequence[_Stored]) -> _KnownByName:
+        hashes = sorted({each.document.source_hash or "" for each in stored})
+        return {
+            name: found
+            for found in known_documents(db, self.system, hashes, labelling=bool(self.schemas))
+            for name in _names(found.source_hash, found.id, found.file_name)
+        }
+
+    def merged(self, same: Known | None, prediction: Prediction) -> Answers | None:
+        """Return what to queue the document with, or None where it stays as it is."""
+        schema = self.schemas.get(prediction.id)
+        fresh = Answers(self.system, prediction, schema)
+        if same is None or same.untouched is None:
+            return None if same else fresh
+        old = same.untouched
+        if schema and schema != old.schema:
+            return fresh
+        if prediction.missing or (old.schema and not schema):
+            return None
+        if old.prediction.missing:
+            return fresh
+        if self.system == old.system or old.second:
+            return None
+        return replace(old, second_system=self.system, second=prediction)
+
+    def _fitted(self, prediction: Prediction) -> Prediction:
+        if schema := self.schemas.get(prediction.id):
+            prediction, unasked = fit_to_form(prediction, schema)
+            self.intake.unasked_keys |= unasked
+        return prediction
 
     def _store_file(self, document: Document) -> _Stored:
         source, folder = document.source, self.home.review_documents
@@ -160,18 +221,17 @@ class _Queue:
         copy = replace(document, source=folder / blob.name, source_hash=blob.hash)
         return _Stored(copy, pages or page_count(folder / blob.name))
 
-    def _row(self, stored: _Stored) -> Row:
+    def _row(self, stored: _Stored, same: Known | None) -> Row:
         document = stored.document
         assert isinstance(document.source, Path)
         return {
-            "system": self.system,
             "input_path": document.input_path,
             "idx": document.id,
             "file_name": document.file_name or document.id + document.source.suffix,
             "source_hash": document.source_hash,
             "stored_as": document.source.relative_to(self.home.review_documents).as_posix(),
             "pages": stored.pages,
-            "slices": document.slices,
+            "slices": {**(same.slices if same else {}), **document.slices},
             "queued_at": now(),
             "state": "new",
         }
@@ -180,19 +240,12 @@ class _Queue:
         self.intake.statuses[answer.status] += 1
         self.intake.badges[answer.columns["badge"]] += 1
         self.intake.bases.update(row["basis"] for row in answer.fields)
+        self.intake.seconded += answer.columns["second_system"] is not None
+        self.intake.disputed += len(answer.columns["disputes"] or ())
 
 
 def _keys_in(predictions: Iterable[Prediction]) -> set[str]:
     return {value.key for prediction in predictions for value in prediction.values()}
-
-
-def _known(db: Database, system: str, stored: Sequence[_Stored]) -> _KnownByName:
-    hashes = {each.document.source_hash or "" for each in stored}
-    return {
-        name: each
-        for each in known_documents(db, system, sorted(hashes))
-        for name in _names(each.source_hash, each.id, each.file_name)
-    }
 
 
 def _same(document: Document, known: _KnownByName) -> Known | None:
@@ -208,8 +261,11 @@ def _names(source_hash: str, document_id: str, file_name: str) -> list[tuple[str
     ]
 
 
-def expected_keys(home: Home, system: str) -> LabelKeys:
-    """Return the keys of the version that the system, or else any, was last evaluated on."""
+def expected_keys(home: Home, system: str, schemas: SchemasById | None = None) -> LabelKeys:
+    """Return the schemas' keys, or the last evaluated version's: the system's, or else any."""
+    if schemas:
+        asked = _tasks_by_schema([Document(document_id, {}) for document_id in schemas], schemas)
+        return LabelKeys.of_task(dict.fromkeys(key for task in asked for key in task.keys))
     if not home.database.exists():
         return LabelKeys({})
     with reading(home) as db:
@@ -223,15 +279,26 @@ def _labelled_evaluations(db: Database, system: str | None) -> list[Evaluation]:
     return [found for found in list_evaluations(db, system=system) if found.version in labelled]
 
 
-def _tasks(db: Database, system: str, documents: Sequence[Document]) -> list[Task]:
-    """With the keys and window sizes of the version that the system was last evaluated on."""
+def _tasks_by_schema(documents: Sequence[Document], schemas: SchemasById) -> list[Task]:
+    texts = {document_id: schema.text for document_id, schema in schemas.items()}
+    return make_tasks(documents, RunConfig(), ScoringConfig(document_schemas=texts))
+
+
+def _tasks(
+    db: Database, system: str, documents: Sequence[Document], schemas: SchemasById | None
+) -> list[Task]:
+    """Ask by the schemas, or else as in the version that the system was last evaluated on."""
+    if schemas:
+        return _tasks_by_schema(documents, schemas)
     evaluations = _labelled_evaluations(db, system)
     if not evaluations:
         return make_tasks(documents, RunConfig())
     version = find_version(db, evaluations[-1].version)
-    examples = make_tasks(load_documents(db, version.name), version.run)
-    keys = {example.input_path: example.keys for example in examples}
+    examples = make_tasks(load_documents(db, version.name), version.run, version.scoring)
+    by_path = {example.input_path: example for example in examples}
+    tasks = make_tasks(documents, version.run)
+    like = (by_path.get(task.input_path, examples[0]) for task in tasks)
     return [
-        replace(task, keys=keys.get(task.input_path, examples[0].keys))
-        for task in make_tasks(documents, version.run)
+        replace(task, keys=example.keys, schema=example.schema)
+        for task, example in zip(tasks, like, strict=True)
     ]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.review.fields import Field, Parents
 from cord_pipeline.store.review.corrections import FieldChange
@@ -18,19 +19,22 @@ class NewValue(NamedTuple):
 
 
 def place_values(
-    fields: Sequence[Field], values: Iterable[NewValue], near: Field | None, *, new_line_item: bool
+    fields: Sequence[Field],
+    values: Iterable[NewValue],
+    near: Field | None,
+    new_under: str | None,
+    schema: Schema | None,
 ) -> list[FieldChange]:
-    """Place the values in the line item of `near`, or in a new one after it."""
+    """Place the values in the line item of `near`, or in a new one of the list `new_under`."""
     placed = list(fields)
     changes: list[FieldChange] = []
     for value in values:
         if not (text := typed_text(value.text)):
             continue
-        *outer, name = _names_of(value.key, fields)
-        parents = _parents(placed, outer, near, new_line_item=new_line_item and not changes)
-        if len(parents) > 1 and any(
-            f.text and (f.parents, f.name) == (parents, name) for f in placed
-        ):
+        *outer, name = _names_of(value.key, fields, schema)
+        parents = _parents(placed, outer, near, None if changes else new_under, schema)
+        is_taken = any(f.text and (f.parents, f.name) == (parents, name) for f in placed)
+        if is_taken and len(parents) > 1 and not schema:
             # A second name for a sub-item means a second sub-item.
             parents = (*parents[:-1], (outer[-1], _free_index(placed, parents[:-1], outer[-1])))
         after = _predecessor(placed, parents, near)
@@ -43,9 +47,13 @@ def place_values(
     return changes
 
 
-def _names_of(key: str, fields: Iterable[Field]) -> list[str]:
+def _names_of(key: str, fields: Iterable[Field], schema: Schema | None) -> list[str]:
     """A key that the document has is split as it is there, since a name may hold a dot."""
     key = typed_text(key)
+    if schema:
+        if key not in schema.leaves_by_key:
+            raise InputError(f"The schema has no key '{key}'. {suggest(key, schema.leaves_by_key)}")
+        return list(schema.by_key[key].steps)
     if same := next((field for field in fields if field.key == key), None):
         return [*(name for name, _ in same.parents), same.name]
     names = [name.strip() for name in key.split(".")]
@@ -55,14 +63,22 @@ def _names_of(key: str, fields: Iterable[Field]) -> list[str]:
 
 
 def _parents(
-    fields: Sequence[Field], names: Sequence[str], near: Field | None, *, new_line_item: bool
+    fields: Sequence[Field],
+    names: Sequence[str],
+    near: Field | None,
+    new_under: str | None,
+    schema: Schema | None,
 ) -> Parents:
     """At each level: the object that `near` is in, else the last of that name, else a new one."""
     parents: Parents = ()
-    shown = [field for field in fields if field.outcome]
+    shown = [field for field in fields if field.outcome or field.is_disputed]
     for depth, name in enumerate(names):
+        key = ".".join(names[: depth + 1])
         indexes = _indexes([*shown, near] if near else shown, parents, name)
-        is_new = not indexes or (new_line_item and depth == 0)
+        if schema and not schema.by_key[key].is_array:
+            parents += ((name, indexes[-1] if indexes else 0),)
+            continue
+        is_new = not indexes or new_under == key or (new_under == "" and depth == 0)
         parents += ((name, _free_index(fields, parents, name) if is_new else indexes[-1]),)
     return parents
 
@@ -82,8 +98,10 @@ def _predecessor(fields: Sequence[Field], parents: Parents, near: Field | None) 
     for depth in range(len(parents), 0, -1):
         if inside := [field for field in fields if field.parents[:depth] == parents[:depth]]:
             return inside[-1]
+        outer, name = parents[: depth - 1], parents[depth - 1][0]
+        if near and _indexes([near], outer, name):
+            return [field for field in fields if field.parents[:depth] == near.parents[:depth]][-1]
     if not parents:
         return next((field for field in reversed(fields) if not field.parents), None)
     kin = [field for field in fields if field.parents and field.parents[0][0] == parents[0][0]]
-    beside = [field for field in kin if near and field.line_item == near.line_item]
-    return (beside or kin)[-1] if kin else None
+    return kin[-1] if kin else None

@@ -1,19 +1,28 @@
 """An answer's scores at the moment when it is queued, as the rows that keep them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.field_scores import (
+    Base,
     FieldScore,
     PastAccuracy,
     badge_of,
     base_scores,
     score_fields,
 )
-from cord_pipeline.review.fields import predicted_fields
-from cord_pipeline.review.rules.checking import check_fields
+from cord_pipeline.review.fields import Field, predicted_fields, with_disputes
+from cord_pipeline.review.labelling.disputes import find_disputes
+from cord_pipeline.review.labelling.form import check_form, form_rules
+from cord_pipeline.review.rules.checking import Violation, check_fields
 from cord_pipeline.review.rules.settings import Rules, suggest_rule_set, with_rule_set
+from cord_pipeline.store.review.queue import NO_SYSTEM, Answers
 from cord_pipeline.store.tables import Row
+
+DISPUTED_SCORE = 50
+"""Of two answers that differ, at most one is right."""
 
 _UNANSWERED = {
     "failed": "The system failed",
@@ -30,28 +39,50 @@ class ScoredAnswer:
     fields: list[Row]  # of `review_fields`
 
 
+def check_document(
+    fields: Sequence[Field], configured: Rules, rule_set: str, schema: Schema | None
+) -> tuple[Rules, list[Violation]]:
+    """Return the rules that apply to a queued document, and those that its fields break."""
+    rules = with_rule_set(configured, rule_set)
+    if schema is None:
+        return rules, check_fields(fields, rules)
+    rules = form_rules(rules, configured, schema)
+    return rules, [*check_form(fields, schema, rules), *check_fields(fields, rules)]
+
+
 def score_answer(
-    prediction: Prediction, past: PastAccuracy, own_rules: Rules, usual_rule_set: str
+    answers: Answers, past: PastAccuracy, own_rules: Rules, usual_rule_set: str
 ) -> ScoredAnswer:
     """`usual_rule_set` serves where the answer has too few keys to suggest one."""
+    prediction, second, schema = answers.prediction, answers.second, answers.schema
     fields = predicted_fields(prediction)
-    rule_set = suggest_rule_set(field.key for field in fields)
+    rule_set = suggest_rule_set(schema.leaves_by_key if schema else (f.key for f in fields))
     rule_set = usual_rule_set if rule_set == "none" else rule_set
-    rules = with_rule_set(own_rules, rule_set)
-    violations = check_fields(fields, rules)
-    scores = score_fields(fields, base_scores(prediction, past), violations, rules)
+    rules, violations = check_document(fields, own_rules, rule_set, schema)
+    disputes = find_disputes(prediction, second, schema, rules) if second and schema else []
+    disputed = [field for field in with_disputes(fields, disputes) if field.is_disputed]
+    bases = base_scores(prediction, past)
+    for number in (field.number for field in disputed if field.predicted):
+        doubt = f"{answers.second_system} disagrees"
+        bases[number] = Base("second", min(bases[number].score, DISPUTED_SCORE), doubt)
+    scores = score_fields(fields, bases, violations, rules)
+    omitted = [field for field in disputed if not field.predicted]
     missing = [f"{each.key}: {each.message}" for each in violations if each.kind == "required"]
     lowest: float = 0
     reason: str | None
     if not fields:
-        reason = why_unanswered(prediction)
+        reason = why_unanswered(answers.system, prediction)
     elif missing:
         reason = missing[0]
     else:
         worst = min(fields, key=lambda field: scores[field.number].score)
         lowest, reason = scores[worst.number].score, _reason(worst.key, scores[worst.number])
+        if omitted and lowest > DISPUTED_SCORE:
+            lowest, reason = DISPUTED_SCORE, f"{omitted[0].key}: {answers.second_system} disagrees"
     badges = [each.badge for each in scores.values()]
+    badges += [badge_of(DISPUTED_SCORE, rules)] * len(omitted)
     columns = {
+        "system": answers.system,
         "status": prediction.status,
         "answer": answer_record(prediction),
         "rule_set": rule_set,
@@ -61,6 +92,10 @@ def score_answer(
         "fields": len(fields),
         "errors": badges.count("error") + len(missing),
         "warnings": badges.count("warning"),
+        "schema": schema and schema.text,
+        "second_system": answers.second_system,
+        "second_answer": second and answer_record(second),
+        "disputes": [dispute._asdict() for dispute in disputes] or None,
     }
     field_rows: list[Row] = [
         {
@@ -79,7 +114,9 @@ def score_answer(
     return ScoredAnswer(prediction.status, columns, field_rows)
 
 
-def why_unanswered(prediction: Prediction) -> str:
+def why_unanswered(system: str, prediction: Prediction) -> str:
+    if system == NO_SYSTEM:
+        return "No system answered"
     cause = f": {prediction.err}" if prediction.err else ""
     return _UNANSWERED[prediction.status] + cause
 

@@ -9,9 +9,23 @@ from cord_pipeline.formats.answers.joining import answered_paths
 from cord_pipeline.formats.answers.label_keys import LabelKeys
 from cord_pipeline.formats.answers.saved_answers import SavedAnswers, read_answers
 from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.schemas import read_schemas
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, input_paths_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
+from cord_pipeline.model.schema import Schema
+
+
+def read_form_schemas(source: Path, documents: Sequence[Document]) -> dict[str, Schema]:
+    """Read the schema of each document, by id."""
+    found = read_schemas(source, (document.id for document in documents))
+    schemas = {d.id: found if isinstance(found, Schema) else found[d.id] for d in documents}
+    if any(schema.root.is_array for schema in schemas.values()):
+        raise InputError(
+            f"{source} asks for a bare list, and a form needs an object. Put the list under a "
+            'key: {"type": "object", "properties": {"items": …}}.'
+        )
+    return schemas
 
 
 def passed_over(source: Path) -> list[Path]:

@@ -1,14 +1,19 @@
-"""Production documents in the review queue."""
+"""The documents in the review queue: those from production, and those to be labelled."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cord_pipeline.model.predictions import Prediction, restore_answer
+from cord_pipeline.model.schema import Schema
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.tables import Row
+
+NO_SYSTEM = "(none)"
+"""The system of a document that was queued without one. No system can have this name."""
 
 STATES = {
     "open": ["new", "started"],
@@ -24,11 +29,34 @@ SLICE_NAMES = (
 )
 """A document's slices as a list of `name=value`."""
 
+_schema = lru_cache(maxsize=64)(Schema)  # so that documents share one parsed copy
+
 _ORDER = "score, errors DESC, warnings DESC, document"
 _LISTED = (
     "document, system, idx, pages, slices, status, score, badge, reason, fields, errors, "
-    "warnings, state, reviewer, changed_at"
+    "warnings, state, reviewer, changed_at, second_system"
 )
+
+
+class DisputedField(NamedTuple):
+    """A field that the second system reads otherwise."""
+
+    number: int  # past the first answer's numbers, where only the second has a value
+    parents: tuple[tuple[str, int], ...]
+    name: str
+    text: str | None  # the second's
+    is_number: bool
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a document is queued with."""
+
+    system: str
+    prediction: Prediction
+    schema: Schema | None = None
+    second_system: str | None = None
+    second: Prediction | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +74,14 @@ class QueuedDocument:
     state: str
     reviewer: str | None
     changed_at: datetime | None
+    schema: Schema | None
+    second_system: str | None
+    second: Prediction | None
+    disputes: Sequence[DisputedField]
+
+    @property
+    def systems(self) -> list[str]:
+        return [name for name in (self.system, self.second_system) if name and name != NO_SYSTEM]
 
 
 @dataclass(frozen=True)
@@ -53,6 +89,7 @@ class QueueFilter:
     system: str = ""
     slice: str = ""  # `name=value`
     state: str = "open"  # a key of `STATES`
+    labelling: bool = False  # the documents with a schema, and not those without
 
 
 class Known(NamedTuple):
@@ -62,16 +99,29 @@ class Known(NamedTuple):
     id: str
     file_name: str
     source_hash: str
-    awaits_answer: bool  # it was queued without one, and nobody has touched it
+    slices: Mapping[str, str]
+    untouched: Answers | None  # what it was queued with, unless somebody has worked on it
 
 
-def known_documents(db: Database, system: str, hashes: Sequence[str]) -> list[Known]:
+def known_documents(
+    db: Database, system: str, hashes: Sequence[str], *, labelling: bool
+) -> list[Known]:
+    """List the system's documents with these hashes. One that is labelled counts for any system."""
     rows = db.stream(
-        "SELECT document, idx, file_name, source_hash, status = 'missing' AND state = 'new' "
-        "FROM review_documents WHERE system = ? AND source_hash IN (SELECT unnest(?::VARCHAR[]))",
-        [system, list(hashes)],
+        "SELECT * FROM review_documents WHERE source_hash IN (SELECT unnest(?::VARCHAR[])) "
+        "AND (system = ? OR (? AND schema IS NOT NULL))",
+        [list(hashes), system, labelling],
     )
-    return [Known(*row.values()) for row in rows]
+    known = []
+    documents = (_document(db, row) for row in rows)
+    for found in sorted(documents, key=lambda found: (found.system == system, found.number)):
+        answers = Answers(
+            found.system, found.prediction, found.schema, found.second_system, found.second
+        )
+        untouched = answers if found.state == "new" else None
+        names = (found.id, found.file_name, found.source_hash)
+        known.append(Known(found.number, *names, found.slices, untouched))
+    return known
 
 
 def last_number(db: Database) -> int:
@@ -79,11 +129,10 @@ def last_number(db: Database) -> int:
 
 
 def add_documents(db: Database, documents: Sequence[Row], fields: Sequence[Row]) -> None:
-    """A number that is in use must be one that awaits its answer; that row is replaced."""
-    db.execute(
-        "DELETE FROM review_documents WHERE status = 'missing' AND list_contains(?, document)",
-        [[row["document"] for row in documents]],
-    )
+    """Store the rows. A number in use must be an untouched document's, which is replaced."""
+    numbers = [row["document"] for row in documents]
+    for table in ("review_documents", "review_fields"):
+        db.execute(f"DELETE FROM {table} WHERE list_contains(?, document)", [numbers])
     db.insert("review_documents", documents)
     db.insert("review_fields", fields)
 
@@ -147,8 +196,17 @@ def count_states(db: Database, chosen: QueueFilter) -> dict[str, int]:
     return {name: sum(counted.get(each, 0) for each in held) for name, held in STATES.items()}
 
 
-def queued_systems(db: Database) -> list[str]:
-    rows = db.stream("SELECT DISTINCT system FROM review_documents ORDER BY system")
+def count_unfinished(db: Database, system: str | None = None) -> int:
+    query = "SELECT count(*) FROM review_documents WHERE state <> 'finished' AND system = "
+    return int(db.value(query + "coalesce(?, system)", [system]))
+
+
+def queued_systems(db: Database, labelling: bool | None = None) -> list[str]:
+    rows = db.stream(
+        "SELECT DISTINCT system FROM review_documents "
+        "WHERE coalesce(? = (schema IS NOT NULL), true) ORDER BY system",
+        [labelling],
+    )
     return [row["system"] for row in rows]
 
 
@@ -177,7 +235,8 @@ def recent_keys(db: Database, system: str) -> list[str]:
 def _where(chosen: QueueFilter) -> tuple[str, list[object]]:
     tests = {"system = ?": chosen.system, f"list_contains({SLICE_NAMES}, ?)": chosen.slice}
     given = {test: wanted for test, wanted in tests.items() if wanted}
-    return " AND ".join(given) or "true", list(given.values())
+    purpose = "schema IS NOT NULL" if chosen.labelling else "schema IS NULL"
+    return " AND ".join([purpose, *given]), list(given.values())
 
 
 def _document(db: Database, row: dict[str, Any]) -> QueuedDocument:
@@ -195,4 +254,11 @@ def _document(db: Database, row: dict[str, Any]) -> QueuedDocument:
         state=row["state"],
         reviewer=row["reviewer"],
         changed_at=row["changed_at"],
+        schema=row["schema"] and _schema(row["schema"]),
+        second_system=row["second_system"],
+        second=row["second_answer"] and restore_answer(row["second_answer"]),
+        disputes=[
+            DisputedField(**{**dispute, "parents": tuple(map(tuple, dispute["parents"]))})
+            for dispute in row["disputes"] or ()
+        ],
     )

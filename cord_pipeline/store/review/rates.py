@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from cord_pipeline.model.scores import NORMALIZED, ratio
 from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import list_evaluations
-from cord_pipeline.store.review.queue import SLICE_NAMES
+from cord_pipeline.store.review.queue import NO_SYSTEM, SLICE_NAMES
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.tables import Row
 from cord_pipeline.store.versions import list_versions
@@ -19,12 +19,12 @@ _DIMENSIONS = {
     "week": ("strftime(changed_at, '%G-W%V')", "true"),
     "badge": ("badge", "badge IS NOT NULL"),
 }
-_FINISHED_FIELDS = """
+_FINISHED_FIELDS = f"""
     SELECT document, system, slices, changed_at, o.key, outcome, f.badge
     FROM review_documents
     LEFT JOIN review_outcomes o USING (document)
     LEFT JOIN review_fields f USING (document, field)
-    WHERE state = 'finished'
+    WHERE state = 'finished' AND system <> '{NO_SYSTEM}'
 """
 
 

@@ -1,6 +1,6 @@
 CREATE TABLE review_documents (
     document INTEGER NOT NULL, -- Its number in the queue.
-    system VARCHAR NOT NULL, -- The system that answered.
+    system VARCHAR NOT NULL, -- The system that answered, or "(none)".
     input_path VARCHAR NOT NULL, -- The input path.
     idx VARCHAR NOT NULL, -- The document's id.
     file_name VARCHAR NOT NULL, -- Its file, as it was named.
@@ -20,7 +20,11 @@ CREATE TABLE review_documents (
     queued_at TIMESTAMP NOT NULL, -- UTC.
     state VARCHAR NOT NULL, -- new, started or finished.
     reviewer VARCHAR, -- Who changed it last.
-    changed_at TIMESTAMP -- UTC; for a finished document, when it was finished.
+    changed_at TIMESTAMP, -- UTC; for a finished document, when it was finished.
+    schema VARCHAR, -- The JSON Schema that it is labelled by; NULL for a production document.
+    second_system VARCHAR, -- The system whose answer is shown where it differs.
+    second_answer JSON, -- That answer, like the first.
+    disputes JSON -- The fields in which the two differ, each with the second's value.
 );
 
 CREATE TABLE review_fields (

@@ -4,10 +4,11 @@
 
 import { draft } from "../drafts.js";
 import { element, part } from "../elements.js";
+import { form as keyForm, inputFor } from "./editor.js";
 
 const [fieldDialog, itemDialog] = [part("#add-field"), part("#add-line-item")];
-const knownKeys = [...document.querySelectorAll("#keys option")].map((option) => option.value);
-const groupNames = [...new Set(knownKeys.filter((key) => key.includes(".")).map((key) => key.split(".")[0]))];
+const [knownKeys, groupNames] = [[...keyForm.keys.keys()], keyForm.lineItems];
+part("#keys").append(...knownKeys.map((key) => new Option("", key)));
 
 function open(dialog, read, onAdd) {
   dialog.oninput = () => draft.write({ form: read() });
@@ -34,9 +35,9 @@ function offerKeys(name, values) {
   const keys = new Set([...knownKeys, ...values.map(({ key }) => key)]);
   const inputs = [...keys].filter((key) => key.startsWith(`${name}.`)).map((key) => {
     const value = values.find((typed) => typed.key === key)?.text ?? "";
-    const input = Object.assign(element("input"), { autocomplete: "off", value });
+    const [input, { description, isRequired }] = [inputFor(key, value, "input"), keyForm.keys.get(key) ?? {}];
     input.dataset.key = key;
-    return element("label", "", key.slice(name.length + 1), input);
+    return element("label", "", element("span", isRequired && "required", key.slice(name.length + 1)), input, description && element("small", "muted", description));
   });
   itemDialog.querySelector(".values").replaceChildren(...inputs);
 }
@@ -46,9 +47,9 @@ function askForLineItem(form, onAdd) {
   under.replaceChildren(...groupNames.map((name) => new Option(name, name, false, name === form.under)));
   under.onchange = () => offerKeys(under.value, form.values);
   under.onchange();
-  const values = () => [...itemDialog.querySelectorAll("input")].map((input) => ({ key: input.dataset.key, text: input.value }));
+  const values = () => [...itemDialog.querySelectorAll("[data-key]")].map((input) => ({ key: input.dataset.key, text: input.value }));
   open(itemDialog, () => ({ ...form, under: under.value, values: values() }), onAdd);
-  itemDialog.querySelector("input").focus();
+  itemDialog.querySelector("[data-key]").focus();
 }
 
 export function ask(form, onAdd) {

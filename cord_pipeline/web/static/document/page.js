@@ -9,8 +9,8 @@ import { knownReviewer } from "../reviewer.js";
 import { createViewer } from "../viewer.js";
 import { ask } from "./adding.js";
 import { createEditor } from "./editor.js";
-import { drawGroups, drawHistory } from "./field_list.js";
-import { groupName, rowsOf, shownDocument } from "./shown.js";
+import { drawDisputes, drawGroups, drawHistory } from "./field_list.js";
+import { disputedFirst, groupName, rowsOf, sharedDepth, shownDocument } from "./shown.js";
 import { describeQuestion, mergeQuestions } from "./unsaved.js";
 import { watchVisits } from "./visits.js";
 
@@ -22,12 +22,12 @@ let shown = shownDocument(view, outbox.waiting(address));
 let cursor = null; // a row's id
 let editor = null;
 
-const rows = () => rowsOf(shown.groups);
+const rows = () => disputedFirst(rowsOf(shown.groups));
 const rowOf = (id) => rows().find((row) => row.id === id);
 const current = () => rowOf(cursor);
 const groupOf = (row) => shown.groups.find((group) => group.rows.some(({ id }) => id === row?.id));
 const drawnRow = (id) => [...list.querySelectorAll(".row")].find((drawn) => drawn.dataset.id === id);
-const isDoubtful = (row) => row.badge && row.badge !== "ok" && !row.checked;
+const isDoubtful = (row) => (row.isDisputed || (row.badge && row.badge !== "ok")) && !row.checked;
 const hint = (text) => tell(part("#trouble"), text);
 
 const viewer = createViewer(part(".viewer"), (region) => select(rows().find((row) => row.region === region)));
@@ -66,7 +66,7 @@ function draw() {
   questions.draw();
   // Drawing again under an open editor would cut an input method's composition short.
   if (editor) return;
-  list.replaceChildren(...drawGroups(shown.groups, whileOpen(deleteLineItem)));
+  list.replaceChildren(...drawDisputes(shown.groups, view.systems, whileOpen(choose)), ...drawGroups(shown.groups, whileOpen(deleteLineItem)));
   select(current());
 }
 
@@ -81,9 +81,10 @@ function select(row) {
 
 const move = (step) => select(rows()[rows().indexOf(current()) + step]);
 
-// From the lowest score up, and round again.
+// The disputes, then from the lowest score up, and round again.
 function nextDoubtful() {
-  const ranked = rows().filter((row) => row.badge).sort((a, b) => a.score - b.score);
+  const rank = (row) => (row.isDisputed ? -1 : row.score);
+  const ranked = rows().filter((row) => row.badge || row.isDisputed).sort((a, b) => rank(a) - rank(b));
   const after = ranked.indexOf(current()) + 1;
   return [...ranked.slice(after), ...ranked.slice(0, after)].find(isDoubtful);
 }
@@ -97,32 +98,46 @@ function whileOpen(work) {
 const asSeen = (row) => ({ id: row.id, key: row.key, seen: row.text });
 
 function change(action, chosen = []) {
-  const fields = chosen.filter((row) => row.text !== null).map(asSeen);
+  const fields = chosen.filter((row) => row.text !== null || (row.isDisputed && !row.checked)).map(asSeen);
   if (fields.length) save({ action, fields });
 }
 
 function deleteLineItem(group) {
   closeEditor(false);
-  change("delete", group.rows);
+  const inner = shown.groups.filter((other) => other !== group && sharedDepth(group, other) === group.place?.length);
+  change("delete", rowsOf([group, ...inner]));
 }
 
-function add({ values, beside, isLineItem, question, seen }) {
+function choose(row, side) {
+  if (!row?.isDisputed) return;
+  closeEditor(false);
+  const text = [row.predicted, row.secondText][side];
+  select(rowOf(row.id));
+  if (text === row.text) return accept(row);
+  saveText(row, text);
+  advance();
+}
+
+function add({ values, beside, near = beside, isLineItem, under, question, seen }) {
   const typed = values.map(({ id, key, text }) => ({ id: id ?? crypto.randomUUID(), key: key.normalize().trim(), text: text.normalize().trim() }));
   const fields = typed.filter(({ text }) => text);
   // It joins a line item that the reviewer sees, whatever others add meanwhile.
-  const kin = shown.groups.filter(({ name }) => name === groupName(shown.groups, fields[0].key));
-  const near = kin.includes(groupOf({ id: beside })) ? rowOf(beside) : null;
-  const anchor = [near, ...((near ? groupOf(near) : kin.at(-1))?.rows ?? [])].find((row) => row && !row.isMissing);
+  const name = isLineItem && fields[0].key.startsWith(`${under}.`) ? under : groupName(shown.groups, fields[0].key);
+  const from = groupOf({ id: near }) ?? groupOf({ id: beside });
+  const kin = shown.groups.filter((group) => group.name === name).sort((a, b) => sharedDepth(from, a) - sharedDepth(from, b));
+  const group = kin.includes(from) ? from : kin.at(-1);
+  const ownRows = [group === from && rowOf(near), ...(group?.rows ?? [])].filter(Boolean);
+  const anchor = ownRows.find((row) => !row.isMissing)?.id ?? group?.beside;
   const answered = outbox.questions(address).find(({ id }) => id === question);
   if (answered) outbox.discard(answered);
   seen ??= rows().filter((row) => row.key === fields[0].key && row.text !== null).map(({ id }) => id);
-  save({ action: "add", fields, beside: anchor?.id, new_line_item: Boolean(isLineItem), seen_fields: seen });
+  save({ action: "add", fields, beside: anchor, near: ownRows[0]?.id, under: name, new_line_item: Boolean(isLineItem), seen_fields: seen });
   select(rowOf(fields[0].id));
 }
 
 function saveText(row, text) {
   if (!row.isMissing) save({ action: "edit", fields: [{ ...asSeen(row), text }] });
-  else if (text) add({ values: [{ key: row.key, text }], beside: row.beside, seen: [] });
+  else if (text) add({ values: [{ key: row.key, text }], beside: row.beside, near: row.id, seen: [] });
 }
 
 function openEditor(row = current(), typed = undefined) {
@@ -161,7 +176,7 @@ function accept(row) {
 function askToAdd(isLineItem) {
   // A second `total` is seldom meant, so a new line item begins under a name that repeats.
   const name = groupOf(current())?.name;
-  const repeats = shown.groups.filter((group) => group.name === name).length > 1;
+  const repeats = shown.groups.filter((group) => group.name === name).length > 1 || groupOf(current())?.isList;
   ask({ values: [], beside: cursor, isLineItem, under: isLineItem && !repeats ? undefined : name }, add);
 }
 
@@ -208,6 +223,8 @@ bindKeys({
   k: () => move(-1),
   ArrowUp: () => move(-1),
   n: actions.doubtful,
+  1: once(whileOpen(() => choose(current(), 0))),
+  2: once(whileOpen(() => choose(current(), 1))),
   a: actions.accept,
   " ": actions.accept,
   "Shift+a": whileOpen(() => {
@@ -244,8 +261,8 @@ for (const control of document.querySelectorAll(".panel [data-do]")) {
   });
 }
 list.addEventListener("click", ({ target }) => {
-  const id = target.closest(".row")?.dataset.id;
-  if (id === undefined || id === editor?.row.id) return;
+  const id = target.closest(".row, .echo")?.dataset.id;
+  if (id === undefined || id === editor?.row.id || target.closest("button")) return;
   closeEditor(true);
   select(rowOf(id));
   if (target.matches(".text")) actions.edit();
@@ -262,7 +279,8 @@ function resume({ form, row, text }) {
   openEditor(row, text);
 }
 
-cursor = (nextDoubtful() ?? rows()[0])?.id;
+// An empty form is filled in from the top.
+cursor = ((rows().some((row) => !row.isMissing) && nextDoubtful()) || rows()[0])?.id;
 draw();
 if (draft.read()) resume(draft.read());
 watchVisits(`${part("main").dataset.address}/visits`, part("#others"));

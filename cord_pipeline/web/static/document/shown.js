@@ -2,6 +2,12 @@
 
 export const rowsOf = (groups) => groups.flatMap((group) => group.rows);
 
+// In the order of the screen: where two systems disagree comes first.
+export const disputedFirst = (rows) => [...rows.filter((row) => row.isDisputed), ...rows.filter((row) => !row.isDisputed)];
+
+// How many objects, from the top down, two groups lie in together.
+export const sharedDepth = (group, other) => (group?.place ?? []).findLastIndex((_, depth, place) => place[depth] === other.place?.[depth]) + 1;
+
 // The name of the line item that a key belongs in. A known key decides, since a name may hold a dot.
 export function groupName(groups, key) {
   const known = groups.find((group) => group.rows.some((row) => row.key === key));
@@ -24,13 +30,18 @@ export function shownDocument(view, waiting) {
   return { groups: titled(visible(groups)), steps, finish: lastOfState?.action === "finish" ? lastOfState : null };
 }
 
-function insert(groups, { fields, beside, new_line_item: isNew }) {
-  const name = groupName(groups, fields[0].key);
+function insert(groups, { fields, beside, near = beside, under, new_line_item: isNew }) {
+  const name = under ?? groupName(groups, fields[0].key);
   const kin = groups.filter((group) => group.name === name);
-  let group = kin.find(({ rows }) => rows.some((row) => row.id === beside)) ?? kin.at(-1);
-  if (isNew || !group) groups.splice(group ? groups.indexOf(group) + 1 : groups.length, 0, (group = { name, rows: [] }));
-  const added = fields.map(({ id, key }) => ({ id, key, predicted: null, broken: [] }));
-  group.rows.splice(group.rows.filter((row) => !row.isMissing).length, 0, ...added);
+  const holding = (id) => kin.find(({ rows }) => rows.some((row) => row.id === id));
+  let group = holding(near) ?? holding(beside) ?? kin.at(-1);
+  if (!group || (isNew && group.rows.some((row) => !row.isMissing))) {
+    groups.splice(group ? groups.indexOf(group) + 1 : groups.length, 0, (group = { name, rows: [] }));
+  }
+  for (const { id, key } of fields) {
+    const empty = group.rows.findIndex((row) => row.isMissing && row.key === key);
+    group.rows.splice(empty < 0 ? group.rows.findLastIndex((row) => !row.isMissing) + 1 : empty, 0, { id, key, predicted: null, broken: [] });
+  }
 }
 
 // As review/corrections.py does, so that a waiting undo shows too.
@@ -50,9 +61,9 @@ function replay(rows, steps) {
   for (const row of rows) row.outcome = outcomeOf(row);
 }
 
-function outcomeOf({ isMissing, text, predicted, lastText }) {
+function outcomeOf({ isMissing, isDisputed, text, predicted, lastText }) {
   if (isMissing) return "missing";
-  if (text === null) return (predicted ?? lastText) ? "deleted" : null;
+  if (text === null) return (predicted ?? lastText) ? "deleted" : isDisputed ? "blank" : null;
   return predicted === null ? "added" : text === predicted ? "kept" : "edited";
 }
 
@@ -66,6 +77,6 @@ function visible(groups) {
 function titled(groups) {
   return groups.map((group) => {
     const kin = groups.filter(({ name }) => name === group.name);
-    return { ...group, title: kin.length > 1 ? `${group.name} ${kin.indexOf(group) + 1}` : group.name || "fields" };
+    return { ...group, title: group.name && kin.length > 1 ? `${group.name} ${kin.indexOf(group) + 1}` : group.name || "fields" };
   });
 }

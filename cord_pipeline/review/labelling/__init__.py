@@ -1,0 +1,1 @@
+"""Labels from nothing: the form that a schema makes, two systems' answers, and the version."""
