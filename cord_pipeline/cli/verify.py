@@ -16,7 +16,10 @@ from cord_pipeline.publishing.verify.verifying import Verification, verify
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `publish` wrote.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="PATH", help="A folder that `publish` wrote, or a page's archive."),
+    ],
     labels: Annotated[
         str | None,
         typer.Option(metavar="SOURCE", help="Your copy of the labels: a file, or hf:owner/name."),
@@ -57,6 +60,8 @@ def _print(result: Verification) -> None:
     opening = "Verified, as figures only: " if result.figures_only else "Verified: "
     line = Text.assemble((opening, "bold green"), f"{result.evaluation}, {result.signature}")
     console.print(line, soft_wrap=True)
+    for sentence in result.findings:
+        console.print(Text(sentence), soft_wrap=True)
     for title, claims in (("Proved", result.proved), ("Not proved", result.not_proved)):
         console.print(Text(f"\n{title}", "bold"))
         for claim in claims:

@@ -1,12 +1,13 @@
 """Writing the disclosure folder of an evaluation."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.publishing.contents import FILES, SUMMARY, Disclosure, check_language
+from cord_pipeline.publishing.contents import FILES, SUMMARY, check_language
 from cord_pipeline.publishing.format_2.rendering import folder_files
 from cord_pipeline.publishing.gathering import gather_disclosure, without_values
 from cord_pipeline.publishing.permission import withheld_values
@@ -43,17 +44,17 @@ def publish(
         frozen = replace(frozen, provenance=replace(frozen.provenance, licence=licence))
     disclosure = gather_disclosure(replace(stored, version=frozen), language, conditions)
     withheld = withheld_values(frozen, settings, public=public, figures_only=figures_only)
+    files = folder_files(without_values(disclosure) if withheld else disclosure)
     out = out.resolve()
     with replacing_folder(out, marker=SUMMARY) as draft:
-        written = write_files(without_values(disclosure) if withheld else disclosure, draft)
+        written = write_files(files, draft)
     for stale in set(FILES) - set(written):
         (out / stale).unlink(missing_ok=True)
     advice = withheld.advice("publish") if withheld else None
     return Published([out / name for name in written], advice)
 
 
-def write_files(disclosure: Disclosure, folder: Path) -> list[str]:
-    files = folder_files(disclosure)
+def write_files(files: Mapping[str, str], folder: Path) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())

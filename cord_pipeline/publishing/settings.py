@@ -28,10 +28,15 @@ class Reference:
 @dataclass(frozen=True)
 class SiteSettings:
     title: str | None = None
+    program: str | None = None  # the address at which readers get cord-pipeline's source
     conditions: Mapping[str, str] | str | None = None  # by system, or for all
     figures_only: bool = False  # so that no run, from the UI either, can publish values
     public: tuple[str, ...] = ()  # versions whose values anyone may see, whatever their licence
     references: tuple[Reference, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.program and not self.program.startswith(("https://", "http://")):
+            raise InputError("program must be a web address. Begin it with https://.")
 
     def conditions_of(self, evaluation: Evaluation) -> str | None:
         if isinstance(self.conditions, Mapping):

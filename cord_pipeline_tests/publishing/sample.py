@@ -6,6 +6,8 @@ one empty and one missing, of one label each. Macro F1 is (1 + 0.5) / 5.
 Under normalized/2 the key `other` is ignored: 5 of 9 labels, in 5 values, so F1 is 10 / 14.
 """
 
+from zipfile import ZipFile
+
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.review.audits import add_mark
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
@@ -65,3 +67,14 @@ def audit(home, evaluation, mark="real_error"):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def all_text(folder):
+    """Every file's name and text, those inside a ZIP too."""
+    texts = []
+    for name, content in contents(folder).items():
+        if name.endswith(".zip"):
+            with ZipFile(folder / name) as packed:
+                content = b"".join(m.encode() + packed.read(m) for m in packed.namelist())
+        texts += [name, content.decode()]
+    return "".join(texts)

@@ -9,13 +9,13 @@ from cord_pipeline.publishing.site.building import build_site
 from cord_pipeline.publishing.verify.verifying import verify
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.publishing.sample import ANSWERS, LABELS, VERSION, audit, contents, fill
+from cord_pipeline_tests.publishing.sample import ANSWERS, LABELS, VERSION, all_text, audit, fill
 
 PRIVATE = ["김치찌개", "8,123", "TICKET", "SUM(A", "inv-a", "Marlowe", "shop-labels", "total_price"]
 
 
 def leaked(folder):
-    everything = b"".join(contents(folder).values()).decode()
+    everything = all_text(folder)
     return [text for text in PRIVATE if text in everything]
 
 

@@ -54,20 +54,22 @@ def readme_text(disclosure: Disclosure, summary: Summary, row_hashes: Mapping[st
     )
 
 
-def _plain(text: str) -> str:
+def plain_markdown(text: str) -> str:
     """A user's text on one line, with nothing in it that Markdown would act on."""
     return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
 
 
 def _code(text: str) -> str:
-    return f"`{text}`" if text.isprintable() and not {"`", "|"} & set(text) else _plain(text)
+    return (
+        f"`{text}`" if text.isprintable() and not {"`", "|"} & set(text) else plain_markdown(text)
+    )
 
 
 @cache
 def _template() -> Template:
     environment = template_environment(__package__, autoescape=False)
     environment.filters |= {
-        "plain": _plain,
+        "plain": plain_markdown,
         "code": _code,
         "figure": wording.describe_figure,
         "rule": wording.describe_protocol,

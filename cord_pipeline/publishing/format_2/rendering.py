@@ -30,7 +30,7 @@ def folder_files(disclosure: Disclosure) -> dict[str, str]:
     rows = {CONFIG: evidence.config_file, ANSWERS: evidence.answers_file} if evidence else {}
     files = {name: with_line_feeds(text) for name, text in (rows | table_files(disclosure)).items()}
     row_hashes = _hashes(files)
-    files[SUMMARY] = _json_text(summary_record(disclosure, summary))
+    files[SUMMARY] = json_text(summary_record(disclosure, summary))
     files[README] = readme_text(disclosure, summary, row_hashes)
     manifest = {
         "format": NUMBER,
@@ -40,7 +40,7 @@ def folder_files(disclosure: Disclosure) -> dict[str, str]:
         "statement": asdict(disclosure.statement),
         "labels": evidence.label_hashes if evidence else [],
     }
-    return files | {MANIFEST: _json_text(manifest)}
+    return files | {MANIFEST: json_text(manifest)}
 
 
 def with_line_feeds(text: str) -> str:
@@ -56,5 +56,5 @@ def _hashes(files: Mapping[str, str]) -> dict[str, str]:
     return {name: file_hash(text) for name, text in files.items()}
 
 
-def _json_text(content: object) -> str:
+def json_text(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False) + "\n"

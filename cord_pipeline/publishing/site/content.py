@@ -1,24 +1,21 @@
 """What the page says of each version. Templates see only this, so what is private stays out."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from cord_pipeline.comparison.slices import SliceScore, slice_scores
-from cord_pipeline.model.scores import Summary, Total
-from cord_pipeline.model.versions import Provenance, Speed
-from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
-from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates, summary_of
-from cord_pipeline.publishing.gathering import credit_only
+from cord_pipeline.comparison.slices import SliceScore
+from cord_pipeline.model.scores import Judgement, Summary, Total
+from cord_pipeline.model.versions import Evaluation, Provenance, Speed
+from cord_pipeline.publishing.archive.findings import SystemFindings
+from cord_pipeline.publishing.archive.losses import LostPoints
+from cord_pipeline.publishing.archive.standings import Standing
+from cord_pipeline.publishing.contents import CONTAINMENT
+from cord_pipeline.publishing.format_2.figures import audit_counts, audit_dates
 from cord_pipeline.publishing.permission import Withheld
 from cord_pipeline.publishing.settings import Reference
-from cord_pipeline.publishing.site.documents import DocumentRow, document_rows, without_values
-from cord_pipeline.scoring.breakdown.losses import sum_losses
+from cord_pipeline.publishing.site.documents import DocumentRow, document_rows
 from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetical_precision
-from cord_pipeline.scoring.protocols.registry import find_protocol, judging_protocol
-from cord_pipeline.store.stored_evaluation import StoredEvaluation
-from cord_pipeline.systems.speed import measure_speed
 from cord_pipeline.systems.speed_columns import speed_cells
 
 
@@ -46,20 +43,23 @@ class Entry:
     date: str
     conditions: str | None
     summary: Summary
-    slices: Mapping[str, Sequence[SliceScore]]  # by attribute, under the headline
+    standing: Standing | None
+    judged_by: str | None
+    losses_sentence: str | None
+    causes: Sequence[LostPoints]
+    keys: Sequence[LostPoints]
+    slices: Mapping[str, Sequence[SliceScore]]  # by attribute
     categories: Mapping[str, int] | None
     hypothetical: float | None
-    causes: Mapping[str, float]  # the points that each cost under the headline
     audit: Audit | None
     speed: Speed
     speed_cells: Sequence[str]
-    judged_by: str | None
     documents: Sequence[DocumentRow]
-    links: Mapping[str, str]  # to its disclosure's files, by name
+    readme: str | None  # the link to its disclosure folder's
 
     @property
     def headline(self) -> Total | None:
-        return self.summary.total(self.summary.headline)
+        return self.standing.total if self.standing else None
 
 
 @dataclass(frozen=True)
@@ -69,22 +69,25 @@ class Section:
     version: str
     input_path: str
     provenance: Provenance
-    entries: Sequence[Entry]
+    protocol: str  # that the systems are ranked by
+    opening: Sequence[str]
+    entries: Sequence[Entry]  # the best first
     rounds: Sequence[Round]
     references: Sequence[Reference]
-    withheld: Withheld | None = None  # why it has figures only
+    archive: str  # its file's name
+    withheld: Withheld | None  # why it has figures only
 
 
-def make_entry(stored: StoredEvaluation, disclosure: Disclosure, links: Mapping[str, str]) -> Entry:
-    evaluation, summary = stored.evaluation, summary_of(disclosure)
-    judge = judging_protocol([total.protocol for total in summary.totals], summary.lead.protocol)
-    judgements = list(stored.judgements(judge)) if judge else []
-    has_causes = judge == summary.headline and find_protocol(summary.headline).gives_causes
-    causes = sum_losses(summary.headline, judgements).causes if has_causes else ()
-    headline_scores = [score for score in disclosure.scores if score.protocol == summary.headline]
-    slices = slice_scores(stored.documents, headline_scores) if headline_scores else []
+def make_entry(
+    found: SystemFindings,
+    evaluation: Evaluation,
+    speed: Speed,
+    judgements: Sequence[Judgement],
+    readme: str | None,
+) -> Entry:
+    disclosure, summary = found.entrant.disclosure, found.entrant.summary
     counts = count_categories(disclosure.breakdown)
-    speed = measure_speed(evaluation, stored.predictions)
+    audit = Audit(audit_counts(disclosure), audit_dates(disclosure)) if disclosure.marks else None
     return Entry(
         name=evaluation.name,
         system=evaluation.system,
@@ -92,44 +95,17 @@ def make_entry(stored: StoredEvaluation, disclosure: Disclosure, links: Mapping[
         date=disclosure.statement.date,
         conditions=disclosure.statement.conditions,
         summary=summary,
-        slices=_by_attribute(slices),
+        standing=found.standing,
+        judged_by=found.entrant.judged_by,
+        losses_sentence=found.losses_sentence,
+        causes=found.causes,
+        keys=found.keys,
+        slices=found.slices,
         categories=counts if summary.total(CONTAINMENT) else None,
         hypothetical=hypothetical_precision(counts),
-        causes={cause.cause: cause.points for cause in causes},
-        audit=Audit(audit_counts(disclosure), audit_dates(disclosure))
-        if disclosure.marks
-        else None,
+        audit=audit,
         speed=speed,
         speed_cells=list(speed_cells(evaluation, speed).values()),
-        judged_by=judge,
         documents=document_rows(disclosure, summary.lead.protocol, judgements),
-        links=links,
+        readme=readme,
     )
-
-
-def only_figures(section: Section, withheld: Withheld) -> Section:
-    """Without values, and without what may quote one: ids, notes, slices' names, the source."""
-    entries = [
-        replace(
-            entry,
-            slices={attribute: _numbered(own) for attribute, own in entry.slices.items()},
-            documents=[without_values(row) for row in entry.documents],
-            links={},
-        )
-        for entry in section.entries
-    ]
-    provenance = credit_only(section.provenance)
-    return replace(section, provenance=provenance, entries=entries, withheld=withheld)
-
-
-def _numbered(slices: Sequence[SliceScore]) -> list[SliceScore]:
-    return [each._replace(name=f"#{number}") for number, each in enumerate(slices, 1)]
-
-
-def _by_attribute(slices: Sequence[SliceScore]) -> dict[str, list[SliceScore]]:
-    """Each attribute's slices, named by their value alone, the largest first."""
-    grouped = defaultdict(list)
-    for each in sorted(slices, key=lambda each: -each.documents):
-        attribute, _, value = each.name.partition("=")
-        grouped[attribute].append(each._replace(name=value))
-    return dict(sorted(grouped.items()))

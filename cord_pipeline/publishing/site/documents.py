@@ -1,12 +1,13 @@
 """The rows of a system's table of documents, and the judged values that each opens onto."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cord_pipeline.model.breakdown import MATCH
 from cord_pipeline.model.predictions import Prediction, Status
 from cord_pipeline.model.scores import DocumentScore, Judgement
+from cord_pipeline.publishing.archive.losses import Categories, categories_of, cause_of
 from cord_pipeline.publishing.contents import CONTAINMENT, Disclosure
 from cord_pipeline.scoring.protocols.containment import digits_of, text_form
 
@@ -39,7 +40,7 @@ def document_rows(
     by_document = defaultdict(list)
     for judgement in judgements:
         by_document[judgement.id].append(judgement)
-    categories = {(value.id, value.path): value.category for value in disclosure.breakdown}
+    categories = categories_of(disclosure.breakdown)
     scores = (score for score in disclosure.scores if score.protocol == lead)
     rows = [
         DocumentRow(position, row.id, row.note, score, outcome.status, outcome.sec)
@@ -58,29 +59,17 @@ def document_rows(
     return listed
 
 
-def without_values(row: DocumentRow) -> DocumentRow:
-    """An id is often a file's name or an invoice's number, so it goes too."""
-    score = row.score._replace(id="")
-    return row._replace(name=f"#{row.position}", note="", score=score, values=())
-
-
 def _judged_values(
-    judgements: Sequence[Judgement], categories: Mapping[tuple[str, str], str]
+    judgements: Sequence[Judgement], categories: Categories
 ) -> Iterator[JudgedValue]:
-    """Each label beside its counterpart, then the predicted values that no such row shows."""
-    labels = [each for each in judgements if each.side == "label"]
-    shown = {(each.other_path, each.matched) for each in labels}
-    for each in labels:
-        finding = _kind_of_match(each) if each.matched else each.cause or "not_found"
-        yield JudgedValue(each.side, each.path, each.text, each.other_text, each.matched, finding)
-    for each in judgements:
-        if each.side == "prediction" and (each.path, each.matched) not in shown:
-            category = each.protocol == CONTAINMENT and categories.get((each.id, each.path))
-            finding = (
-                _kind_of_match(each) if each.matched else each.cause or category or "unmatched"
-            )
-            key = each.path if each.key else ""
-            yield JudgedValue(each.side, key, each.other_text, each.text, each.matched, finding)
+    """List each label beside its counterpart, then the predicted values that no such row shows."""
+    labels = [j for j in judgements if j.side == "label"]
+    shown = {(j.other_path, j.matched) for j in labels}
+    others = [j for j in judgements if j.side == "prediction" and (j.path, j.matched) not in shown]
+    for j in (*labels, *others):
+        finding = _kind_of_match(j) if j.matched else cause_of(j, categories)
+        texts = (j.text, j.other_text) if j.side == "label" else (j.other_text, j.text)
+        yield JudgedValue(j.side, j.path if j.key else "", *texts, j.matched, finding)
 
 
 def _unscored_values(answer: Prediction, judgements: Sequence[Judgement]) -> list[JudgedValue]:

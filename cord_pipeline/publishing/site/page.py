@@ -10,18 +10,22 @@ from jinja2 import Environment
 
 from cord_pipeline.model.breakdown import CATEGORIES, MISREAD
 from cord_pipeline.model.documents import DEFAULT_PATH
+from cord_pipeline.model.selection import mended_steps
+from cord_pipeline.publishing.archive.findings import archive_words
 from cord_pipeline.publishing.contents import CONTAINMENT, Language, this_release
 from cord_pipeline.publishing.format_2 import wording
 from cord_pipeline.publishing.format_2.templating import template_environment
+from cord_pipeline.publishing.settings import SiteSettings
 from cord_pipeline.publishing.site import charts
 from cord_pipeline.publishing.site.content import Section
 from cord_pipeline.scoring.protocols.registry import PROTOCOLS, find_protocol
 
 _COLOURS = 8  # as many as page.css defines
+_MAX_LOSSES = 5  # causes or keys that are named
 _MAX_SLICES = 30  # of one attribute, which may have as many as there are documents
 
 
-def page_html(sections: Sequence[Section], title: str | None, language: Language) -> str:
+def page_html(sections: Sequence[Section], settings: SiteSettings, language: Language) -> str:
     words = wording.load_words(__package__, language)
     systems = dict.fromkeys(entry.system for section in sections for entry in section.entries)
     script = _asset("page.js")
@@ -30,7 +34,9 @@ def page_html(sections: Sequence[Section], title: str | None, language: Language
         lang=language,
         words=words,
         shared=wording.disclosure_words(language),
-        title=title or words["title"],
+        title=settings.title or words["title"],
+        program=settings.program,
+        causes=archive_words(language)["causes"],
         sections=sections,
         colours={system: f"s{index % _COLOURS}" for index, system in enumerate(systems)},
         figure=partial(wording.describe_figure, language=language),
@@ -62,10 +68,12 @@ def _environment() -> Environment:
     environment.globals |= {
         "charts": charts,
         "find_protocol": find_protocol,
+        "mended_steps": mended_steps,
         "PROTOCOLS": PROTOCOLS,
         "CATEGORIES": CATEGORIES,
         "CONTAINMENT": CONTAINMENT,
         "DEFAULT_PATH": DEFAULT_PATH,
+        "MAX_LOSSES": _MAX_LOSSES,
         "MAX_SLICES": _MAX_SLICES,
         "MISREAD": MISREAD,
     }

@@ -10,6 +10,7 @@ from cord_pipeline.formats.config import parse_settings
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing import format_1, format_2
+from cord_pipeline.publishing.archive.contents import ARCHIVE
 from cord_pipeline.publishing.contents import (
     ANSWERS,
     AUDIT,
@@ -47,12 +48,7 @@ class Manifest:
 
 def open_folder(folder: Path) -> tuple[Manifest, dict[str, str]]:
     """Read the manifest and each other file. Only the formats' own names are ever opened."""
-    if not any((folder / name).exists() for name in FILES if name != README):
-        raise InputError(
-            f"{folder} is not a disclosure folder: it has no {MANIFEST}. "
-            "Give the folder that `cord-pipeline publish` wrote."
-        )
-    manifest = _read_manifest(folder)
+    manifest = _parse_manifest(manifest_content(folder))
     absent = {MANIFEST, *({AUDIT, MENDS} - manifest.files.keys())}
     if manifest.figures_only:
         absent |= {ANSWERS, CONFIG}
@@ -61,16 +57,22 @@ def open_folder(folder: Path) -> tuple[Manifest, dict[str, str]]:
     for name in (*found, *manifest.files):
         if name not in (*names, MANIFEST):
             raise Disagreement(f"{quoted(name)} is no part of this disclosure; it was added.")
-    texts = {name: _read_text(folder / name) for name in names}
+    texts = {name: read_text(folder / name) for name in names}
     for name, text in texts.items():
         if manifest.files.get(name) != file_hash(text):
             raise Disagreement(f"{name} does not have the hash that {MANIFEST} gives for it.")
     return manifest, texts
 
 
-def _read_manifest(folder: Path) -> Manifest:
+def manifest_content(folder: Path) -> dict[str, Any]:
+    """Read the manifest of a folder or an archive, whose format and kind must be known."""
+    if not any((folder / name).exists() for name in FILES if name != README):
+        raise InputError(
+            f"{folder} is not a disclosure folder: it has no {MANIFEST}. "
+            "Give the folder that `cord-pipeline publish` wrote, or the page's archive."
+        )
     try:
-        content = json.loads(_read_text(folder / MANIFEST))
+        content = json.loads(read_text(folder / MANIFEST))
         json.dumps(content, ensure_ascii=False).encode()  # refuses half of a surrogate pair
     except (ValueError, RecursionError) as error:
         if isinstance(error, InputError):
@@ -84,13 +86,19 @@ def _read_manifest(folder: Path) -> Manifest:
             f"{folder} is in format {number}, and this release reads up to format {max(FORMATS)}. "
             "Verify it with a newer cord-pipeline."
         )
-    if (kind := content.get("kind", EVALUATION)) != EVALUATION:
+    if (kind := content.get("kind", EVALUATION)) not in (EVALUATION, ARCHIVE):
         raise InputError(
             f"{folder} is a folder of the kind {quoted(kind)}, which this release does not know. "
             "Verify it with a newer cord-pipeline."
         )
+    return dict(content)
+
+
+def _parse_manifest(content: dict[str, Any]) -> Manifest:
+    if content.get("kind") == ARCHIVE:
+        raise Disagreement("It is an archive in the place of a disclosure folder.")
     try:
-        current = _from_format_1(content) if number == 1 else content
+        current = _from_format_1(content) if content["format"] == 1 else content
         return parse_settings(Manifest, current, Path(MANIFEST), "manifest")
     except (InputError, OverflowError, KeyError, TypeError) as error:
         raise Disagreement(f"{MANIFEST} is malformed: {quoted(str(error))}") from error
@@ -105,7 +113,7 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest | {"kind": EVALUATION, "figures_only": False, "statement": statement}
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     if path.is_symlink():
         raise Disagreement(f"{path.name} is a link. Links are not followed: copy the file itself.")
     if not path.is_file():

@@ -1,11 +1,14 @@
-"""Verifying a disclosure folder, and saying what that did and did not prove."""
+"""Verifying a disclosure folder or an archive, and saying what that did and did not prove."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from cord_pipeline.model.breakdown import BREAKDOWN_RULES
 from cord_pipeline.model.documents import Document
+from cord_pipeline.publishing.archive.contents import ARCHIVE, LOSSES, SLICES
 from cord_pipeline.publishing.contents import (
     BREAKDOWN,
     MANIFEST,
@@ -14,12 +17,14 @@ from cord_pipeline.publishing.contents import (
     Format,
     this_release,
 )
+from cord_pipeline.publishing.verify import archives
 from cord_pipeline.publishing.verify.consistency import check_consistency
 from cord_pipeline.publishing.verify.disagreement import Disagreement, compare_file, quoted
 from cord_pipeline.publishing.verify.labels import check_whole_labels, match_labels
-from cord_pipeline.publishing.verify.manifest import FORMATS, open_folder
+from cord_pipeline.publishing.verify.manifest import FORMATS, manifest_content, open_folder
 from cord_pipeline.publishing.verify.reading import read_disclosure
 from cord_pipeline.publishing.verify.rescoring import check_categories, check_scores
+from cord_pipeline.publishing.verify.unpacking import unpacked
 from cord_pipeline.scoring.score_text import counted
 
 _NOT_EARNED = (
@@ -39,6 +44,7 @@ class Verification:
     evaluation: str | None = None
     signature: str | None = None
     figures_only: bool = False
+    findings: list[str] = field(default_factory=list)  # an archive's opening, derived again
     proved: list[str] = field(default_factory=list)
     not_proved: list[str] = field(default_factory=list)
 
@@ -47,21 +53,86 @@ class Verification:
         return self.disagreement is None
 
 
-def verify(
-    folder: Path, load_labels: Callable[[], Sequence[Document]] | None = None
-) -> Verification:
-    """Check the folder. The labels are loaded last, because that may mean a download."""
+LoadLabels = Callable[[], Sequence[Document]]
+
+
+class _Checked(NamedTuple):
+    verification: Verification
+    disclosure: Disclosure
+    proved_by_labels: list[str]
+    documents: Sequence[Document] | None  # the sample's labels, where its answers were scored
+
+
+def verify(path: Path, load_labels: LoadLabels | None = None) -> Verification:
+    """Check a folder or a ZIP. The labels are loaded late, because that may mean a download."""
     try:
-        manifest, texts = open_folder(folder)
-        disclosure, written_as = read_disclosure(manifest, texts), FORMATS[manifest.format]
-        check_consistency(disclosure, written_as)
-        _compare_files(texts, written_as.files(disclosure))
-        source = load_labels() if load_labels else None
-        proved, not_proved = _check_against(source, disclosure, written_as, texts)
+        with unpacked(path) as folder:
+            manifest = manifest_content(folder)
+            if manifest.get("kind") == ARCHIVE:
+                return _verify_archive(
+                    folder, manifest, cache(load_labels) if load_labels else None
+                )
+            return _check_folder(folder, load_labels).verification
     except Disagreement as found:
         return Verification(str(found))
-    answers = " and with the answers" if disclosure.evidence else ""
+
+
+def _verify_archive(
+    folder: Path, manifest: Mapping[str, Any], load_labels: LoadLabels | None
+) -> Verification:
+    checked = []
+    for inner in archives.disclosure_folders(folder):
+        try:
+            checked.append(_check_folder(inner, load_labels))
+        except Disagreement as found:
+            raise Disagreement(f"In {quoted(inner.name)}: {found}") from found
+    archive, findings = archives.check_archive(folder, manifest, [c.disclosure for c in checked])
+    proved = [
+        f"Each of the {counted(len(checked), 'disclosure folder')} verifies on its own.",
+        "The ranking, its tests, the lost points and the sentences above follow from the rows.",
+    ]
+    claims = [result.proved_by_labels for result in checked]
+    proved += [claim for claim in claims[0] if all(claim in others for others in claims)]
+    not_proved = list(
+        dict.fromkeys(c for result in checked for c in result.verification.not_proved)
+    )
+    if archives.slices_are_frozen(archive):
+        proved += ["The slices are those that were frozen."] if archive.slices else []
+    elif archive.slices:
+        not_proved.append(f"That the documents have the slices that {SLICES} gives them.")
+    causes = f"each unmatched value has the key and the cause that {LOSSES} gives it."
+    is_judged = False
+    if documents := checked[0].documents:
+        try:
+            archives.check_losses(archive, documents)
+            is_judged = True
+        except Disagreement:
+            if archive.statement.release == this_release():  # a later one may find other causes
+                raise
+    if is_judged:
+        proved.append(f"Judged afresh, {causes}")
+    else:
+        not_proved.append(f"That {causes}")
+    best = findings.systems[0].entrant
     return Verification(
+        evaluation=", ".join(system.entrant.name for system in findings.systems),
+        signature=str(best.summary.signature(best.summary.lead)),
+        figures_only=archive.figures_only,
+        findings=list(findings.opening),
+        proved=proved,
+        not_proved=[*not_proved, "The costs, and that no other system was tried and left out."],
+    )
+
+
+def _check_folder(folder: Path, load_labels: LoadLabels | None) -> _Checked:
+    manifest, texts = open_folder(folder)
+    disclosure, written_as = read_disclosure(manifest, texts), FORMATS[manifest.format]
+    check_consistency(disclosure, written_as)
+    _compare_files(texts, written_as.files(disclosure))
+    source = load_labels() if load_labels else None
+    proved, not_proved, documents = _check_against(source, disclosure, written_as, texts)
+    answers = " and with the answers" if disclosure.evidence else ""
+    verification = Verification(
         evaluation=disclosure.statement.evaluation,
         signature=written_as.signature(disclosure),
         figures_only=manifest.figures_only,
@@ -79,6 +150,7 @@ def verify(
             *_NEVER_PROVED,
         ],
     )
+    return _Checked(verification, disclosure, proved, documents)
 
 
 def _compare_files(published: Mapping[str, str], derived: Mapping[str, str]) -> None:
@@ -95,17 +167,17 @@ def _check_against(
     disclosure: Disclosure,
     written_as: Format,
     texts: Mapping[str, str],
-) -> tuple[list[str], list[str]]:
-    """Return what the labels proved, and what they left open."""
+) -> tuple[list[str], list[str], list[Document] | None]:
+    """Return what the labels proved, what they left open, and those that were scored."""
     said, evidence = disclosure.statement, disclosure.evidence
     proved = ["Your labels are the ones that the signature's fingerprint covers."]
     if evidence is None:
         if source is not None:
             check_whole_labels(disclosure, source)
         unproved = f"{_NOT_EARNED} The folder has figures only, and no answers to score again."
-        return [] if source is None else proved, [unproved]
+        return [] if source is None else proved, [unproved], None
     if source is None:
-        return [], [f"{_NOT_EARNED} Add --labels SOURCE to prove that."]
+        return [], [f"{_NOT_EARNED} Add --labels SOURCE to prove that."], None
     documents, unsampled, mended = match_labels(said, evidence, source)
     if mended:
         proved = [
@@ -130,4 +202,4 @@ def _check_against(
                 f"The categories: this release classes some values otherwise than release "
                 f"{quoted(said.release)} is said to have. Verify with that one to prove them."
             )
-    return proved, not_proved
+    return proved, not_proved, documents

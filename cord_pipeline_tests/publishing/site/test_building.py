@@ -15,19 +15,35 @@ from cord_pipeline_tests.publishing.sample import (
     LABELS,
     SCRIPT,
     VERSION,
+    all_text,
     audit,
     contents,
     fill,
 )
 
+ARCHIVE = "benchmark/shop-v1-evidence.zip"
 CONFIG = """
 [site]
 title = "Ours <b>&</b> theirs"
+program = "https://code.example/cord-pipeline"
 conditions = { reader = "One CPU core" }
 references = [
   { model = "Elsewhere", score = 91.3, metric = "Own metric", source = "javascript:alert(1)" },
 ]
 """
+BROKEN_WORDS = r"""() => {
+  const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/[\p{L}\p{N}_]+/gu)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      const lines = new Set([...range.getClientRects()].map((box) => Math.round(box.top)));
+      if (lines.size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +81,10 @@ def tab(browser, page):
 
 def test_the_page_shows_scores_charts_and_references_apart(tab):
     assert tab.inner_text("h1") == "Ours <b>&</b> theirs"
+    assert tab.inner_text(".answer p").startswith("reader@1 and 둘째 round@1 are tied for best")
+    assert tab.locator(".place").all_inner_texts() == ["Tied for best"] * 2
     assert tab.locator(".score strong").all_inner_texts() == ["71.4", "50.0"]
-    assert "30.0 / 58.8" in tab.locator(".card").first.inner_text()
+    assert "30.0 / 58.8" in tab.inner_text(".categories")
     assert tab.locator(".slices b").all_inner_texts() == ["50.0", "0.0", "100.0", "100.0"]
     for marks in (".rounds circle", ".median_sec circle", ".stack"):
         assert tab.locator(marks).count() == 2
@@ -110,6 +128,9 @@ def test_it_fits_a_phone_and_prints_without_the_closed_tables(tab):
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     cost = tab.locator(".speed thead th").last.bounding_box()
     assert cost["x"] + cost["width"] <= 360
+    assert tab.get_by_text("Holds two or more label values.").is_visible()
+    assert tab.get_by_text("Keys are ignored.").is_visible()
+    assert tab.evaluate(BROKEN_WORDS) == []
 
 
 def test_a_long_name_does_not_widen_a_phones_page(browser, home, tmp_path):
@@ -120,20 +141,23 @@ def test_a_long_name_does_not_widen_a_phones_page(browser, home, tmp_path):
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_every_link_leads_into_a_folder_that_verifies(page):
-    links = [page.parent / unquote(to) for to in re.findall('<a href="(.*?)"', page.read_text())]
-    assert all(link.is_file() for link in links)
-    assert [verify(folder).verified for folder in {link.parent for link in links}] == [True, True]
+def test_every_link_leads_to_evidence_that_verifies_or_to_the_program(page):
+    archive, program, *readmes = re.findall('<a href="(.*?)"', page.read_text())
+    assert program == "https://code.example/cord-pipeline"
+    result = verify(page.parent / unquote(archive))
+    assert result.findings[0] in page.read_text()
+    assert [verify((page.parent / unquote(to)).parent).verified for to in readmes] == [True, True]
 
 
 def test_figures_only_leaves_no_value_even_over_an_earlier_site(filled, tmp_path):
     private = ["김치찌개", "8,123", "TICKET", "Oolong", "inv-a", "Hanok", "Marlowe", "shop-labels"]
     build_site(filled, tmp_path)
-    full = b"".join(contents(tmp_path).values()).decode()
+    full = all_text(tmp_path)
     assert all(text in full for text in private)
     html = build_site(filled, tmp_path, figures_only=True, lang="ko").page.read_text("utf-8")
-    assert sorted(contents(tmp_path)) == ["benchmark/index.html", "index.html"]
-    assert [text for text in private if text in html] == []
+    assert sorted(contents(tmp_path)) == ["benchmark/index.html", ARCHIVE, "index.html"]
+    assert [text for text in private if text in all_text(tmp_path)] == []
+    assert verify(tmp_path / ARCHIVE).figures_only
     assert "30.0" in html and "슬라이스별 점수" in html
 
 
@@ -162,7 +186,7 @@ def test_the_same_home_gives_the_same_bytes(filled, page, tmp_path):
 
 def test_a_system_that_was_not_chosen_appears_nowhere(filled, tmp_path):
     build_site(filled, tmp_path, systems=["둘째 round@1"])
-    assert b"reader" not in b"".join(contents(tmp_path).values())
+    assert "reader" not in all_text(tmp_path)
 
 
 def test_a_long_table_keeps_the_lowest_scores(filled, tmp_path, monkeypatch):
@@ -199,3 +223,4 @@ def test_input_paths_get_a_section_each_and_a_keyless_system_gets_no_zero(home, 
     assert re.findall("<strong>(.*?)</strong>", html) == ["0.0", "100.0"]
     assert "normalized/2 does not apply" in html and "Different number" in html
     assert [verify(each).verified for each in (page.parent / "paths-v1").iterdir()] == [True] * 3
+    assert [verify(archive).verified for archive in page.parent.glob("*.zip")] == [True, True]

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from cord_pipeline.model.breakdown import CATEGORIES
 from cord_pipeline.model.scores import Total
 from cord_pipeline.model.versions import Speed
+from cord_pipeline.publishing.archive.findings import archive_words
 from cord_pipeline.publishing.format_2.wording import load_words
 from cord_pipeline.publishing.site.charts import round_ticks, speed_plot
 from cord_pipeline.scoring.breakdown.causes import CAUSES
 
 
-@pytest.mark.parametrize("package", ["site", "format_2"])
+@pytest.mark.parametrize("package", ["site", "format_2", "archive"])
 def test_korean_has_every_sentence_that_english_has(package):
     english, korean = (load_words(f"cord_pipeline.publishing.{package}", n) for n in ("en", "ko"))
     assert english.keys() == korean.keys()
@@ -22,9 +23,7 @@ def test_korean_has_every_sentence_that_english_has(package):
 
 
 def test_every_category_and_cause_has_a_name_on_the_page():
-    assert {*CATEGORIES, *CAUSES} <= load_words("cord_pipeline.publishing.site", "en")[
-        "findings"
-    ].keys()
+    assert {*CATEGORIES, *CAUSES} <= archive_words("en")["causes"].keys()
 
 
 @given(st.floats(0, 100), st.floats(1e-3, 1e6))
