@@ -59,7 +59,7 @@ def replaceable(folder: Path) -> Path:
             f"{folder} is replaced whole, and you are working in it. Name a new folder, or run "
             "the command from outside."
         )
-    parent = next(each for each in folder.parents if each.exists())
+    parent = next(parent for parent in folder.parents if parent.exists())
     is_open = parent.is_dir() and os.access(parent, os.W_OK | os.X_OK)
     if folder.is_mount() or (not is_open and os.access(folder, os.W_OK)):
         raise InputError(

@@ -29,15 +29,17 @@ class Coverage:
 
 
 def coverage_of(documents: Sequence[Document], input_path: str) -> Coverage:
-    own = [document for document in documents if document.input_path == input_path]
+    path_documents = [document for document in documents if document.input_path == input_path]
     keys: Counter[str] = Counter()
     values = 0
-    for document in own:
-        held = tree_values(document.labels)
-        values += len(held)
-        keys.update(dict.fromkeys(value.key for value in held).keys())
-    slices = Counter(f"{name}={value}" for each in own for name, value in each.slices.items())
-    return Coverage(input_path, len(own), values, keys, slices)
+    for document in path_documents:
+        document_values = tree_values(document.labels)
+        values += len(document_values)
+        keys.update(dict.fromkeys(value.key for value in document_values).keys())
+    slices = Counter(
+        f"{name}={value}" for document in path_documents for name, value in document.slices.items()
+    )
+    return Coverage(input_path, len(path_documents), values, keys, slices)
 
 
 def cautions(
@@ -49,7 +51,7 @@ def cautions(
     has_labels: bool = True,
 ) -> list[str]:
     found = []
-    fileless = [name_document(each.key) for each in documents if each.source is None]
+    fileless = [name_document(document.key) for document in documents if document.source is None]
     if len(fileless) == len(documents):
         found.append("No document has a file, so only saved outputs can be evaluated.")
     elif fileless:
@@ -57,10 +59,16 @@ def cautions(
             f"No file was found for {some_of(fileless, 10)}. They stay in the benchmark, and "
             "a system that runs on it fails on them."
         )
-    bare = [name_document(each.key) for each in documents if not (each.labels or each.tags)]
+    bare = [
+        name_document(document.key)
+        for document in documents
+        if not (document.labels or document.tags)
+    ]
     if bare and has_labels:
         found.append(f"There are no labels for {some_of(bare, 10)}.")
-    if telling := [each.id for each in documents if each.source and _id_holds_a_label(each)]:
+    if telling := [
+        document.id for document in documents if document.source and _id_holds_a_label(document)
+    ]:
         found.append(
             f"These ids hold one of their labels: {some_of(telling)}. Only a system that asks "
             "for task.id or {document_id} sees them; for such a system, give other ids."
@@ -87,9 +95,9 @@ def _file_cautions(
         named = some_of(f"{name_document(document.key)} ({reason})" for document, reason in unread)
         yield f"These files stay in the benchmark, but cannot be read here: {named}"
     if embedding := [
-        name_document(each.key)
-        for each in documents
-        if isinstance(each.source, Path) and has_attachments(each.source)
+        name_document(document.key)
+        for document in documents
+        if isinstance(document.source, Path) and has_attachments(document.source)
     ]:
         yield (
             f"These PDFs have attachments: {some_of(embedding)}. They may hold the labels, as in "

@@ -37,7 +37,7 @@ def differences(
     if kept != [key for key in after if key in before]:
         found.append(Difference("order"))
     found += [
-        Difference("config", None, None, *each) for each in _changed(_config(old), _config(new))
+        Difference("config", None, None, *change) for change in _changed(_config(old), _config(new))
     ]
     return found
 
@@ -46,8 +46,8 @@ def _in_document(old: Document, new: Document) -> Iterator[Difference]:
     if old == new:
         return
     for change, part in _PARTS.items():
-        for each in _changed(part(old), part(new)):
-            yield Difference(change, old.id, old.input_path, *each)
+        for changed_value in _changed(part(old), part(new)):
+            yield Difference(change, old.id, old.input_path, *changed_value)
 
 
 def _labels(document: Document) -> dict[str, Any]:
@@ -76,7 +76,9 @@ def _config(version: Version) -> dict[str, Any]:
     schemas = scoring.get("document_schemas", {})
     scoring["document_schemas"] = {name: digest(text)[:12] for name, text in schemas.items()}
     run = {
-        f"run.{name}": str(held) for name, held in asdict(version.run).items() if held is not None
+        f"run.{name}": str(setting)
+        for name, setting in asdict(version.run).items()
+        if setting is not None
     }
     return dict(_options("scoring", scoring)) | run
 

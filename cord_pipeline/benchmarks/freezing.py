@@ -78,7 +78,9 @@ def freeze(
     parts = fingerprint(stored, scoring, run)
     with writing(home) as db:
         earlier = list_versions(db, benchmark, with_unlabelled=True)
-        if same := next((each for each in earlier if _is_same(each, parts, scoring, stored)), None):
+        if same := next(
+            (version for version in earlier if _is_same(version, parts, scoring, stored)), None
+        ):
             complete_provenance(db, same.name, provenance)
             found = find_version(db, same.name, with_unlabelled=True)
             return Frozen(found, stored, is_new=False, mends=mends)

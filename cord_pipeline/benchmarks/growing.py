@@ -54,14 +54,14 @@ def split_domain(
         left_out.setdefault(copy.id, f"a copy of {first.id}")
     fresh = [document for document in new if document.id not in left_out]
     strata = _strata(fresh, by)
-    held = draw(strata, _how_many(count, len(strata), base), seed)
+    held_out = draw(strata, _how_many(count, len(strata), base), seed)
     unchecked = {d.id: f"not checked for leaks. {fault}" for d, fault in unread}
     for document_id, why in (frozen_elsewhere | unchecked).items():
-        if document_id not in held:
+        if document_id not in held_out:
             left_out.setdefault(document_id, why)
     return Split(
-        held_out=[document for document in fresh if document.id in held],
-        training=[d for d in fresh if d.id not in held and d.id not in left_out],
+        held_out=[document for document in fresh if document.id in held_out],
+        training=[d for d in fresh if d.id not in held_out and d.id not in left_out],
         left_out=left_out,
     )
 
@@ -131,7 +131,9 @@ def _already_frozen(
                 "new documents ids of their own; to mend a frozen one, use `freeze`."
             )
         in_base[document.id] = f"already in {base.name}"
-    return in_base, {each: why for each, why in elsewhere.items() if each not in in_base}
+    return in_base, {
+        document_id: why for document_id, why in elsewhere.items() if document_id not in in_base
+    }
 
 
 def _strata(documents: Sequence[Document], by: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -162,7 +164,7 @@ def draw(strata: Mapping[str, tuple[str, ...]], count: int, seed: int) -> set[st
     sizes = Counter(strata.values())
     taken: Counter[Hashable] = Counter()
     claims = []
-    for document_id in sorted(strata, key=lambda each: digest([seed, each])):
+    for document_id in sorted(strata, key=lambda document_id: digest([seed, document_id])):
         stratum = strata[document_id]
         rank, size = taken[stratum], sizes[stratum]
         taken[stratum] += 1

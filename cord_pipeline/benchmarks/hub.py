@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from cord_pipeline.formats.licences import card_licence
-from cord_pipeline.formats.records.record import Entry
+from cord_pipeline.formats.records.record import FoundDocument
 from cord_pipeline.formats.tabular.parquet_file import parquet_rows
 from cord_pipeline.formats.tabular.splits import choose_split
 from cord_pipeline.formats.tabular.typed_rows import read_typed_rows
@@ -27,7 +27,7 @@ class HubSplit(NamedTuple):
     split: str
     revision: str  # the commit, also where a branch or tag was asked for
     licence: str | None
-    entries: Iterator[Entry]  # fetches each file as it is reached
+    entries: Iterator[FoundDocument]  # fetches each file as it is reached
 
 
 def open_hub_split(

@@ -36,9 +36,9 @@ def _find_tampering(
         if attributes_hash(document) != attributes:
             found.append(f"the slices or note of {name} were changed")
         if isinstance(document.source, Path):
-            held = hash_file(document.source)
-            if held != document.source_hash:
-                state = "is gone" if held is None else "was changed"
+            file_hash = hash_file(document.source)
+            if file_hash != document.source_hash:
+                state = "is gone" if file_hash is None else "was changed"
                 found.append(f"the file of {name} {state} ({document.source})")
     if found:
         return found

@@ -13,11 +13,17 @@ def only_slices(
     documents: Sequence[Document], provenance: Provenance, wanted: Sequence[tuple[str, str]]
 ) -> tuple[list[Document], Provenance]:
     """Values of one attribute are alternatives; different attributes must all hold."""
-    held = {f"{name}={value}" for each in documents for name, value in each.slices.items()}
+    present_slices = {
+        f"{name}={value}" for document in documents for name, value in document.slices.items()
+    }
     allowed: dict[str, list[str]] = {}
     for name, value in wanted:
-        if f"{name}={value}" not in held:
-            hint = suggest(f"{name}={value}", held) if held else "Its labels name no slices."
+        if f"{name}={value}" not in present_slices:
+            hint = (
+                suggest(f"{name}={value}", present_slices)
+                if present_slices
+                else "Its labels name no slices."
+            )
             raise InputError(f"No document of {provenance.source} has {name}={value}. {hint}")
         allowed.setdefault(name, []).append(value)
     if not allowed:
@@ -37,4 +43,4 @@ def with_notes(documents: Sequence[Document], notes: Mapping[str, str]) -> list[
                 f"--note names the document '{noted}', which is not among those "
                 f"being frozen. {suggest(noted, ids)}"
             )
-    return [replace(each, note=notes.get(each.id, each.note)) for each in documents]
+    return [replace(document, note=notes.get(document.id, document.note)) for document in documents]

@@ -10,7 +10,7 @@ from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.labels import read_documents
 from cord_pipeline.formats.licences import find_licence
 from cord_pipeline.formats.pages.images import IMAGE_SUFFIXES
-from cord_pipeline.formats.records.record import LABEL_TREE_KEYS, Entry
+from cord_pipeline.formats.records.record import LABEL_TREE_KEYS, FoundDocument
 from cord_pipeline.formats.records.trees import clean_text, leaf_text
 from cord_pipeline.formats.registry import FORMATS, index_file, read_entries
 from cord_pipeline.model.documents import Document
@@ -84,7 +84,7 @@ def _of_folder(folder: Path, encoding: str | None) -> list[Document]:
     return documents
 
 
-def _unlabelled(entry: Entry) -> Entry:
+def _unlabelled(entry: FoundDocument) -> FoundDocument:
     if not isinstance(entry.content, Mapping):
         return entry
     rest = {

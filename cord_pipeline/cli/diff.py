@@ -25,6 +25,8 @@ def command(
     )
     found = differences(before, load_documents(place, old), after, load_documents(place, new))
     if as_json:
-        print_json({"old": old, "new": new, "differences": [each._asdict() for each in found]})
+        print_json(
+            {"old": old, "new": new, "differences": [difference._asdict() for difference in found]}
+        )
     else:
         print_differences(console, old, new, found)

@@ -34,8 +34,10 @@ def command(
     if as_json:
         print_json(asdict(export))
         return
-    absent = [each for each in export.left_out if each.cause != "words"]
-    lines = [f"Left out {each.id} ({each.system}): {each.reason}" for each in absent[:_SHOWN]]
+    absent = [omitted for omitted in export.left_out if omitted.cause != "words"]
+    lines = [
+        f"Left out {omitted.id} ({omitted.system}): {omitted.reason}" for omitted in absent[:_SHOWN]
+    ]
     if len(absent) > _SHOWN:
         lines.append(f"{out / REPORT} lists {len(absent) - _SHOWN:,} more.")
     if untagged := len(export.left_out) - len(absent):
@@ -44,7 +46,9 @@ def command(
             f"{out / REPORT} says why."
         )
     if export.checked_against:
-        leaks = counted(sum(each.cause == "benchmark" for each in export.left_out), "document")
+        leaks = counted(
+            sum(omitted.cause == "benchmark" for omitted in export.left_out), "document"
+        )
         lines.append(f"Checked against {some_of(export.checked_against)}: {leaks} kept out.")
     lines.append(
         f"Exported {counted(export.documents, 'document')} to {out}, "

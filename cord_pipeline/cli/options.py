@@ -103,7 +103,7 @@ def reads_answers(command: Callable[..., None]) -> Callable[..., None]:
 
 def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
     """The values of a repeated `--option NAME=VALUE`."""
-    found = [each.partition("=") for each in given or ()]
+    found = [option.partition("=") for option in given or ()]
     for name, equals, value in found:
         if not (name and equals):
             raise InputError(f"{option} takes NAME=VALUE, not '{name}{equals}{value}'.")

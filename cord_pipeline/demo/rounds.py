@@ -40,7 +40,7 @@ def read_receipts(
 
     progress(f"Reading receipts, {name}", 0, len(documents))
     run_system(system, make_tasks(documents, RunConfig()), keep)
-    lines = (json.dumps(answer_record(answers[each.id])) + "\n" for each in documents)
+    lines = (json.dumps(answer_record(answers[document.id])) + "\n" for document in documents)
     write_atomically(file, "".join(lines).encode())
     return file
 

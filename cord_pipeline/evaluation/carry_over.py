@@ -36,18 +36,24 @@ def carried_answers(
         if other.name != version.name and other.fingerprint.run == version.fingerprint.run
     }
     candidates = [
-        each
-        for each in list_evaluations(db, system=system)
-        if each.usable
-        and each.version in relatives
-        and (each.settings_hash == settings_hash if settings_hash else each.kind == SAVED)
+        evaluation
+        for evaluation in list_evaluations(db, system=system)
+        if evaluation.usable
+        and evaluation.version in relatives
+        and (
+            evaluation.settings_hash == settings_hash if settings_hash else evaluation.kind == SAVED
+        )
     ]
     wanted = {document.key: document for document in documents}
     unusable = ("missing", "failed") if settings_hash else ("missing",)
     carried = {}
     for input_path in input_paths_of(documents):
-        on_path = (each for each in reversed(candidates) if input_path in each.input_paths)
-        source = next((each for each in on_path if _has_own_answers(db, each)), None)
+        on_path = (
+            evaluation
+            for evaluation in reversed(candidates)
+            if input_path in evaluation.input_paths
+        )
+        source = next((earlier for earlier in on_path if _has_own_answers(db, earlier)), None)
         if source is None:
             continue
         answers = load_answers(db, source, input_path)
@@ -78,6 +84,6 @@ def _is_unchanged(old: Document, new: Document) -> bool:
 def append_carried(
     db: Database, evaluation: Evaluation, carried: Mapping[DocumentKey, Carried]
 ) -> None:
-    for source in dict.fromkeys(each.source for each in carried.values()):
-        answers = (each.answer for each in carried.values() if each.source is source)
+    for source in dict.fromkeys(answer.source for answer in carried.values()):
+        answers = (answer.answer for answer in carried.values() if answer.source is source)
         append_attempts(db, evaluation, answers, f"{source.version}/{source.name}")

@@ -143,10 +143,10 @@ def _to_go_on_with(
     """The latest evaluation, if it has the same settings and something is left to do in it."""
     if request.restart and request.retry_failed:
         raise InputError("--restart begins anew and --retry-failed goes on. Choose one.")
-    own = list_evaluations(home, planned.version, planned.system)
-    for each in own:
-        absorb(home, each)  # what a killed run left behind
-    last = next((e for e in reversed(own) if e.input_paths == planned.input_paths), None)
+    earlier_passes = list_evaluations(home, planned.version, planned.system)
+    for evaluation in earlier_passes:
+        absorb(home, evaluation)  # what a killed run left behind
+    last = next((e for e in reversed(earlier_passes) if e.input_paths == planned.input_paths), None)
     if last is None or not (
         last.settings_hash == planned.settings_hash
         or _is_same_as_in_format_1(last, system, documents)
@@ -197,9 +197,11 @@ def _begin(
     with writing(home) as db:
         # A second pass is asked for to see what the system answers now, so it carries nothing.
         first_pass = not any(
-            each.settings_hash == planned.settings_hash
-            and set(each.input_paths) & set(planned.input_paths)
-            for each in list_evaluations(db, version.name, planned.system, with_withdrawn=True)
+            evaluation.settings_hash == planned.settings_hash
+            and set(evaluation.input_paths) & set(planned.input_paths)
+            for evaluation in list_evaluations(
+                db, version.name, planned.system, with_withdrawn=True
+            )
         )
         carried = {}
         may_carry = is_pinned(system) if request.carry_over is None else request.carry_over

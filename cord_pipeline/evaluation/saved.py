@@ -94,7 +94,7 @@ def save_answers(
         origin=request.predictions and _portable(home, home.root / request.predictions),
         encoding=request.encoding,
         reading_options=request.reading_options,
-        parent=request.parent or next((each.source.parent for each in carried.values()), None),
+        parent=request.parent or next((answer.source.parent for answer in carried.values()), None),
         hardware=request.hardware,
         prices=Prices(per_hour=request.price_per_hour),
         carried_over=len(carried),

@@ -125,11 +125,11 @@ def _with_dotted_keys(shape: type, table: Mapping[str, Any]) -> dict[str, Any]:
 
 def _dotted(table: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    for name, held in table.items():
-        if isinstance(held, Mapping):
-            flat |= {f"{name}.{inner}": leaf for inner, leaf in _dotted(held).items()}
+    for name, setting in table.items():
+        if isinstance(setting, Mapping):
+            flat |= {f"{name}.{inner}": leaf for inner, leaf in _dotted(setting).items()}
         else:
-            flat[name] = held
+            flat[name] = setting
     return flat
 
 

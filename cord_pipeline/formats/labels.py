@@ -15,7 +15,7 @@ from cord_pipeline.formats.records.record import (
     LABEL_KEYS,
     LABEL_TREE_KEYS,
     Columns,
-    Entry,
+    FoundDocument,
     checked_id,
     misspelling_of,
     read_id,
@@ -52,7 +52,7 @@ def read_labels(source: object, *, encoding: str | None = None) -> list[Document
     return documents
 
 
-def read_documents(entries: Iterable[Entry]) -> Iterator[Document]:
+def read_documents(entries: Iterable[FoundDocument]) -> Iterator[Document]:
     places: dict[DocumentKey, Place] = {}
     for entry in entries:
         document = entry.content if isinstance(entry.content, Document) else _read_document(entry)
@@ -86,8 +86,8 @@ def as_label_record(content: object) -> Mapping[str, Any]:
 
 def read_label_tree(record: Mapping[str, Any]) -> LabelTree:
     """Read a record's tree, under whichever of its keys it is."""
-    held = [record[key] for key in LABEL_TREE_KEYS if record.get(key) is not None]
-    if len(held) > 1:
+    label_trees = [record[key] for key in LABEL_TREE_KEYS if record.get(key) is not None]
+    if len(label_trees) > 1:
         raise InputError(f"only one of {', '.join(LABEL_TREE_KEYS)} may be given. Keep one.")
     if record.keys().isdisjoint((*LABEL_TREE_KEYS, "tags")):
         others = sorted(record.keys() - LABEL_KEYS)
@@ -96,7 +96,7 @@ def read_label_tree(record: Mapping[str, Any]) -> LabelTree:
             f"there is no 'labels', 'gt_parse' or 'ground_truth'{found}. "
             "Put the document's fields under 'labels'."
         )
-    raw, meta = _parsed(held[0] if held else None), record.get("meta")
+    raw, meta = _parsed(label_trees[0] if label_trees else None), record.get("meta")
     if isinstance(raw, Mapping) and "gt_parse" in raw:
         meta = raw.get("meta")
         raw = _parsed(raw["gt_parse"])
@@ -139,7 +139,7 @@ def _parsed(raw: object) -> object:
     return parse_json(raw.strip() or "null") if isinstance(raw, str) else raw
 
 
-def _read_document(entry: Entry) -> Document:
+def _read_document(entry: FoundDocument) -> Document:
     document_id = entry.id
     try:
         if entry.id is None:
@@ -184,18 +184,18 @@ def _read_started_from(raw: object) -> tuple[str, ...]:
 
 def _read_slices(raw: object) -> dict[str, str]:
     """An object, or `name=value` in a list or between semicolons."""
-    held = None if raw is None else parts.read_embedded(raw)
-    if held is None:
+    embedded = None if raw is None else parts.read_embedded(raw)
+    if embedded is None:
         return {}
-    if not isinstance(held, Mapping):
-        listed = held if isinstance(held, list | tuple) else leaf_text(held).split(";")
+    if not isinstance(embedded, Mapping):
+        listed = embedded if isinstance(embedded, list | tuple) else leaf_text(embedded).split(";")
         pairs = [text.partition("=") for text in map(leaf_text, listed) if text]
         if not all(name and equals for name, equals, _ in pairs):
             raise InputError('a slice needs a name and a value. Write {"issuer": "Acme"}.')
-        held = {name: value for name, _, value in pairs}
-        if len(held) < len(pairs):
+        embedded = {name: value for name, _, value in pairs}
+        if len(embedded) < len(pairs):
             raise InputError("a slice's name is repeated. Give each name one value.")
-    return {leaf_text(name): value for name in held if (value := text_of(held, name))}
+    return {leaf_text(name): value for name in embedded if (value := text_of(embedded, name))}
 
 
 def _locate(file_name: str | None, folder: Path | None) -> Path | None:

@@ -9,7 +9,7 @@ from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.records.folder import documents_among, read_folder
 from cord_pipeline.formats.records.json_file import read_json_file
 from cord_pipeline.formats.records.python_objects import read_objects
-from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.records.record import FoundDocument, Role
 from cord_pipeline.formats.tabular.csv_file import read_csv_file
 from cord_pipeline.formats.tabular.parquet_file import is_shard, read_parquet_file, read_shards
 from cord_pipeline.formats.tabular.xlsx_file import read_xlsx_file
@@ -20,13 +20,13 @@ from cord_pipeline.model.errors import InputError
 class FileReader(Protocol):
     def __call__(
         self, path: Path, role: Role, encoding: str | None, id_key: str | None = None
-    ) -> Iterator[Entry]:
+    ) -> Iterator[FoundDocument]:
         """Yield a file's documents. `id_key` tells records from what is around them."""
 
 
 def _read_txt_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     """Excel saves "Unicode Text" and "Text (Tab delimited)" under this suffix."""
     with open_text(path, encoding) as stream:
         first = stream.readline(1024)
@@ -56,7 +56,7 @@ def read_entries(
     encoding: str | None,
     split: str | None = None,
     id_key: str | None = None,
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     """The documents of a path or of Python objects. `split` chooses within a folder."""
     if not isinstance(source, str | os.PathLike):
         return read_objects(source, role)
@@ -93,7 +93,7 @@ def index_file(folder: Path, role: Role) -> Path | None:
 
 def _read_files(
     folder: Path, role: Role, encoding: str | None, split: str | None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     files = document_files(folder)
     shards = [file for file in files if file.suffix.lower() == ".parquet"]
     # Either kind may lie astray among the other.

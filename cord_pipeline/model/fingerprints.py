@@ -54,7 +54,9 @@ def config_hash(config: ScoringConfig | RunConfig) -> str:
 
 def label_types_hash(documents: Iterable[Document]) -> str | None:
     """Hashes which labels are numbers or bare arrays. None where none is."""
-    typed = [[*each.key, types] for each in documents if (types := tree_types(each.labels))]
+    typed = [
+        [*document.key, types] for document in documents if (types := tree_types(document.labels))
+    ]
     return digest(sorted(typed)) if typed else None
 
 

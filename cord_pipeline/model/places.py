@@ -20,7 +20,7 @@ def places(labels: Tree, keys: Collection[str]) -> list[Value]:
 def with_texts(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> Tree:
     """The same labels, with other texts at these paths."""
     blanked = _with_blanks(labels, keys)
-    new = (typed_like(each.text, texts.get(each.path, each.text)) for each in tree_values(blanked))
+    new = (typed_like(leaf.text, texts.get(leaf.path, leaf.text)) for leaf in tree_values(blanked))
     if not isinstance(labels, BareRows):
         return _refilled(blanked, new)
     filled: Tree = {}
@@ -58,8 +58,8 @@ def label_texts(labels: Tree) -> dict[str, str]:
 
 def moves_others(labels: Tree, keys: Collection[str], texts: Mapping[str, str]) -> bool:
     """Whether a removal gives another label a new path, as that of a whole line item can."""
-    kept = {each.path for each in places(labels, keys) if texts.get(each.path, each.text)}
-    return kept != {each.path for each in tree_values(with_texts(labels, keys, texts))}
+    kept = {place.path for place in places(labels, keys) if texts.get(place.path, place.text)}
+    return kept != {leaf.path for leaf in tree_values(with_texts(labels, keys, texts))}
 
 
 def _with_blanks(tree: Tree, keys: Collection[str], prefix: str = "") -> Tree:

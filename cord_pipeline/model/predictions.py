@@ -122,8 +122,11 @@ def answer_record(prediction: Prediction) -> dict[str, Any]:
         "tree_types": tree_types(prediction.tree or {}),
         "cells": [_part_record(cell) for cell in prediction.cells] or None,
         "text_blocks": [_part_record(block) for block in prediction.text_blocks] or None,
-        "confidences": {path: list(each) for path, each in prediction.confidences.items()} or None,
-        "boxes": {path: _part_record(each) for path, each in prediction.boxes.items()} or None,
+        "confidences": {
+            path: list(confidence) for path, confidence in prediction.confidences.items()
+        }
+        or None,
+        "boxes": {path: _part_record(box) for path, box in prediction.boxes.items()} or None,
         "words": [_part_record(word) for word in prediction.words] or None,
         "tags": None if prediction.tags is None else list(prediction.tags),
         "sec": prediction.sec,
@@ -148,8 +151,10 @@ def restore_answer(record: Mapping[str, Any]) -> Prediction:
         tree=tree if "prediction" in record else None,
         cells=tuple(Block(**_part(cell)) for cell in record.get("cells", ())),
         text_blocks=tuple(Block(**_part(block)) for block in record.get("text_blocks", ())),
-        confidences={path: tuple(each) for path, each in record.get("confidences", {}).items()},
-        boxes={path: Region(**_part(each)) for path, each in record.get("boxes", {}).items()},
+        confidences={
+            path: tuple(confidence) for path, confidence in record.get("confidences", {}).items()
+        },
+        boxes={path: Region(**_part(box)) for path, box in record.get("boxes", {}).items()},
         words=tuple(Word(**_part(word)) for word in record.get("words", ())),
         tags=tuple(record["tags"]) if "tags" in record else None,
         sec=record.get("sec"),
@@ -167,9 +172,9 @@ def restore_answer(record: Mapping[str, Any]) -> Prediction:
 def _part_record(part: Word | Region | Block) -> dict[str, Any]:
     defaults = part._field_defaults
     record = {
-        name: held
-        for name, held in part._asdict().items()
-        if name not in defaults or held != defaults[name]
+        name: content
+        for name, content in part._asdict().items()
+        if name not in defaults or content != defaults[name]
     }
     if "box" in record:
         record["box"] = list(record["box"])

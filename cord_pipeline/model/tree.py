@@ -65,9 +65,9 @@ def listed_tree(plain: dict[str, Any]) -> Tree:
     return {
         name: [
             item if isinstance(item, str) else listed_tree(item)
-            for item in (held if isinstance(held, list) else [held])
+            for item in (child if isinstance(child, list) else [child])
         ]
-        for name, held in plain.items()
+        for name, child in plain.items()
     }
 
 

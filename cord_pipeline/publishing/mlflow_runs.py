@@ -109,8 +109,10 @@ def _log(client: Any, experiment: str, stored: StoredEvaluation) -> None:
         for total in summary.totals
         for name, value in total.figures.items()
     }
-    for each in slice_scores(stored.documents, stored.scores(summary.lead.protocol)):
-        figures[f"{summary.lead.protocol}/slice/{_metric_name(each.name)}"] = each.value
+    for slice_score in slice_scores(stored.documents, stored.scores(summary.lead.protocol)):
+        figures[f"{summary.lead.protocol}/slice/{_metric_name(slice_score.name)}"] = (
+            slice_score.value
+        )
     figures |= vars(measure_speed(evaluation, stored.predictions))
     # A metric's name holds its input path and protocol, so that no chart can mix them either.
     prefix = "" if input_path == DEFAULT_PATH else f"{_metric_name(input_path)}/"

@@ -54,10 +54,10 @@ def read_settings(
     """A misspelt name is refused, because what it stands over would silently be left out."""
     settings = config.section("site", SiteSettings)
     benchmarks = {name for version in versions for name in (version.benchmark, version.name)}
-    systems = {name for each in evaluations for name in (each.system, each.name)}
+    systems = {name for evaluation in evaluations for name in (evaluation.system, evaluation.name)}
     for option, names, known in (
         ("public", settings.public, {version.name for version in versions}),
-        ("references", [each.benchmark for each in settings.references], benchmarks),
+        ("references", [reference.benchmark for reference in settings.references], benchmarks),
         (
             "conditions",
             settings.conditions if isinstance(settings.conditions, Mapping) else (),

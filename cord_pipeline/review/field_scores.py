@@ -55,9 +55,9 @@ def score_fields(
     for field in fields:
         if field.text is not None:
             base = bases[field.number] if field.outcome == "kept" else Base("none", 100)
-            own = tuple(broken[field.number])
-            score = _held(base.score - sum(violation.penalty for violation in own))
-            scores[field.number] = FieldScore(score, badge_of(score, rules), base, own)
+            field_violations = tuple(broken[field.number])
+            score = _clamp(base.score - sum(violation.penalty for violation in field_violations))
+            scores[field.number] = FieldScore(score, badge_of(score, rules), base, field_violations)
     return scores
 
 
@@ -75,7 +75,7 @@ def blocks_by_path(prediction: Prediction) -> dict[str, Block]:
     return dict(zip(paths, (*prediction.cells, *prediction.text_blocks), strict=True))
 
 
-def _held(score: float) -> float:
+def _clamp(score: float) -> float:
     # Rounding undoes binary noise, even a model's float32: its 0.7 is 0.699999988.
     return min(100.0, max(0.0, round(score, 4)))
 
@@ -88,10 +88,16 @@ def _confident_words(
     if confidences := prediction.confidences.get(path):
         words = (field.predicted or "").split()
         if len(words) == len(confidences):
-            return [(f"“{word}”", each) for word, each in zip(words, confidences, strict=True)]
+            return [
+                (f"“{word}”", confidence)
+                for word, confidence in zip(words, confidences, strict=True)
+            ]
         if len(confidences) == 1:
             return [("The value", confidences[0])]
-        return [(f"Word {n} of {len(confidences)}", each) for n, each in enumerate(confidences, 1)]
+        return [
+            (f"Word {n} of {len(confidences)}", confidence)
+            for n, confidence in enumerate(confidences, 1)
+        ]
     read = blocks[path].words if path in blocks else ()
     return [(f"“{word.text}”", word.confidence) for word in read if word.confidence is not None]
 
@@ -99,8 +105,8 @@ def _confident_words(
 def _from_words(words: Sequence[tuple[str, float]]) -> Base | None:
     if not words:
         return None
-    word, confidence = min(words, key=lambda each: each[1])
-    score = _held(100 * confidence)
+    word, confidence = min(words, key=lambda pair: pair[1])
+    score = _clamp(100 * confidence)
     return Base("words", score, f"{word} was read at {confidence:.4g}" if score < 100 else None)
 
 
@@ -108,9 +114,9 @@ def _from_past(key: str, past: PastAccuracy) -> Base:
     if key in past:
         right, seen = past[key]
         reason = f"Past accuracy on this key: {right:,} of {seen:,} right"
-        return Base("key", _held(100 * right / seen), reason)
+        return Base("key", _clamp(100 * right / seen), reason)
     if past:
         right, seen = map(sum, zip(*past.values(), strict=True))
         reason = f"A new key; past accuracy on all keys: {right:,} of {seen:,} right"
-        return Base("system", _held(100 * right / seen), reason)
+        return Base("system", _clamp(100 * right / seen), reason)
     return Base("none", 100)

@@ -27,7 +27,9 @@ def applicable_protocols(
     if has_blocks:
         answered.add("values")
     # Beside cells or text blocks, an empty tree is only a placeholder.
-    if any(each.tree or (each.tree == {} and not has_blocks) for each in predictions):
+    if any(
+        prediction.tree or (prediction.tree == {} and not has_blocks) for prediction in predictions
+    ):
         answered |= {"values", "keys"}
     if any(prediction.tags for prediction in predictions):
         answered.add("tags")

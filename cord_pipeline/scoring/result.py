@@ -103,7 +103,11 @@ class Result:
         return [
             sum_losses(
                 total.protocol,
-                (each for id_ in self._places for each in self.judgements(id_, total.protocol)),
+                (
+                    judgement
+                    for id_ in self._places
+                    for judgement in self.judgements(id_, total.protocol)
+                ),
             )
             for total in self.summary.totals
             if find_protocol(total.protocol).matches_values

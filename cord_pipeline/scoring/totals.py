@@ -43,13 +43,21 @@ def summarise(
     protocols = [protocol for protocol in PROTOCOLS if protocol.id in by_protocol]
     columns = [by_protocol[protocol.id] for protocol in protocols]
     totals = []
-    for protocol, own, interval in zip(
+    for protocol, protocol_counts, interval in zip(
         protocols, columns, bootstrap_intervals(columns), strict=True
     ):
-        figures = protocol.figures(own) if protocol.figures else {protocol.main: main_figure(own)}
+        figures = (
+            protocol.figures(protocol_counts)
+            if protocol.figures
+            else {protocol.main: main_figure(protocol_counts)}
+        )
         if protocol.chance:
             figures |= protocol.chance(documents, predictions)
-        partial = None if own[0].partial is None else sum(score.partial or 0 for score in own)
+        partial = (
+            None
+            if protocol_counts[0].partial is None
+            else sum(score.partial or 0 for score in protocol_counts)
+        )
         totals.append(Total(protocol.id, figures, protocol.main, interval, partial))
     statuses = Counter(prediction.status for prediction in predictions)
     repairs = Counter(repair for prediction in predictions for repair in prediction.repairs)

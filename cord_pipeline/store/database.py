@@ -47,7 +47,7 @@ class Database:
         self._connection = connection
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> None:
-        self._connection.execute(sql, [_naive(each) for each in parameters])
+        self._connection.execute(sql, [_naive(parameter) for parameter in parameters])
 
     def stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[dict[str, Any]]:
         """Rows by column name, with JSON parsed and times in UTC. Finish one before the next."""

@@ -57,14 +57,18 @@ def find_evaluation(
     again = evaluate_command(version, system)
     of_system = list_evaluations(db, version, system, with_withdrawn=True)
     if not of_system:
-        systems = {each.system for each in list_evaluations(db, version)}
+        systems = {evaluation.system for evaluation in list_evaluations(db, version)}
         hint = f" {suggest(system, systems)}" if systems else ""
         raise InputError(f"'{system}' was not evaluated on {version}. Run `{again}`.{hint}")
     named = wanted.among(of_system)
     if not named:
         known = ", ".join(evaluation.name for evaluation in of_system)
         raise InputError(f"{version} has no evaluation {name}. Choose from: {known}.")
-    on_path = [each for each in named if input_path is None or input_path in each.input_paths]
+    on_path = [
+        evaluation
+        for evaluation in named
+        if input_path is None or input_path in evaluation.input_paths
+    ]
     if not on_path:
         raise InputError(
             f"{name} was not evaluated on the input path '{input_path}' of {version}. "
@@ -108,7 +112,9 @@ def resume_command(evaluation: Evaluation) -> str:
 def add_evaluation(db: Database, evaluation: Evaluation) -> Evaluation:
     """Store it under its system's next number."""
     earlier = list_evaluations(db, evaluation.version, evaluation.system, with_withdrawn=True)
-    evaluation = replace(evaluation, number=max((each.number for each in earlier), default=0) + 1)
+    evaluation = replace(
+        evaluation, number=max((evaluation.number for evaluation in earlier), default=0) + 1
+    )
     row = asdict(evaluation)
     del row["withdrawn"]
     row["evaluation"] = row.pop("number")
@@ -124,7 +130,7 @@ def describe_evaluation(db: Database, stored: Evaluation, given: Evaluation) -> 
         said["prices"] = json.dumps(asdict(given.prices))
     if given.reading_options != stored.reading_options:
         said["reading_options"] = json.dumps(asdict(given.reading_options))
-    if changes := {name: held for name, held in said.items() if held is not None}:
+    if changes := {name: fact for name, fact in said.items() if fact is not None}:
         update_evaluation(db, stored, **changes)
     return reload_evaluation(db, stored)
 
@@ -177,7 +183,9 @@ def append_attempts(
 ) -> None:
     numbered = enumerate(predictions, last_attempt(db, evaluation) + 1)
     key = {**key_columns(evaluation), "carried_from": carried_from}
-    db.insert("attempts", ({**key, **_attempt(number, each)} for number, each in numbered))
+    db.insert(
+        "attempts", ({**key, **_attempt(number, evaluation)} for number, evaluation in numbered)
+    )
 
 
 @reads

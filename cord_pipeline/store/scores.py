@@ -85,7 +85,10 @@ def load_summary(
         input_path=input_path,
         documents=rows[0]["documents"],
         headline=version.headline,
-        totals=tuple(_total(list(own)) for _, own in groupby(rows, lambda row: row["protocol"])),
+        totals=tuple(
+            _total(list(protocol_rows))
+            for _, protocol_rows in groupby(rows, lambda row: row["protocol"])
+        ),
         statuses=rows[0]["statuses"],
         repairs=rows[0]["repairs"],
         warnings=tuple(rows[0]["warnings"]),

@@ -55,8 +55,10 @@ def find_version(
         )
     if not versions:
         hint = "Make one with `cord-pipeline freeze NAME SOURCE`, or choose another --home."
-    elif own := [each for each, version in versions.items() if version.benchmark == name]:
-        hint = f"Name one of its versions; the latest is {own[-1]}."
+    elif benchmark_versions := [
+        version_name for version_name, version in versions.items() if version.benchmark == name
+    ]:
+        hint = f"Name one of its versions; the latest is {benchmark_versions[-1]}."
     else:
         hint = suggest(name, versions)
     raise InputError(f"There is no benchmark version '{name}' in {db.home.root}. {hint}")

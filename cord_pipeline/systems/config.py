@@ -83,25 +83,25 @@ def _parse_system(name: str, table: object, file: Path) -> System:
     where, place = f"systems.{name}", Place(str(file))
     if not isinstance(table, Mapping):
         raise InputError(f"{where} must be a table.", "Start it with [systems.NAME].", place)
-    shared_keys = {each.name for each in fields(SharedSettings)}
+    shared_keys = {setting_field.name for setting_field in fields(SharedSettings)}
     if "kind" not in table and (misspelt := get_close_matches("kind", table.keys(), n=1)):
         raise InputError(
             f"unknown key '{misspelt[0]}' in [{where}].", "Did you mean 'kind'?", place
         )
-    given = {key: held for key, held in table.items() if key in shared_keys}
+    given = {key: setting for key, setting in table.items() if key in shared_keys}
     shared = parse_settings(SharedSettings, given, file, where)
     try:
         check_name(name, "system")
         kind = find_kind(shared.kind)
     except InputError as error:
         raise InputError(f"[{where}]: {error.problem}", error.remedy, place) from error
-    own_keys = {each.name for each in fields(kind.settings)}
+    own_keys = {setting_field.name for setting_field in fields(kind.settings)}
     known = {*shared_keys, *own_keys, *OPTION_NAMES}
     for key in table:
         if key not in known:
             raise InputError(f"unknown key '{key}' in [{where}].", suggest(key, known), place)
-    own = {key: held for key, held in table.items() if key in own_keys}
-    settings: Any = parse_settings(kind.settings, own, file, where)
+    kind_table = {key: setting for key, setting in table.items() if key in own_keys}
+    settings: Any = parse_settings(kind.settings, kind_table, file, where)
     for_reading = {key: table[key] for key in OPTION_NAMES if key in table and key not in own_keys}
     options = parse_settings(ReadingOptions, for_reading, file, where)
     folder = file.absolute().parent

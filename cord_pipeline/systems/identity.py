@@ -95,13 +95,13 @@ def _default(setting: Field[Any]) -> object:
     return setting.default if setting.default_factory is MISSING else setting.default_factory()
 
 
-def _as_json(held: object) -> object:
+def _as_json(content: object) -> object:
     """TOML has dates, which JSON lacks."""
-    if isinstance(held, Mapping):
-        return {key: _as_json(each) for key, each in held.items()}
-    if isinstance(held, list | tuple):
-        return [_as_json(each) for each in held]
-    return held if isinstance(held, str | int | float | None) else str(held)
+    if isinstance(content, Mapping):
+        return {key: _as_json(member) for key, member in content.items()}
+    if isinstance(content, list | tuple):
+        return [_as_json(item) for item in content]
+    return content if isinstance(content, str | int | float | None) else str(content)
 
 
 def _dependency(system: System, name: str) -> Path:

@@ -50,7 +50,11 @@ class Scrubber:
         named = [os.environ.get(variable, "").strip() for variable in variables]
         named += [secret.rpartition(" ")[2] for secret in named]  # without `Bearer` or `Basic`
         secrets = {secret for secret in named if len(secret) >= _SHORTEST_SECRET}
-        secrets |= {held.strip() for name, held in os.environ.items() if _is_secret(name, held)}
+        secrets |= {
+            secret_value.strip()
+            for name, secret_value in os.environ.items()
+            if _is_secret(name, secret_value)
+        }
         spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
         self._spellings = sorted(spellings, key=lambda text: (-len(text), text))
 
@@ -63,21 +67,21 @@ class Scrubber:
                 content = content.replace(spelling, REDACTED)
             return content
         if isinstance(content, dict):
-            return {self._scrub(key): self._scrub(held) for key, held in content.items()}
+            return {self._scrub(key): self._scrub(member) for key, member in content.items()}
         if isinstance(content, list):
             return [self._scrub(item) for item in content]
         if isinstance(content, tuple):
             return getattr(content, "_make", tuple)(self._scrub(item) for item in content)
         if isinstance(content, Prediction):
-            parts = {each.name for each in fields(content)} - {"id", "input_path"}
+            parts = {data_field.name for data_field in fields(content)} - {"id", "input_path"}
             return replace(content, **{name: self._scrub(getattr(content, name)) for name in parts})
         return content
 
 
-def _is_secret(name: str, held: str) -> bool:
+def _is_secret(name: str, variable_value: str) -> bool:
     # SORT_KEY=total.total_price is no secret, and removing it would change a score.
-    random_key = name.upper().endswith("_KEY") and any(map(str.isdigit, held))
-    long_enough = len(held.strip()) >= _SHORTEST_UNNAMED_SECRET
+    random_key = name.upper().endswith("_KEY") and any(map(str.isdigit, variable_value))
+    long_enough = len(variable_value.strip()) >= _SHORTEST_UNNAMED_SECRET
     return long_enough and (random_key or bool(_SECRET_NAME.search(name)))
 
 

@@ -14,7 +14,7 @@ def measure_speed(evaluation: Evaluation, predictions: Iterable[Prediction | Run
     seconds = sorted(prediction.sec for prediction in attempted if prediction.sec is not None)
     per_hour = None
     # Input paths that ran together share one wall time, which is no one path's.
-    is_whole = {each.input_path for each in given} >= set(evaluation.input_paths)
+    is_whole = {measured.input_path for measured in given} >= set(evaluation.input_paths)
     if is_whole and evaluation.run_seconds and evaluation.run_documents:
         per_hour = 3600 * evaluation.run_documents / evaluation.run_seconds
     elif evaluation.kind == SAVED and evaluation.prices.per_hour is not None and any(seconds):

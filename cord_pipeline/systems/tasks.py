@@ -150,9 +150,9 @@ def _neutral_name(task: Task, content: bytes) -> str:
 def _keys_of(trees: list[Tree], prefix: str = "") -> Iterator[str]:
     """Sorted, so that not even their order tells of one document's labels."""
     for name in sorted({name for tree in trees for name in tree}):
-        held = [tree[name] for tree in trees if name in tree]
-        key = prefix + name + ("[]" if any(len(items) > 1 for items in held) else "")
-        objects = [item for items in held for item in items if not isinstance(item, str)]
-        if len(objects) < sum(map(len, held)):
+        children = [tree[name] for tree in trees if name in tree]
+        key = prefix + name + ("[]" if any(len(items) > 1 for items in children) else "")
+        objects = [item for items in children for item in items if not isinstance(item, str)]
+        if len(objects) < sum(map(len, children)):
             yield key
         yield from _keys_of(objects, key + ".")

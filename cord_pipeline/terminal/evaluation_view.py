@@ -37,7 +37,10 @@ def print_evaluation(
 def _speeds(evaluation: Evaluation, answers: Sequence[RunFacts]) -> list[str]:
     whole, by_path = split_speed(evaluation, answers)
     unplaced = replace(evaluation, hardware=None)
-    rows = {f"Input path {path} · ": speed_cells(unplaced, own) for path, own in by_path.items()}
+    rows = {
+        f"Input path {path} · ": speed_cells(unplaced, path_speed)
+        for path, path_speed in by_path.items()
+    }
     rows["All input paths · " if by_path else ""] = speed_cells(evaluation, whole)
     return [
         start + " · ".join(f"{title}: {text}" for title, text in cells.items() if text)

@@ -49,22 +49,23 @@ def print_version(
     if config.json_schema or config.document_schemas:
         count = len(set(config.document_schemas.values())) or 1
         facts["schema"] = f"{counted(count, 'JSON Schema')}, {counted(len(config.keys), 'key')}"
-    for each in coverages:
-        subject = "holds" if each.input_path == DEFAULT_PATH else each.input_path
-        labels = counted(each.values, "label value") if version.has_labels else "no labels"
-        facts[subject] = f"{counted(each.documents, 'document')}, {labels}"
+    for coverage in coverages:
+        subject = "holds" if coverage.input_path == DEFAULT_PATH else coverage.input_path
+        labels = counted(coverage.values, "label value") if version.has_labels else "no labels"
+        facts[subject] = f"{counted(coverage.documents, 'document')}, {labels}"
     for subject, fact in facts.items():
         console.print(Text.assemble((f" {subject:12} ", "dim"), fact or ""), soft_wrap=True)
     paths = [
-        "Documents" if each.input_path == DEFAULT_PATH else each.input_path for each in coverages
+        "Documents" if coverage.input_path == DEFAULT_PATH else coverage.input_path
+        for coverage in coverages
     ]
     keys = [
-        (key, rule.kind, *(each.keys[key] for each in coverages))
+        (key, rule.kind, *(coverage.keys[key] for coverage in coverages))
         for key, rule in config.keys.items()
     ]
     _print_table(console, ["Key", "Kind", *paths], keys if version.has_labels else [])
     _print_table(console, ["Key", "Read as", "By"], list(_choices(config, documents)))
-    names = sorted({name for each in coverages for name in each.slices})
+    names = sorted({name for coverage in coverages for name in coverage.slices})
     _print_table(
         console, ["Slice", *paths], [(n, *(c.slices[n] for c in coverages)) for n in names]
     )
@@ -98,40 +99,44 @@ def _choices(config: ScoringConfig, documents: Sequence[Document]) -> Iterator[t
 
 
 def print_split(console: Console, split: Split) -> None:
-    held, training = _by_id(split.held_out), _by_id(split.training)
+    held_out, training = _by_id(split.held_out), _by_id(split.training)
     sizes = [
-        Counter(f"{name}={value}" for each in side for name, value in each.slices.items())
-        for side in (held, training)
+        Counter(f"{name}={value}" for document in side for name, value in document.slices.items())
+        for side in (held_out, training)
     ]
     rows = [(name, sizes[0][name], sizes[1][name]) for name in sorted(sizes[0] | sizes[1])]
     _print_table(
-        console, ["Slice", "Held out", "Training"], [("all", len(held), len(training)), *rows]
+        console, ["Slice", "Held out", "Training"], [("all", len(held_out), len(training)), *rows]
     )
-    for title, side in (("Held out", held), ("For training", training)):
-        listed = ", ".join(each.id for each in side) or "none"
+    for title, side in (("Held out", held_out), ("For training", training)):
+        listed = ", ".join(document.id for document in side) or "none"
         console.print(Text.assemble((f"{title}: ", "bold"), listed), soft_wrap=True)
     if split.left_out:
-        reasons = some_of((f"{each} ({why})" for each, why in split.left_out.items()), 10)
+        reasons = some_of(
+            (f"{document_id} ({why})" for document_id, why in split.left_out.items()), 10
+        )
         console.print(Text.assemble(("On neither side: ", "bold"), reasons), soft_wrap=True)
 
 
 def print_differences(console: Console, old: str, new: str, found: Sequence[Difference]) -> None:
-    counts = Counter(each.change for each in found)
+    counts = Counter(difference.change for difference in found)
     summary = ", ".join(
         f"{count:,} {change}" if change.endswith("ed") else counted(count, f"{change} change")
         for change, count in counts.items()
     )
-    rare_first = sorted(found, key=lambda each: counts[each.change])  # so that they stay in view
+    rare_first = sorted(
+        found, key=lambda difference: counts[difference.change]
+    )  # so that they stay in view
     console.print(Text(f"{old} to {new}: {summary or 'no difference'}", "bold"))
     rows = [
         (
-            each.change,
-            each.id and name_document((each.input_path or DEFAULT_PATH, each.id)),
-            each.what,
-            each.before,
-            each.after,
+            key_count.change,
+            key_count.id and name_document((key_count.input_path or DEFAULT_PATH, key_count.id)),
+            key_count.what,
+            key_count.before,
+            key_count.after,
         )
-        for each in rare_first
+        for key_count in rare_first
     ]
     _print_table(console, ["Change", "Document", "What", old, new], rows)
     if len(rows) > _MOST_ROWS:

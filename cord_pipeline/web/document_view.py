@@ -113,7 +113,9 @@ def _scored(scored: FieldScore, rules: Rules) -> Json:
         "badge": scored.badge,
         "doubt": scored.base.reason,
         "isSlight": badge_of(scored.base.score, rules) == "ok",
-        "broken": [f"{each.message} (−{each.penalty:g})" for each in scored.violations],
+        "broken": [
+            f"{violation.message} (−{violation.penalty:g})" for violation in scored.violations
+        ],
     }
 
 

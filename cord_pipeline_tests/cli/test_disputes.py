@@ -42,9 +42,16 @@ def judged_rows(cli, sheet, documents):
 
 def test_two_points_on_1500_generated_documents_take_under_400_rulings(cli, home, tmp_path):
     draw, ids = random.Random(0), [f"doc{n}" for n in range(1500)]
-    cli("freeze", "pool", write_jsonl(tmp_path / "ids.jsonl", [{"id": i} for i in ids]), "--unlabelled")
+    cli(
+        "freeze",
+        "pool",
+        write_jsonl(tmp_path / "ids.jsonl", [{"id": i} for i in ids]),
+        "--unlabelled",
+    )
     for name, share in (("old", 0.04), ("new", 0.02)):
-        trees = ({f"k{k}": name if draw.random() < share else "right" for k in range(10)} for _ in ids)
+        trees = (
+            {f"k{k}": name if draw.random() < share else "right" for k in range(10)} for _ in ids
+        )
         evaluated(home, "pool-v1", name, [{"id": i, "prediction": next(trees)} for i in ids])
     sheet, found = tmp_path / "disputes.jsonl", report(cli)
     assert (found["verdict"], found["gate"]["outcome"]) == ("unjudged", "undecided")
@@ -52,7 +59,9 @@ def test_two_points_on_1500_generated_documents_take_under_400_rulings(cli, home
     rows = [json.loads(line) for line in sheet.read_text().splitlines()]
     for row in rows:
         row["ruling"] = {row["a"]: "a", row["b"]: "b"}.get("right", "neither")
-    found = json.loads(cli("disputes", *PAIR, "--rulings", write_jsonl(sheet, rows), "--json").stdout)
+    found = json.loads(
+        cli("disputes", *PAIR, "--rulings", write_jsonl(sheet, rows), "--json").stdout
+    )
     assert (found["verdict"], found["gate"]["outcome"]) == ("better", "passed")
     assert found["disputes"]["judged"] == len(rows) < 400
     assert found["interval"][0] < 20 < found["interval"][1]
@@ -67,16 +76,24 @@ def test_a_sheet_leads_from_unjudged_to_a_verdict_in_every_view(cli, tmp_path):
     assert sheet.read_text().startswith("dispute,id,key,a,b,ruling\n")
     write_csv(sheet, rows)
     assert "may hold rulings" in cli("disputes", *PAIR, "--out", sheet, exits=2).stderr
-    assert "Stored 15 rulings by kim." in cli("disputes", *PAIR, "--rulings", sheet, "--judge", "kim").stdout
+    assert (
+        "Stored 15 rulings by kim."
+        in cli("disputes", *PAIR, "--rulings", sheet, "--judge", "kim").stdout
+    )
     assert "Stored 0 rulings" in cli("disputes", *PAIR, "--rulings", sheet).stdout
     after = cli("compare", *PAIR, "--gate").stdout
-    assert after.startswith("new@1 is better than old@1: it saves 75.0 corrections per 100 documents")
+    assert after.startswith(
+        "new@1 is better than old@1: it saves 75.0 corrections per 100 documents"
+    )
     assert "cannot tell how accurate" in after
     assert len(after.splitlines()) < 20
     assert cli("compare", *PAIR, "--markdown").stdout.startswith("### Better: the gate passes")
     assert report(cli, "pool-v1", "new", "old")["gate"]["outcome"] == "failed"
     (table,) = json.loads(cli("history", "pool", "--json").stdout)["tables"]
-    assert [(row["score"], row["verdict"]) for row in table["rounds"]] == [(None, None), (None, "better")]
+    assert [(row["score"], row["verdict"]) for row in table["rounds"]] == [
+        (None, None),
+        (None, "better"),
+    ]
     assert "+75.0" in cli("history").stdout
     assert {row["id"] for row in judged_rows(cli, sheet, 99)}.isdisjoint(row["id"] for row in rows)
 
@@ -176,7 +193,10 @@ def test_evaluate_shows_what_needs_no_labels_and_flags_a_sudden_change(cli, home
     schema.write_text(json.dumps({"properties": {"total": {}, "seller": {"type": "string"}}}))
     frozen = cli("freeze", "pool", folder, "--unlabelled", "--schema", schema).stdout
     assert "40 documents, no labels" in frozen
-    assert "Nothing changed" in cli("freeze", "pool", folder, "--unlabelled", "--schema", schema).stdout
+    assert (
+        "Nothing changed"
+        in cli("freeze", "pool", folder, "--unlabelled", "--schema", schema).stdout
+    )
     (home.root / "config.toml").write_text('[review.formats]\ntotal = "amount"\n')
 
     def evaluate(wrong, *options):

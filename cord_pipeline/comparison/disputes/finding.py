@@ -13,7 +13,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.tree import Tree, tree_types
-from cord_pipeline.scoring.protocols.alignment import Alignment, Entry, Row
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
 from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader, fold_text
@@ -109,7 +109,7 @@ def _agreed(row: Row) -> Cells:
     return tuple(sorted((one.key, str(min(one.text, other.text))) for one, other in matched))
 
 
-def _list_key(entry: Entry) -> str:
+def _list_key(entry: AlignedValue) -> str:
     return re.sub(r"\[\d+\]", "", entry.value.row)
 
 

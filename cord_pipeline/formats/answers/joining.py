@@ -44,7 +44,7 @@ def join(
             if len(meant) > 1:
                 raise InputError(
                     f"{origin}: the id {prediction.id} could mean "
-                    f"{' or '.join(each[1] for each in meant[:5])}. Write it as the labels do."
+                    f"{' or '.join(match[1] for match in meant[:5])}. Write it as the labels do."
                 )
             if not meant:
                 unknown.append(key)
@@ -98,8 +98,10 @@ def answered_paths(
     if DEFAULT_PATH in named and meant != DEFAULT_PATH:
         named = named - {DEFAULT_PATH} | {meant}
         predictions = [
-            replace(each, input_path=meant) if each.input_path == DEFAULT_PATH else each
-            for each in predictions
+            replace(prediction, input_path=meant)
+            if prediction.input_path == DEFAULT_PATH
+            else prediction
+            for prediction in predictions
         ]
     if input_path is not None and input_path not in named:
         raise InputError(

@@ -11,7 +11,7 @@ from cord_pipeline.formats.records.record import (
     ANSWER_KEYS,
     LABEL_KEYS,
     LABEL_TREE_KEYS,
-    Entry,
+    FoundDocument,
     checked_id,
     read_id,
     read_record,
@@ -39,7 +39,7 @@ def read_predictions(source: object, *, encoding: str | None = None) -> list[Pre
     return predictions
 
 
-def _read_prediction(entry: Entry) -> Prediction:
+def _read_prediction(entry: FoundDocument) -> Prediction:
     document_id = entry.id
     try:
         if isinstance(entry.content, Prediction):
@@ -71,13 +71,13 @@ def _input_path(record: Mapping[str, Any]) -> str:
     return text_of(record, "input_path") or DEFAULT_PATH
 
 
-def labels_as_answers(entries: Iterable[Entry]) -> Iterator[Entry]:
+def labels_as_answers(entries: Iterable[FoundDocument]) -> Iterator[FoundDocument]:
     """Let labels be scored against labels, but only where every record is nothing else.
 
     A system's file may carry the labels beside its answers. They must never stand in for one.
     """
     entries = iter(entries)
-    labels: list[Entry] = []
+    labels: list[FoundDocument] = []
     for entry in entries:
         if not _is_only_labels(entry.content):
             yield from chain(labels, [entry], entries)

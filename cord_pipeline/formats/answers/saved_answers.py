@@ -12,7 +12,7 @@ from cord_pipeline.formats.answers.label_keys import LabelKeys, Steps
 from cord_pipeline.formats.answers.predictions import labels_as_answers
 from cord_pipeline.formats.answers.saved_records import document_id, open_record
 from cord_pipeline.formats.answers.shapes import read_answer_record, unreadable
-from cord_pipeline.formats.records.record import Entry, text_of
+from cord_pipeline.formats.records.record import FoundDocument, text_of
 from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.formats.vendors import LayoutError, Vendor
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
@@ -35,7 +35,7 @@ class _Answer(NamedTuple):
     path: Steps = ()
     vendor: Vendor | None = None
     is_outage: bool = False
-    unfit: Entry | None = None  # kept where nothing in it had the labels' keys
+    unfit: FoundDocument | None = None  # kept where nothing in it had the labels' keys
 
 
 def read_saved_answers(
@@ -105,7 +105,9 @@ def _read_all(
     return _without_repeats(answers)
 
 
-def _read(reader: AnswerReader, entry: Entry, id_key: str | None, usual_path: Steps) -> _Answer:
+def _read(
+    reader: AnswerReader, entry: FoundDocument, id_key: str | None, usual_path: Steps
+) -> _Answer:
     content, id = entry.content, entry.id
     is_record = entry.id is None and isinstance(content, Mapping)
     try:

@@ -14,7 +14,7 @@ from cord_pipeline.formats.records.record import (
     ANSWER_KEYS,
     RECORD_KEYS,
     Columns,
-    Entry,
+    FoundDocument,
     checked_id,
     read_id,
     read_record,
@@ -30,7 +30,7 @@ _BODY_KEYS = ("prediction", "cells", "text_blocks")
 _MAY_BE_FIELDS = frozenset({"time", "cost", "totalcost", "duration", "status"})
 
 
-def document_id(entry: Entry, id_key: str | None) -> str:
+def document_id(entry: FoundDocument, id_key: str | None) -> str:
     """Return the id that `id_key`, the entry's place, its batch or its record gives."""
     content = entry.content
     if isinstance(content, Prediction):

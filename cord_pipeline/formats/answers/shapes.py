@@ -128,11 +128,11 @@ def _with_paths(prediction: Prediction, raw: object, record: Mapping[str, Any]) 
         if given and not isinstance(given, Mapping):
             raise InputError(f"'{name}' must be an object. Key it by paths such as menu[0].nm.")
         found = {}
-        for written, held in by_path(given or {}):
+        for written, content in by_path(given or {}):
             if written not in paths and written not in of_blocks:
                 repairs[f"dropped {name} that name no value"] = None
             elif (path := written if written in of_blocks else paths[written]) and (
-                part := read(held)
+                part := read(content)
             ):
                 found[path] = part
         return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cord_pipeline.formats.records.record import Entry
+from cord_pipeline.formats.records.record import FoundDocument
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.errors import InputError, Place, some_of
@@ -25,7 +25,9 @@ _RESULT_NAMES = frozenset(
 _DIGITS = re.compile(r"([0-9]+)")
 
 
-def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> Iterator[Entry]:
+def read_folder(
+    folder: Path, files: Sequence[Path], encoding: str | None
+) -> Iterator[FoundDocument]:
     documents = documents_among(files, ".json") or documents_among(files, ".txt")
     if not documents:
         raise InputError(
@@ -51,7 +53,7 @@ def read_folder(folder: Path, files: Sequence[Path], encoding: str | None) -> It
         stem = clean_text(ids[path])
         source = _source_of(path, sources.get(without_suffix(stem), []))
         file_name = source.relative_to(folder).as_posix() if source else None
-        yield Entry(Place(str(path)), content, stem, file_name, folder)
+        yield FoundDocument(Place(str(path)), content, stem, file_name, folder)
 
 
 def without_suffix(name: str) -> str:

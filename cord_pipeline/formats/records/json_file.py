@@ -16,7 +16,7 @@ from cord_pipeline.formats.records.json_text import (
     parse_json,
     without_last_commas,
 )
-from cord_pipeline.formats.records.record import RECORD_KEYS, Entry, Role
+from cord_pipeline.formats.records.record import RECORD_KEYS, FoundDocument, Role
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.tabular.typed_rows import mapping_rows, read_typed_rows
 from cord_pipeline.formats.text import open_text
@@ -31,7 +31,7 @@ _BETWEEN_VALUES = re.compile(f"(?:[{_BLANK},]++|(?:{'|'.join(_REMARKS)}).*+)*+")
 
 def read_json_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     with open_text(path, encoding) as stream:
         head = [stream.readline()]
         while head[-1] and not _content(head[-1]):
@@ -49,13 +49,13 @@ def _content(line: str) -> str:
 
 def _is_record(line: str, id_key: str | None) -> bool:
     try:
-        held = parse_json(_content(line)) if _content(line).startswith("{") else {}
+        record = parse_json(_content(line)) if _content(line).startswith("{") else {}
     except InputError:
         return False
-    return names_document(held, id_key) and not mapping_rows(held)
+    return names_document(record, id_key) and not mapping_rows(record)
 
 
-def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
+def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[FoundDocument]:
     name, folder = str(path), path.parent
     for number, line in enumerate(lines, 1):
         if line := _content(line):
@@ -64,10 +64,10 @@ def _read_lines(path: Path, lines: Iterator[str]) -> Iterator[Entry]:
                 record = parse_json(line)
             except InputError as error:
                 raise error.at(place) from error
-            yield Entry(place, record, folder=folder)
+            yield FoundDocument(place, record, folder=folder)
 
 
-def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterator[Entry]:
+def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterator[FoundDocument]:
     """One value, or several one after another as `jq` prints them."""
     try:
         values = list(_decode_all(path, text))
@@ -77,18 +77,18 @@ def _read_whole(path: Path, text: str, role: Role, id_key: str | None) -> Iterat
     for line, value in values:
         records = _listed_records(value, id_key)
         if len(values) == 1 and _is_one_response(value, id_key):
-            yield Entry(Place(name), value, clean_text(path.stem), folder=folder)
+            yield FoundDocument(Place(name), value, clean_text(path.stem), folder=folder)
         elif records is not None:
             for number, record in enumerate(records, 1):
-                yield Entry(Place(name, f"item {number}"), record, folder=folder)
+                yield FoundDocument(Place(name, f"item {number}"), record, folder=folder)
         elif isinstance(value, dict) and (rows := mapping_rows(value)):
             yield from read_typed_rows(rows, name, role, folder)
         elif len(values) == 1 and _is_by_id(value, id_key):
-            for key, held in value.items():
-                for each in held if isinstance(held, Repeated) else [held]:
-                    yield Entry(Place(name), each, clean_text(key), folder=folder)
+            for key, member in value.items():
+                for item in member if isinstance(member, Repeated) else [member]:
+                    yield FoundDocument(Place(name), item, clean_text(key), folder=folder)
         else:
-            yield Entry(Place(name, f"line {line}"), value, folder=folder)
+            yield FoundDocument(Place(name, f"line {line}"), value, folder=folder)
 
 
 def _decode_all(path: Path, text: str) -> Iterator[tuple[int, Any]]:
@@ -112,7 +112,7 @@ def _listed_records(value: Any, id_key: str | None) -> list[Any] | None:
         return value
     if not isinstance(value, dict) or names_document(value, id_key):
         return None
-    lists = [held for held in value.values() if type(held) is list]
+    lists = [member for member in value.values() if type(member) is list]
     if len(lists) == 1 and lists[0] and all(names_document(item, id_key) for item in lists[0]):
         return lists[0]
     return None

@@ -21,10 +21,10 @@ class Repeated(list[Any]):
 
 
 def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    held = dict(pairs)
-    if len(held) == len(pairs):
-        return held
-    grouped: dict[str, Repeated] = {key: Repeated() for key in held}
+    members = dict(pairs)
+    if len(members) == len(pairs):
+        return members
+    grouped: dict[str, Repeated] = {key: Repeated() for key in members}
     for key, value in pairs:
         grouped[key].append(value)
     return {key: values if len(values) > 1 else values[0] for key, values in grouped.items()}

@@ -16,7 +16,7 @@ _TAG = re.compile(r"O|[BIES](-.+)?")
 
 
 def read_blocks(raw: object, name: str) -> tuple[Block, ...]:
-    blocks = (_read_block(each, name) for each in read_list(raw, name))
+    blocks = (_read_block(element, name) for element in read_list(raw, name))
     return tuple(block for block in blocks if block.text)
 
 
@@ -40,9 +40,9 @@ def read_tags(raw: object) -> tuple[str, ...] | None:
 
 
 def read_region(raw: Any) -> Region | None:
-    held = raw if isinstance(raw, Mapping) else {"box": raw}
-    box = _read_box(held.get("box"))
-    return None if box is None else Region(box, read_count(held.get("page"), "page") or 0)
+    box_record = raw if isinstance(raw, Mapping) else {"box": raw}
+    box = _read_box(box_record.get("box"))
+    return None if box is None else Region(box, read_count(box_record.get("page"), "page") or 0)
 
 
 def read_list(raw: object, name: str) -> Sequence[Any]:
@@ -139,11 +139,11 @@ def _read_text(raw: object, name: str) -> str:
 def _read_box(raw: object) -> Box | None:
     """Two corners, or the four that OCR engines give, flat or as points."""
     flat: list[Any] = []
-    for each in read_list(raw, "box"):
-        flat += each if isinstance(each, list | tuple) else [each]
+    for edge in read_list(raw, "box"):
+        flat += edge if isinstance(edge, list | tuple) else [edge]
     if not flat:
         return None
-    numbers = [number for each in flat if (number := read_number(each, "box")) is not None]
+    numbers = [number for element in flat if (number := read_number(element, "box")) is not None]
     if len(numbers) != len(flat) or len(numbers) not in (4, 8):
         raise InputError("a box needs four numbers. Write [left, top, right, bottom].")
     xs, ys = numbers[::2], numbers[1::2]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cord_pipeline.formats.records.ids import batch_id, names_document
-from cord_pipeline.formats.records.record import Entry, Role, has_id
+from cord_pipeline.formats.records.record import FoundDocument, Role, has_id
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.tabular.columns import TREE_COLUMNS
 from cord_pipeline.formats.tabular.typed_rows import (
@@ -16,7 +16,7 @@ from cord_pipeline.formats.tabular.typed_rows import (
 from cord_pipeline.model.errors import InputError, Place, some_of
 
 
-def read_objects(source: Any, role: Role) -> Iterator[Entry]:
+def read_objects(source: Any, role: Role) -> Iterator[FoundDocument]:
     """A data set, a data frame, a mapping from id to tree, or a list of records or trees."""
     if isinstance(source, Mapping):
         if hasattr(source, "cast_column"):
@@ -24,13 +24,15 @@ def read_objects(source: Any, role: Role) -> Iterator[Entry]:
         if rows := mapping_rows(source):
             return read_typed_rows(rows, role, role)
     if isinstance(source, Mapping) or _is_series_by_id(source):
-        return (Entry(Place(role), held, leaf_text(key)) for key, held in source.items())
+        return (
+            FoundDocument(Place(role), content, leaf_text(key)) for key, content in source.items()
+        )
     if hasattr(source, "cast_column"):
         return read_typed_rows(dataset_rows(source), role, role, is_data_set=True)
     if hasattr(source, "itertuples") or hasattr(source, "iter_rows"):
         return read_typed_rows(frame_rows(source), role, role)
     if isinstance(source, Iterable) and not isinstance(source, bytes | set):
-        return (_listed(held, position, role) for position, held in enumerate(source))
+        return (_listed(content, position, role) for position, content in enumerate(source))
     raise InputError(
         f"The {role} cannot be of type {type(source).__name__}. Pass a path, a list of "
         "records or trees, or a mapping from id to tree."
@@ -44,10 +46,10 @@ def _is_series_by_id(source: Any) -> bool:
     return source.index.name is not None or source.index.dtype.kind not in "iu"
 
 
-def _listed(held: Any, position: int, role: Role) -> Entry:
+def _listed(content: Any, position: int, role: Role) -> FoundDocument:
     place = Place(f"{role}[{position}]")
     # A bare tree may have a field such as `document_id`.
-    has_tree = isinstance(held, Mapping) and not TREE_COLUMNS.isdisjoint(held)
-    if has_id(held) or batch_id(held) is not None or (has_tree and names_document(held)):
-        return Entry(place, held)
-    return Entry(place, held, str(position))
+    has_tree = isinstance(content, Mapping) and not TREE_COLUMNS.isdisjoint(content)
+    if has_id(content) or batch_id(content) is not None or (has_tree and names_document(content)):
+        return FoundDocument(place, content)
+    return FoundDocument(place, content, str(position))

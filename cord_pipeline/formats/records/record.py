@@ -33,7 +33,7 @@ _CONTAINER_KEYS = frozenset(
 _USUAL_SLIPS = {"error": "err", "seconds": "sec"}
 
 
-class Entry(NamedTuple):
+class FoundDocument(NamedTuple):
     """One document as a format found it."""
 
     place: Place
@@ -65,18 +65,18 @@ def read_record(content: object, known: frozenset[str]) -> Mapping[str, Any]:
     if not isinstance(content, Mapping):
         raise InputError('this is no record. Write an object such as {"id": "1", …}.')
     if Repeated in map(type, content.values()):
-        key = next(key for key, held in content.items() if isinstance(held, Repeated))
+        key = next(key for key, member in content.items() if isinstance(member, Repeated))
         raise InputError(f"'{key}' is given twice. Keep one.")
     if known.issuperset(content):
         return content
-    record = {str(key).strip().lower(): held for key, held in content.items()}
+    record = {str(key).strip().lower(): member for key, member in content.items()}
     if len(record) < len(content):
         raise InputError("two keys differ only in case. Keep one.")
-    for key, held in record.items():
+    for key, member in record.items():
         meant = misspelling_of(key, known)
-        if meant is None or meant in record or held is None:
+        if meant is None or meant in record or member is None:
             continue
-        if meant not in _CONTAINER_KEYS or isinstance(held, list | tuple | Mapping):
+        if meant not in _CONTAINER_KEYS or isinstance(member, list | tuple | Mapping):
             raise InputError(f"unknown key '{key}'. Did you mean '{meant}'? Rename or remove it.")
     return record
 
@@ -108,10 +108,10 @@ def checked_id(text: str) -> str:
 
 
 def text_of(record: Mapping[str, Any], key: str) -> str:
-    held = record.get(key)
-    if held is None:
+    member = record.get(key)
+    if member is None:
         return ""
     try:
-        return leaf_text(held)
+        return leaf_text(member)
     except InputError:
         raise InputError(f"'{key}' must be one text or number. Write it as text.") from None

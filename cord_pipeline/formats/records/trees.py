@@ -153,8 +153,8 @@ class _TreeReader:
         if type(raw) not in (dict, list, str, Number):
             raw = plain_object(raw)
         if isinstance(raw, list | tuple):
-            for each in raw:
-                self.add(items, each, path, depth + 1)
+            for item in raw:
+                self.add(items, item, path, depth + 1)
         elif type(raw) is dict or isinstance(raw, Mapping):
             if tree := self._read_object(raw, path, depth):
                 items.append(tree)
@@ -166,14 +166,16 @@ class _TreeReader:
         if depth >= 2 * MAX_NESTING:  # an object and the list that it stands in are one level
             raise InputError(TOO_DEEP)
         tree: Tree = {}
-        for written, held in raw.items():
+        for written, member in raw.items():
             key, path = read_key(written, parent)
             items: list[str | Tree]
-            if type(held) is str:
-                items = [self._counted(text)] if (text := clean_text(held)) else []
+            if type(member) is str:
+                items = [self._counted(text)] if (text := clean_text(member)) else []
             else:
                 items = []
-                self.add(items, held, path, depth + (1 if isinstance(held, list | tuple) else 2))
+                self.add(
+                    items, member, path, depth + (1 if isinstance(member, list | tuple) else 2)
+                )
             if key in tree:
                 tree[key] += items
             elif items:

@@ -36,17 +36,17 @@ class ValuePaths:
         if isinstance(raw, list | tuple):
             indexes = (f"[{index}]" for index in range(len(raw)))
             return [
-                self._mark(each, parent, written + index, short + index)
-                for index, each in zip(indexes, raw, strict=True)
+                self._mark(item, parent, written + index, short + index)
+                for index, item in zip(indexes, raw, strict=True)
             ]
         if isinstance(raw, Mapping):
             marked = {}
             if written and not written.endswith("]"):
                 written, short = f"{written}[0]", f"{short}[0]"
-            for name, held in raw.items():
+            for name, member in raw.items():
                 key, path = read_key(name, parent)
                 marked[name] = self._mark(
-                    held, path, _below(written, leaf_text(name)), _below(short, key)
+                    member, path, _below(written, leaf_text(name)), _below(short, key)
                 )
             return marked
         self._spellings.append((written, short))
@@ -58,11 +58,11 @@ def by_path(raw: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any
     if depth > 2 * MAX_NESTING:
         raise InputError(TOO_DEEP)
     if isinstance(raw, Mapping) and not (path and isinstance(raw.get("box"), list | tuple)):
-        for name, held in raw.items():
-            yield from by_path(held, _below(path, leaf_text(name)), depth + 1)
-    elif isinstance(raw, list) and any(isinstance(each, Mapping) for each in raw):
-        for index, each in enumerate(raw):
-            yield from by_path(each, f"{path}[{index}]", depth + 1)
+        for name, member in raw.items():
+            yield from by_path(member, _below(path, leaf_text(name)), depth + 1)
+    elif isinstance(raw, list) and any(isinstance(item, Mapping) for item in raw):
+        for index, item in enumerate(raw):
+            yield from by_path(item, f"{path}[{index}]", depth + 1)
     elif raw is not None:
         yield path, raw
 

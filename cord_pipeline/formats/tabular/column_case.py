@@ -30,9 +30,9 @@ def column_speller(documents: Sequence[Document]) -> Callable[[Prediction], Pred
 def _collect(items: "Iterable[str | Tree]", parent: str, spellings: Spellings) -> None:
     for item in items:
         if not isinstance(item, str):
-            for key, held in item.items():
+            for key, member in item.items():
                 spellings.setdefault((parent, fold_header(key)), set()).add(key)
-                _collect(held, f"{parent}.{fold_header(key)}", spellings)
+                _collect(member, f"{parent}.{fold_header(key)}", spellings)
 
 
 def _respelled(prediction: Prediction, tree: Tree, spellings: Spellings) -> Prediction:
@@ -47,8 +47,10 @@ def _respelled(prediction: Prediction, tree: Tree, spellings: Spellings) -> Pred
     return replace(
         prediction,
         tree=respelled,
-        confidences={paths.get(path, path): each for path, each in prediction.confidences.items()},
-        boxes={paths.get(path, path): each for path, each in prediction.boxes.items()},
+        confidences={
+            paths.get(path, path): confidence for path, confidence in prediction.confidences.items()
+        },
+        boxes={paths.get(path, path): box for path, box in prediction.boxes.items()},
     )
 
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from cord_pipeline.formats.limits import MAX_ANSWER_CHARACTERS, MAX_FILE_BYTES
-from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.records.record import FoundDocument, Role
 from cord_pipeline.formats.tabular.columns import names_documents
 from cord_pipeline.formats.tabular.sheets import (
     HEADER_ROWS,
@@ -52,7 +52,7 @@ class QuoteError(ValueError):
 
 def read_csv_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     def place(line: int) -> Place:
         return Place(str(path), f"line {line}")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.records.record import FoundDocument, Role
 from cord_pipeline.formats.tabular.splits import SHARD, choose_split
 from cord_pipeline.formats.tabular.typed_rows import (
     BATCH_ROWS,
@@ -23,14 +23,14 @@ def is_shard(path: Path) -> bool:
 
 def read_parquet_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     split = shard[1] if (shard := SHARD.match(path.name)) else None
     return read_typed_rows(parquet_rows(path), str(path), role, path.parent, hub_split=split)
 
 
 def read_shards(
     folder: Path, files: Sequence[Path], role: Role, split: str | None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     """Rows are numbered on through the shards, as the hub numbers them."""
     names = [file.relative_to(folder) for file in files]
     card = next(folder.glob("README.md"), None)

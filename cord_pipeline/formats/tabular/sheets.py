@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from cord_pipeline.formats.records.ids import usual_id_key
-from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.records.record import FoundDocument, Role
 from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.tabular.columns import Layout, names_documents
 from cord_pipeline.model.errors import FileError, InputError, Place, some_of
@@ -42,7 +42,7 @@ def find_header(rows: Iterator[Row], is_header: HeaderTest) -> Row | None:
     """The first row that names ids and another column, or files. It leaves `rows` just below it."""
     for number, cells in islice(rows, HEADER_ROWS):
         headers = [clean_text(cell) for cell in cells]
-        named = [each.casefold() for each in headers if each]
+        named = [header.casefold() for header in headers if header]
         if is_header(headers) and (len(named) > 1 or named == ["file_name"]):
             return number, headers
     return None
@@ -65,7 +65,7 @@ def read_rows(
     role: Role,
     folder: Path,
     as_shown: Callable[[int, list[str], list[str]], list[str]] | None = None,
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     """Read the rows below a header. `place` names a row by its number.
 
     `as_shown` is for a workbook: it takes a row's number, its cells and the headers.
@@ -90,7 +90,7 @@ def read_rows(
             record = layout.record(cells)
         except InputError as error:
             raise error.at(place(number)) from error
-        yield Entry(place(number), record, folder=folder)
+        yield FoundDocument(place(number), record, folder=folder)
 
 
 def _document_rows(rows: Iterator[Row], headers: list[str]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from cord_pipeline.formats.records.record import ID_KEYS, Entry, Role, has_id
+from cord_pipeline.formats.records.record import ID_KEYS, FoundDocument, Role, has_id
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.tabular.columns import TREE_COLUMNS, Layout
 from cord_pipeline.model.errors import InputError, Place
@@ -25,7 +25,7 @@ def read_typed_rows(
     *,
     hub_split: str | None = None,
     is_data_set: bool = False,
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     """A row without an id takes its number: always on the hub, else if it has no file name."""
     id_keys = ID_KEYS if hub_split is not None else (*ID_KEYS, "file_name")
     is_numbered = is_data_set or hub_split is not None
@@ -48,7 +48,7 @@ def read_typed_rows(
             file_name, image = _file_of(row)
         except InputError as error:
             raise error.at(place) from error
-        yield Entry(place, record, None, file_name, folder, image, hub_split or "")
+        yield FoundDocument(place, record, None, file_name, folder, image, hub_split or "")
 
 
 def dataset_rows(dataset: Any) -> Iterator[Mapping[str, Any]]:
@@ -102,27 +102,27 @@ def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
         yield {_INDEX: str(label), **with_integers(row, codes)}
 
 
-def mapping_rows(held: Mapping[Any, Any]) -> list[Mapping[Any, Any]] | None:
+def mapping_rows(table: Mapping[Any, Any]) -> list[Mapping[Any, Any]] | None:
     """The rows of a table that pandas wrote as one object. None where it is no such table."""
-    if has_id(held):  # by column, each a list or keyed by the row's index
+    if has_id(table):  # by column, each a list or keyed by the row's index
         columns = {
             name: dict(enumerate(cells)) if type(cells) is list else cells
-            for name, cells in held.items()
+            for name, cells in table.items()
         }
         first = next(iter(columns.values()))
         if all(isinstance(c, Mapping) and c.keys() == first.keys() for c in columns.values()):
             return [{name: cells[at] for name, cells in columns.items()} for at in first]
-    elif all(str(at).isdecimal() and _is_row(row) for at, row in held.items()):  # by index
-        return list(held.values())
+    elif all(str(at).isdecimal() and _is_row(row) for at, row in table.items()):  # by index
+        return list(table.values())
     return None
 
 
-def _is_row(held: Any) -> bool:
+def _is_row(content: Any) -> bool:
     """A record with an id of its own, as against a tree that has a field of that name."""
     return (
-        isinstance(held, Mapping)
-        and not held.keys().isdisjoint(ID_KEYS)
-        and not held.keys().isdisjoint(TREE_COLUMNS)
+        isinstance(content, Mapping)
+        and not content.keys().isdisjoint(ID_KEYS)
+        and not content.keys().isdisjoint(TREE_COLUMNS)
     )
 
 

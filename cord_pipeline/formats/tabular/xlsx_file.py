@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cord_pipeline.formats.limits import MAX_WORKBOOK_BYTES
-from cord_pipeline.formats.records.record import Entry, Role
+from cord_pipeline.formats.records.record import FoundDocument, Role
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.tabular.number_formats import show_number
 from cord_pipeline.formats.tabular.sheet_layout import SheetLayout
@@ -35,7 +35,7 @@ _NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 def read_xlsx_file(
     path: Path, role: Role, encoding: str | None, id_key: str | None = None
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     try:
         _check_size(path)
         # openpyxl warns of styles and extensions that it skips, none of which is a value.
@@ -66,7 +66,7 @@ def _check_size(path: Path) -> None:
 
 def _read_workbook(
     path: Path, role: Role, id_key: str | None, opened: ExitStack
-) -> Iterator[Entry]:
+) -> Iterator[FoundDocument]:
     from openpyxl import load_workbook
 
     @cache

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from cord_pipeline.formats.tabular.spreadsheet import csv_text
 from cord_pipeline.publishing.archive.contents import ARCHIVE, FINDINGS, LOSSES, SLICES, Archive
 from cord_pipeline.publishing.archive.findings import Findings, SystemFindings, archive_words
 from cord_pipeline.publishing.archive.losses import LostPoints
@@ -12,7 +13,6 @@ from cord_pipeline.publishing.contents import MANIFEST, README
 from cord_pipeline.publishing.format_2.figures import rounded
 from cord_pipeline.publishing.format_2.readme import plain_markdown
 from cord_pipeline.publishing.format_2.rendering import NUMBER, json_text, with_line_feeds
-from cord_pipeline.publishing.format_2.spreadsheet import csv_text
 
 COLUMNS = {
     LOSSES: ("evaluation", "idx", "side", "key", "cause", "values"),

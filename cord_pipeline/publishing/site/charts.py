@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cord_pipeline.model.scores import Total
-from cord_pipeline.publishing.site.content import Entry, Round
+from cord_pipeline.publishing.site.content import ShownEvaluation, ShownRound
 
 TOP, BOTTOM = 20, 190
 _LABEL_HEIGHT = 15
@@ -42,25 +42,25 @@ class Plot(NamedTuple):
     lines: Sequence[tuple[Dot, Dot]] = ()
 
 
-def rounds_plot(rounds: Sequence[Round]) -> Plot:
+def rounds_plot(rounds: Sequence[ShownRound]) -> Plot:
     """A line joins a round to its system's last one or its parent, never unrelated systems."""
     marks = [
-        (each.name, each.system, each.total, 100 * (index + 0.5) / len(rounds))
-        for index, each in enumerate(rounds)
+        (shown_round.name, shown_round.system, shown_round.total, 100 * (index + 0.5) / len(rounds))
+        for index, shown_round in enumerate(rounds)
     ]
     dots, down = _place(marks)
     earlier: dict[str | None, Dot] = {}
     lines = []
-    for each, dot in zip(rounds, dots, strict=True):
-        if before := earlier.get(each.system) or earlier.get(each.parent):
+    for shown_round, dot in zip(rounds, dots, strict=True):
+        if before := earlier.get(shown_round.system) or earlier.get(shown_round.parent):
             lines.append((before, dot))
-        earlier[each.system] = earlier[each.name] = dot
+        earlier[shown_round.system] = earlier[shown_round.name] = dot
     every = math.ceil(len(dots) / 12)
     across = [Tick(dot.x, str(number)) for number, dot in enumerate(dots, 1)][::every]
     return Plot(dots, across, down, lines)
 
 
-def speed_plot(entries: Sequence[Entry], measure: str) -> Plot | None:
+def speed_plot(entries: Sequence[ShownEvaluation], measure: str) -> Plot | None:
     """The headline score against a field of `Speed`, for the entries that have both.
 
     A few dots are labelled by name; more, by their entry's number.
@@ -84,7 +84,9 @@ def speed_plot(entries: Sequence[Entry], measure: str) -> Plot | None:
 def round_ticks(low: float, high: float) -> list[float]:
     """A few multiples of 1, 2 or 5 that reach from `low` or below to `high` or above."""
     unit = 10.0 ** math.floor(math.log10((high - low) / 4))
-    step = next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= 4)
+    step = next(
+        unit * multiple for multiple in (1, 2, 5, 10) if (high - low) / (unit * multiple) <= 4
+    )
     first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
     return [round(step * index, 12) for index in range(first, last + 1)]
 
@@ -113,7 +115,7 @@ def _labels_apart(dots: Sequence[Dot]) -> list[Dot]:
     width = _LETTER_WIDTH * (1 + max(len(dot.label) for dot in dots))
     placed: list[Dot] = []
     for dot in sorted(dots, key=lambda dot: dot.y):
-        near = (each for each in placed if abs(each.x - dot.x) < width)
-        lowest = max((each.label_y + _LABEL_HEIGHT for each in near), default=0)
+        near = (other_label for other_label in placed if abs(other_label.x - dot.x) < width)
+        lowest = max((other_label.label_y + _LABEL_HEIGHT for other_label in near), default=0)
         placed.append(dot._replace(label_y=max(dot.y, lowest)))
     return placed

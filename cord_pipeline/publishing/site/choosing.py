@@ -29,12 +29,16 @@ def choose(db: Database, version_names: Sequence[str], systems: Sequence[str]) -
     names = [EvaluationName.parse(name) for name in systems]
     choices, known = [], set[str]()
     for version in versions:
-        complete = [each for each in in_round_order(evaluations, version.name) if each.usable]
-        known |= {name for each in complete for name in (each.system, each.name)}
+        complete = [
+            evaluation
+            for evaluation in in_round_order(evaluations, version.name)
+            if evaluation.usable
+        ]
+        known |= {name for evaluation in complete for name in (evaluation.system, evaluation.name)}
         wanted = [e for e in complete if not names or any(name.matches(e) for name in names)]
         for path in version.input_paths:
-            if rounds := [each for each in wanted if path in each.input_paths]:
-                latest = {each.system: each for each in rounds}
+            if rounds := [evaluation for evaluation in wanted if path in evaluation.input_paths]:
+                latest = {evaluation.system: evaluation for evaluation in rounds}
                 shown = [e for e in rounds if e is latest[e.system] or e.name in systems]
                 choices.append(Choice(version, path, rounds, shown))
     for name in systems:

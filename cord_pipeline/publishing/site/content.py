@@ -19,7 +19,7 @@ from cord_pipeline.scoring.breakdown.totals import count_categories, hypothetica
 from cord_pipeline.systems.speed_columns import speed_cells
 
 
-class Round(NamedTuple):
+class ShownRound(NamedTuple):
     name: str  # SYSTEM@N
     system: str
     number: int
@@ -34,7 +34,7 @@ class Audit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ShownEvaluation:
     """One evaluation, shown in full."""
 
     name: str  # SYSTEM@N
@@ -71,8 +71,8 @@ class Section:
     provenance: Provenance
     protocol: str  # that the systems are ranked by
     opening: Sequence[str]
-    entries: Sequence[Entry]  # the best first
-    rounds: Sequence[Round]
+    entries: Sequence[ShownEvaluation]  # the best first
+    rounds: Sequence[ShownRound]
     references: Sequence[Reference]
     archive: str  # its file's name
     withheld: Withheld | None  # why it has figures only
@@ -84,11 +84,11 @@ def make_entry(
     speed: Speed,
     judgements: Sequence[Judgement],
     readme: str | None,
-) -> Entry:
+) -> ShownEvaluation:
     disclosure, summary = found.entrant.disclosure, found.entrant.summary
     counts = count_categories(disclosure.breakdown)
     audit = Audit(audit_counts(disclosure), audit_dates(disclosure)) if disclosure.marks else None
-    return Entry(
+    return ShownEvaluation(
         name=evaluation.name,
         system=evaluation.system,
         number=evaluation.number,

@@ -19,7 +19,7 @@ from cord_pipeline.publishing.gathering import evaluation_date, gather_disclosur
 from cord_pipeline.publishing.permission import Withheld
 from cord_pipeline.publishing.settings import SiteSettings
 from cord_pipeline.publishing.site.choosing import Choice
-from cord_pipeline.publishing.site.content import Round, Section, make_entry
+from cord_pipeline.publishing.site.content import Section, ShownRound, make_entry
 from cord_pipeline.scoring.protocols.registry import judging_protocol
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
@@ -116,11 +116,11 @@ def _without_values(archive: Archive) -> Archive:
     return Archive(entrants, slices)
 
 
-def _rounds(home: Home, choice: Choice) -> list[Round]:
+def _rounds(home: Home, choice: Choice) -> list[ShownRound]:
     with reading(home) as db:
         summaries = [load_summary(db, choice.version, e, choice.input_path) for e in choice.rounds]
     return [
-        Round(e.name, e.system, e.number, e.parent, evaluation_date(e), total)
+        ShownRound(e.name, e.system, e.number, e.parent, evaluation_date(e), total)
         for e, summary in zip(choice.rounds, summaries, strict=True)
         if (total := summary.total(summary.headline)) and total.value is not None
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cord_pipeline.formats.files import document_files
+from cord_pipeline.formats.tabular.spreadsheet import unescape
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.fingerprints import attributes_hash, digest
 from cord_pipeline.publishing.archive.contents import (
@@ -22,7 +23,6 @@ from cord_pipeline.publishing.archive.files import COLUMNS, archive_files, losse
 from cord_pipeline.publishing.archive.findings import Findings, archive_words, findings_of
 from cord_pipeline.publishing.archive.losses import count_losses
 from cord_pipeline.publishing.contents import COUNTS, MANIFEST, README, Disclosure
-from cord_pipeline.publishing.format_2.spreadsheet import unescape
 from cord_pipeline.publishing.verify.disagreement import (
     Disagreement,
     compare_file,

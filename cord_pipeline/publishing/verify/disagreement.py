@@ -26,11 +26,11 @@ def compare_file(name: str, published: str, derived: str, basis: str) -> None:
             raise Disagreement(f"{name}, {place}: it has {said}, but {basis} give {right}.")
 
 
-def quoted(held: object) -> str:
+def quoted(content: object) -> str:
     """Short, and safe for a terminal whatever a stranger wrote."""
-    if held is _ABSENT:
+    if content is _ABSENT:
         return "nothing"
-    text = repr(held)
+    text = repr(content)
     return text if len(text) <= 2 * _SHOWN else text[: 2 * _SHOWN] + "…"
 
 

@@ -33,14 +33,14 @@ class Audit(StoredEvaluation):
     @property
     def mark_counts(self) -> dict[str, int]:
         """They add up to `total`."""
-        given = Counter(each.mark for each in self.marks)
+        given = Counter(stored_mark.mark for stored_mark in self.marks)
         counts = {mark: given[mark] for mark in AUDIT_MARKS}
         return {**counts, "unreviewed": self.total - len(self.marks)}
 
     @cached_property
     def unmarked(self) -> Counter[str]:
         """By document id."""
-        return Counter(self.misread) - Counter(each.id for each in self.marks)
+        return Counter(self.misread) - Counter(stored_mark.id for stored_mark in self.marks)
 
     @property
     def judging(self) -> list[Total]:

@@ -140,7 +140,7 @@ def freeze_mends(home: Home, version_name: str, base: str, digest: str) -> Froze
     frozen = intact_documents(home, latest)
     documents, provenance = mended_documents(frozen, step), latest.provenance.then(step)
     # A key whose last label was removed has no kind any more.
-    left = {value.key for each in documents for value in tree_values(each.labels)}
+    left = {value.key for document in documents for value in tree_values(document.labels)}
     scoring = inherited_config(latest.scoring, frozen)
     scoring = replace(scoring, kinds={k: kind for k, kind in scoring.kinds.items() if k in left})
     return freeze(home, latest.benchmark, documents, provenance, scoring, latest.run)

@@ -43,7 +43,7 @@ def suspicions(labels: Tree, rules: Rules, votes: Mapping[str, Votes]) -> Iterat
     """What systems read comes before what a sum implies. `votes` is by path."""
     for path, sides in votes.items():
         against = max(
-            (each for form, each in sides.items() if form is not None), key=len, default={}
+            (side for form, side in sides.items() if form is not None), key=len, default={}
         )
         if len(against) >= FEWEST_AGREEING and len(against) > len(sides.get(None, ())):
             reason = f"{_listed(against)} agree on another value"
@@ -67,11 +67,15 @@ def _broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
     rules = with_separator(with_rule_set(own_rules, suggest_rule_set(keys)), tree_fields(labels))
     for broken in check_tree(labels, rules):
         if broken.kind == "sum" and broken.fields and broken.expected is not None:
-            own, *others = broken.fields
-            is_alone = own.key == broken.key and all(each.key != own.key for each in others)
-            suggestion = _written_like(own.text or "", broken.expected, rules) if is_alone else None
-            involved = tuple(each.path or "" for each in others)
-            yield Suspicion(own.path or "", broken.message, suggestion, involved)
+            first_field, *others = broken.fields
+            is_alone = first_field.key == broken.key and all(
+                other.key != first_field.key for other in others
+            )
+            suggestion = (
+                _written_like(first_field.text or "", broken.expected, rules) if is_alone else None
+            )
+            involved = tuple(other.path or "" for other in others)
+            yield Suspicion(first_field.path or "", broken.message, suggestion, involved)
 
 
 def _written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
@@ -81,7 +85,9 @@ def _written_like(label: str, amount: Decimal, rules: Rules) -> str | None:
         return None
     for (group, point), places in product(_SEPARATORS, range(4)):
         marks = str.maketrans({",": group, ".": point})
-        old, new = (f"{abs(each):,.{places}f}".translate(marks) for each in (present.value, amount))
+        old, new = (
+            f"{abs(written):,.{places}f}".translate(marks) for written in (present.value, amount)
+        )
         written = label.replace(old, new, 1)
         read_back = read_amount(written, rules.decimal_separator)
         if old == number[0] and read_back and read_back.value == amount:
@@ -115,8 +121,8 @@ def load_votes(
 def _voters(db: Database, version: Version, input_path: str) -> list[Evaluation]:
     """Each system's latest evaluation. The same answers or settings under two names vote once."""
     latest = {
-        each.system: each
-        for each in list_evaluations(db, version.name)
-        if each.usable_on(input_path)
+        evaluation.system: evaluation
+        for evaluation in list_evaluations(db, version.name)
+        if evaluation.usable_on(input_path)
     }
-    return list({each.settings_hash: each for each in latest.values()}.values())
+    return list({evaluation.settings_hash: evaluation for evaluation in latest.values()}.values())

@@ -72,17 +72,17 @@ def export_training(
         usable = _last_reviews(_outside_benchmarks(home, finished, export, progress), export)
         trees: list[dict[str, str]] = []
         pages: list[dict[str, Any]] = []
-        for done, each in enumerate(usable, 1):
+        for done, reviewed in enumerate(usable, 1):
             progress("Writing images", done, len(usable))
-            if not each.tree:
-                export.omit(each, "no fields", "it has no value under a key.")
+            if not reviewed.tree:
+                export.omit(reviewed, "no fields", "it has no value under a key.")
                 continue
             try:
-                trees.append(_donut_row(each, draft))
+                trees.append(_donut_row(reviewed, draft))
             except InputError as error:
-                export.omit(each, "unreadable", str(error))
+                export.omit(reviewed, "unreadable", str(error))
                 continue
-            pages += _word_rows(each, trees[-1]["file_name"], draft, export)
+            pages += _word_rows(reviewed, trees[-1]["file_name"], draft, export)
         export.documents = len(trees)
         _write_lines(draft / "metadata.jsonl", trees)
         _write_lines(draft / "words.jsonl", pages)
@@ -108,25 +108,27 @@ def _outside_benchmarks(
     for leak in found.leaks:
         document = f"document {name_document((leak.input_path, leak.id))} of {leak.version}"
         matches.setdefault(leak.candidate, []).append(document)
-    for each in finished:
-        if each.document.file in matches:
-            export.omit(each, "benchmark", f"it is {some_of(matches[each.document.file])}.")
-        elif hash_file(each.document.file) != each.document.source_hash:
-            export.omit(each, "unreadable", "its copy in the home is gone or has changed.")
-        elif fault := unread.get(str(each.document.file)):
-            export.omit(each, "unreadable", f"it could not be checked for leaks. {fault}")
+    for reviewed in finished:
+        if reviewed.document.file in matches:
+            export.omit(reviewed, "benchmark", f"it is {some_of(matches[reviewed.document.file])}.")
+        elif hash_file(reviewed.document.file) != reviewed.document.source_hash:
+            export.omit(reviewed, "unreadable", "its copy in the home is gone or has changed.")
+        elif fault := unread.get(str(reviewed.document.file)):
+            export.omit(reviewed, "unreadable", f"it could not be checked for leaks. {fault}")
         else:
-            yield each
+            yield reviewed
 
 
 def _last_reviews(finished: Iterable[FinishedDocument], export: Export) -> list[FinishedDocument]:
     """One review of each file, since two could disagree. One with fields comes first."""
     last: dict[str, FinishedDocument] = {}
-    for each in sorted(finished, key=lambda each: (bool(each.tree), each.document.changed_at)):
-        if earlier := last.get(each.document.source_hash):
+    for reviewed in sorted(
+        finished, key=lambda reviewed: (bool(reviewed.tree), reviewed.document.changed_at)
+    ):
+        if earlier := last.get(reviewed.document.source_hash):
             export.omit(earlier, "repeat", "another review of the same file is exported.")
-        last[each.document.source_hash] = each
-    return sorted(last.values(), key=lambda each: each.document.number)
+        last[reviewed.document.source_hash] = reviewed
+    return sorted(last.values(), key=lambda reviewed: reviewed.document.number)
 
 
 def _donut_row(finished: FinishedDocument, out: Path) -> dict[str, str]:
@@ -149,7 +151,7 @@ def _word_rows(
         return
     tags, unplaced = tag_words(document.prediction, finished.fields)
     if unplaced:  # tagged `O`, its words would teach a model to miss the value
-        keys = some_of(dict.fromkeys(each.key for each in unplaced))
+        keys = some_of(dict.fromkeys(unplaced_value.key for unplaced_value in unplaced))
         export.omit(
             finished, "words", f"its words spell these nowhere, or in several places: {keys}."
         )
@@ -160,8 +162,8 @@ def _word_rows(
         return
     export.tagged_documents += 1
     for page in pages:
-        own = [pair for pair in zip(words, tags, strict=True) if pair[0].page == page]
-        boxes = [word.box and [float(edge) for edge in word.box] for word, _ in own]
+        page_pairs = [pair for pair in zip(words, tags, strict=True) if pair[0].page == page]
+        boxes = [word.box and [float(edge) for edge in word.box] for word, _ in page_pairs]
         is_lone = document.pages == 1
         file_name = whole if is_lone else images.write_page_image(document, page, out)
         with Image.open(out / file_name) as image:
@@ -172,9 +174,9 @@ def _word_rows(
             "page": page,
             "file_name": file_name,
             **size,
-            "words": [word.text for word, _ in own],
+            "words": [word.text for word, _ in page_pairs],
             "boxes": boxes if all(boxes) else None,
-            "tags": [tag for _, tag in own],
+            "tags": [tag for _, tag in page_pairs],
         }
 
 

@@ -97,7 +97,7 @@ class _Page:
         # As many places as values of one key: the tags are the same whichever takes which.
         alike = runs[:1] if len(runs) == len(equals) and not rivals else []
         choices = (boxed, runs, in_row, tagged, alike)
-        return next((each[0] for each in choices if len(each) == 1), None)
+        return next((choice[0] for choice in choices if len(choice) == 1), None)
 
 
 def _was_misread(field: Field) -> bool:

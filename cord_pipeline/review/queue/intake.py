@@ -83,7 +83,7 @@ def queue_answers(
     stored = queue.store_files(documents, progress)
     for start in range(0, len(stored), _BATCH):
         batch = stored[start : start + _BATCH]
-        queue.add([(each, answers[each.document.key]) for each in batch])
+        queue.add([(queued, answers[queued.document.key]) for queued in batch])
         progress("Scoring fields", start + len(batch), len(stored))
     return queue.intake
 
@@ -112,11 +112,11 @@ def queue_by_running(
     with reading(home) as db:
         known = queue.known(db, stored)
         waiting = {
-            each.document.key: each
-            for each in stored
-            if queue.merged(_same(each.document, known), Prediction(each.document.id))
+            queued.document.key: queued
+            for queued in stored
+            if queue.merged(_same(queued.document, known), Prediction(queued.document.id))
         }
-        tasks = _tasks(db, system.name, [each.document for each in waiting.values()], schemas)
+        tasks = _tasks(db, system.name, [queued.document for queued in waiting.values()], schemas)
     queue.intake.already_queued = len(stored) - len(waiting)
     queue.keys.update(key.replace("[]", "") for task in tasks[:1] for key in task.keys)
 
@@ -161,9 +161,9 @@ class _Queue:
         documents: list[Row] = []
         fields: list[Row] = []
         with writing(self.home) as db:
-            known, last = self.known(db, [each for each, _ in answered]), last_number(db)
-            for each, prediction in answered:
-                same = _same(each.document, known)
+            known, last = self.known(db, [document for document, _ in answered]), last_number(db)
+            for document, prediction in answered:
+                same = _same(document.document, known)
                 answers = self.merged(same, self._fitted(prediction))
                 if answers is None:
                     self.intake.already_queued += 1
@@ -174,13 +174,15 @@ class _Queue:
                     answers, self.past[answers.system], self.rules, usual_rule_set
                 )
                 number = same.number if same else (last := last + 1)
-                documents.append({"document": number, **self._row(each, same), **answer.columns})
+                documents.append(
+                    {"document": number, **self._row(document, same), **answer.columns}
+                )
                 fields += ({"document": number, **row} for row in answer.fields)
                 self._count(answer)
             add_documents(db, documents, fields)
 
     def known(self, db: Database, stored: Sequence[_Stored]) -> _KnownByName:
-        hashes = sorted({each.document.source_hash or "" for each in stored})
+        hashes = sorted({queued.document.source_hash or "" for queued in stored})
         return {
             name: found
             for found in known_documents(db, self.system, hashes, labelling=bool(self.schemas))

@@ -67,7 +67,11 @@ def score_answer(
         bases[number] = Base("second", min(bases[number].score, DISPUTED_SCORE), doubt)
     scores = score_fields(fields, bases, violations, rules)
     omitted = [field for field in disputed if not field.predicted]
-    missing = [f"{each.key}: {each.message}" for each in violations if each.kind == "required"]
+    missing = [
+        f"{violation.key}: {violation.message}"
+        for violation in violations
+        if violation.kind == "required"
+    ]
     lowest: float = 0
     reason: str | None
     if not fields:
@@ -79,7 +83,7 @@ def score_answer(
         lowest, reason = scores[worst.number].score, _reason(worst.key, scores[worst.number])
         if omitted and lowest > DISPUTED_SCORE:
             lowest, reason = DISPUTED_SCORE, f"{omitted[0].key}: {answers.second_system} disagrees"
-    badges = [each.badge for each in scores.values()]
+    badges = [field_score.badge for field_score in scores.values()]
     badges += [badge_of(DISPUTED_SCORE, rules)] * len(omitted)
     columns = {
         "system": answers.system,

@@ -50,9 +50,13 @@ def saved_answers(
     predictions, notes = read_answers(path, keys or LabelKeys({}), options, encoding)
     named = {prediction.input_path for prediction in predictions} - {DEFAULT_PATH}
     chosen = input_path or choose_input_path(documents, sorted(named))
-    own = [each for each in predictions if each.input_path in (chosen, DEFAULT_PATH)]
+    path_predictions = [
+        prediction for prediction in predictions if prediction.input_path in (chosen, DEFAULT_PATH)
+    ]
     unknown: list[DocumentKey] | None = [] if options.ignore_unknown else None
-    answered = answered_paths(on_input_path(documents, chosen), own, str(path), chosen, unknown)
+    answered = answered_paths(
+        on_input_path(documents, chosen), path_predictions, str(path), chosen, unknown
+    )
     return SavedAnswers(*answered, tuple(notes))
 
 
@@ -66,7 +70,7 @@ def choose_input_path(documents: Sequence[Document], offered: Sequence[str]) -> 
 
 
 def on_input_path(documents: Sequence[Document], input_path: str) -> list[Document]:
-    kept = [each for each in documents if each.input_path in (input_path, DEFAULT_PATH)]
+    kept = [document for document in documents if document.input_path in (input_path, DEFAULT_PATH)]
     if not kept:
         listed = " or ".join(input_paths_of(documents))
         raise InputError(f"No document has the input path '{input_path}'. Choose {listed}.")

@@ -65,23 +65,25 @@ def work_out(formula: str, fields: FieldsByKey, read: ReadAmount) -> Readings:
             continue
         choices = _choices(term, fields, read)
         readings = {
-            so_far + amount: (*used, *own)
+            so_far + amount: (*used, *term_fields)
             for so_far, used in readings.items()
-            for amount, own in choices.items()
+            for amount, term_fields in choices.items()
         }
     return readings
 
 
 def _choices(term: Term, fields: FieldsByKey, read: ReadAmount) -> Readings:
-    own = tuple(field for key in term.keys for field in fields.get(key, ()))
-    values = {field.number: amount for field in own if (amount := read(field)) is not None}
-    if any(key not in fields for key in term.keys) or any(f.number not in values for f in own):
+    term_fields = tuple(field for key in term.keys for field in fields.get(key, ()))
+    values = {field.number: amount for field in term_fields if (amount := read(field)) is not None}
+    if any(key not in fields for key in term.keys) or any(
+        f.number not in values for f in term_fields
+    ):
         return {}
     if term.optional and term.factor < 0:  # discounts are printed with either sign
         values = {number: abs(amount) for number, amount in values.items()}
     # A value that stands twice in one object is either two amounts or one printed twice.
-    amounts = (_product(term, own, values, repeats=repeats) for repeats in (False, True))
-    choices: Readings = {amount: own for amount in amounts if amount is not None}
+    amounts = (_product(term, term_fields, values, repeats=repeats) for repeats in (False, True))
+    choices: Readings = {amount: term_fields for amount in amounts if amount is not None}
     return {**choices, Decimal(0): ()} if choices and term.optional else choices
 
 

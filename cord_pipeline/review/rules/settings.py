@@ -41,7 +41,12 @@ class Sum:
     @property
     def keys(self) -> list[str]:
         written = (self.key, *self.formulas)
-        return [key for each in written for term in parse_formula(each) for key in term.keys]
+        return [
+            key
+            for written_rule in written
+            for term in parse_formula(written_rule)
+            for key in term.keys
+        ]
 
 
 @dataclass(frozen=True)
@@ -73,13 +78,15 @@ class Rules:
 
     @property
     def required_keys(self) -> list[list[str]]:
-        return [[key.strip() for key in each.split("|")] for each in self.required or ()]
+        return [
+            [key.strip() for key in required_key.split("|")] for required_key in self.required or ()
+        ]
 
     @property
     def keys(self) -> list[str]:
         """Every key that a rule names."""
         required = (key for choice in self.required_keys for key in choice)
-        summed = (key for each in self.sums for key in each.keys)
+        summed = (key for sum_rule in self.sums for key in sum_rule.keys)
         return list(dict.fromkeys([*required, *self.formats, *self.patterns, *summed]))
 
 
@@ -91,18 +98,20 @@ def configured_rules(config: Config) -> Rules:
     return replace(config, tables=tables).section("review", Rules)
 
 
-def with_rule_set(own: Rules, suggested: str) -> Rules:
+def with_rule_set(configured: Rules, suggested: str) -> Rules:
     """The user's rules replace shipped ones of the same key or name, and add to the rest."""
-    name = suggested if own.rule_set == "auto" else own.rule_set
+    name = suggested if configured.rule_set == "auto" else configured.rule_set
     if name == "none":
-        return own
+        return configured
     shipped = shipped_rules(name)
     return replace(
-        own,
-        required=shipped.required if own.required is None else own.required,
-        formats={**shipped.formats, **own.formats},
-        patterns={**shipped.patterns, **own.patterns},
-        sums=tuple({each.name: each for each in (*shipped.sums, *own.sums)}.values()),
+        configured,
+        required=shipped.required if configured.required is None else configured.required,
+        formats={**shipped.formats, **configured.formats},
+        patterns={**shipped.patterns, **configured.patterns},
+        sums=tuple(
+            {sum_rule.name: sum_rule for sum_rule in (*shipped.sums, *configured.sums)}.values()
+        ),
     )
 
 

@@ -27,7 +27,9 @@ def break_down(
     """One row for each of `prediction.values()`, in that order."""
     _, judgements = judge(document, prediction, config)
     judged = [judgement for judgement in judgements if judgement.side == "prediction"]
-    labels = Labels([each.text for each in judgements if each.side == "label"], config)
+    labels = Labels(
+        [judgement.text for judgement in judgements if judgement.side == "label"], config
+    )
     sorter = _Sorter(labels, prediction, config, schema)
     rows = []
     for index, (value, judgement) in enumerate(zip(sorter.values, judged, strict=True)):

@@ -8,7 +8,7 @@ from decimal import Decimal
 from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.scoring.protocols.alignment import Alignment, Entry, Row
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.reading import (
     Reading,
@@ -52,19 +52,19 @@ def find_causes(
         readings = {entry: _gist(entry, reader) for entry in labels + predicted}
         gists = {entry: reading.core for entry, reading in readings.items()}
 
-        def same(label: Entry, other: Entry) -> bool:
+        def same(label: AlignedValue, other: AlignedValue) -> bool:
             return agree(readings[label], readings[other])
 
-        def link(identity: Callable[[Entry], Hashable], cause: Callable[..., str]) -> None:
+        def link(identity: Callable[[AlignedValue], Hashable], cause: Callable[..., str]) -> None:
             _link(labels, predicted, identity, cause, same)
 
-        def rewritten(label: Entry, _: Entry) -> str:
+        def rewritten(label: AlignedValue, _: AlignedValue) -> str:
             return _rewriting(gists[label])
 
-        def moved(label: Entry, other: Entry) -> str:
+        def moved(label: AlignedValue, other: AlignedValue) -> str:
             return "wrong_line_item" if sees_rows else rewritten(label, other)
 
-        def changed(label: Entry, other: Entry) -> str:
+        def changed(label: AlignedValue, other: AlignedValue) -> str:
             days, other_days = (_days(entry) for entry in (label, other))
             undecided = isinstance(gists[label], str) or isinstance(gists[other], str)
             if undecided and days & other_days:
@@ -93,9 +93,9 @@ def _open(entries: Row) -> Row:
 def _link(
     labels: Row,
     predicted: Row,
-    identity: Callable[[Entry], Hashable],
-    cause: Callable[[Entry, Entry], str],
-    fits: Callable[[Entry, Entry], bool],
+    identity: Callable[[AlignedValue], Hashable],
+    cause: Callable[[AlignedValue, AlignedValue], str],
+    fits: Callable[[AlignedValue, AlignedValue], bool],
 ) -> None:
     candidates = defaultdict(list)
     for entry in _open(predicted):
@@ -113,7 +113,7 @@ def _link(
             label.other, other.other = other, label
 
 
-def _gist(entry: Entry, reader: ValueReader) -> Reading:
+def _gist(entry: AlignedValue, reader: ValueReader) -> Reading:
     """The value with every difference of mere writing taken out."""
     text, key = entry.value[:2]
     kind = reader.rule(key).kind
@@ -123,7 +123,7 @@ def _gist(entry: Entry, reader: ValueReader) -> Reading:
     return amount or Reading(_letters(text) or text)
 
 
-def _days(entry: Entry) -> set[date]:
+def _days(entry: AlignedValue) -> set[date]:
     moment = read_date(entry.value.text)
     return set(moment.days.values()) if moment else set()
 
@@ -132,7 +132,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold_text(text)))
 
 
-def _leaf_name(entry: Entry) -> str:
+def _leaf_name(entry: AlignedValue) -> str:
     return entry.value.key.rpartition(".")[2]
 
 
@@ -142,7 +142,7 @@ def _rewriting(gist: object) -> str:
     return "date_format" if isinstance(gist, date) else "number_format"
 
 
-def _key_confusion(label: Entry, other: Entry) -> str:
+def _key_confusion(label: AlignedValue, other: AlignedValue) -> str:
     outer, inner = sorted((entry.value.key.split(".") for entry in (label, other)), key=len)
     nested = 1 < len(outer) < len(inner) and inner[: len(outer) - 1] == outer[:-1]
     return "item_or_sub_item" if nested and inner[-1] == outer[-1] else "wrong_key"

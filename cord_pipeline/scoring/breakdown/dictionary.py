@@ -58,7 +58,9 @@ def built_in() -> Dictionary:
 
     stems = _read("keys")
     lines = {
-        line: frozenset(squeezed(t) for each in languages for t in each["payment_lines"][line])
+        line: frozenset(
+            squeezed(t) for language in languages for t in language["payment_lines"][line]
+        )
         for line in stems
     }
     return Dictionary(
@@ -138,7 +140,9 @@ def _phrase_pattern(list_name: str) -> re.Pattern[str]:
 @lru_cache(maxsize=16)
 def _vocabulary(added: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
     """The captions, and all that a caption may be made of."""
-    captions = built_in().captions.union(squeezed(RATE.sub("", each)) for each in added) - {""}
+    captions = built_in().captions.union(squeezed(RATE.sub("", addition)) for addition in added) - {
+        ""
+    }
     return captions, captions | built_in().modifiers
 
 

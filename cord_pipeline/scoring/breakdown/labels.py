@@ -63,17 +63,17 @@ class Labels:
 
     def merged_in(self, text: str) -> str | None:
         """The longest of the labels that the text holds side by side, if it holds two."""
-        held = self._held_between_breaks(text)
-        if len(held) < 2:
-            held = self._held_without_break(text_form(text))
-        return self._by_form[max(held, key=len)] if held else None
+        contained = self._labels_between_breaks(text)
+        if len(contained) < 2:
+            contained = self._held_without_break(text_form(text))
+        return self._by_form[max(contained, key=len)] if contained else None
 
     def split_over(self, texts: Sequence[str], index: int) -> str | None:
         """The label that this text makes up together with its neighbours."""
-        own = texts[index]
-        if self.same_amount(own):
+        label_text = texts[index]
+        if self.same_amount(label_text):
             return None
-        in_amount = any(mark.isdigit() or unicodedata.category(mark) == "Sc" for mark in own)
+        in_amount = any(mark.isdigit() or unicodedata.category(mark) == "Sc" for mark in label_text)
         for start in range(max(0, index - _NEIGHBOURS), index + 1):
             for end in range(index + 1, min(len(texts), start + _NEIGHBOURS + 1) + 1):
                 if label := self._spelt_by(texts[start:end], index - start):
@@ -89,13 +89,17 @@ class Labels:
     def amount(self, text: str) -> Decimal | None:
         return read_amount(text, self._separator) if NUMBER.search(text) else None
 
-    def _spelt_by(self, pieces: Sequence[str], own: int) -> str | None:
+    def _spelt_by(self, pieces: Sequence[str], label_number: int) -> str | None:
         spellings = list(map(squeezed, pieces))
-        if spellings[own]:
+        if spellings[label_number]:
             whole = "".join(spellings)
-            return self._by_letters.get(whole) if whole != spellings[own] else None
+            return self._by_letters.get(whole) if whole != spellings[label_number] else None
         # Punctuation belongs to a label only between two of its pieces.
-        return self._by_form.get(text_form("".join(pieces))) if 0 < own < len(pieces) - 1 else None
+        return (
+            self._by_form.get(text_form("".join(pieces)))
+            if 0 < label_number < len(pieces) - 1
+            else None
+        )
 
     def _near_number(self, text: str) -> bool:
         if not NUMBER.search(text):
@@ -150,26 +154,26 @@ class Labels:
                 found.add(digits_of(f"{amount.normalize():f}"))
         return found - {""}
 
-    def _held_between_breaks(self, text: str) -> list[str]:
+    def _labels_between_breaks(self, text: str) -> list[str]:
         """From the left, the longest runs of words and numbers that are labels, each used once."""
         spaced = unicodedata.normalize("NFKC", text).lower()
         atoms = [atom.replace(",", "") for atom in _ATOM.findall(spaced)]
-        held: Counter[str] = Counter()
+        times_found: Counter[str] = Counter()
         start = 0
         while start < len(atoms):
             number = self._by_digits.get(atoms[start].replace(".", ""), "")
-            best, after = (number if held[number] < self._counts[number] else ""), start + 1
+            best, after = (number if times_found[number] < self._counts[number] else ""), start + 1
             run = ""
             for end in range(start, len(atoms)):
                 run += atoms[end]
                 if run not in self._beginnings:
                     break
-                if held[run] < self._counts[run]:
+                if times_found[run] < self._counts[run]:
                     best, after = run, end + 1
             if best:
-                held[best] += 1
+                times_found[best] += 1
             start = after
-        return list(held.elements())
+        return list(times_found.elements())
 
     def _held_without_break(self, form: str) -> list[str]:
         for cut in range(_TELLING, min(len(form), _LONGEST_COMPARED) - _TELLING + 1):
@@ -230,7 +234,9 @@ class Labels:
 
     @cached_property
     def _bare(self) -> set[str]:
-        return {each for text in self._texts for each in NUMBER.findall(text) if each.isdigit()}
+        return {
+            number for text in self._texts for number in NUMBER.findall(text) if number.isdigit()
+        }
 
     @cached_property
     def _dates(self) -> list[Counter[int]]:

@@ -72,17 +72,23 @@ def sum_losses(protocol: str, judgements: Iterable[Judgement]) -> Losses:
     examples: dict[str, list[Judgement]] = {cause: [] for cause in CAUSES}
     confused: dict[tuple[str, str], Judgement] = {}
     for _, group in groupby(judgements, attrgetter("id")):
-        own = list(group)
-        counts.update(map(attrgetter("key", "side", "matched"), own))
-        for judgement in own:
+        document_judgements = list(group)
+        counts.update(map(attrgetter("key", "side", "matched"), document_judgements))
+        for judgement in document_judgements:
             if not (cause := judgement.cause):
                 continue
             causes[cause] += 1
             kept = examples[cause]
             if len(kept) < EXAMPLES and not (kept and kept[-1].id == judgement.id):
                 kept.append(judgement)
-        swapped = [j for j in own if j.side == "label" and j.cause in KEY_CONFUSIONS]
-        key_at = {j.path: j.key for j in own if j.side == "prediction"} if swapped else {}
+        swapped = [
+            j for j in document_judgements if j.side == "label" and j.cause in KEY_CONFUSIONS
+        ]
+        key_at = (
+            {j.path: j.key for j in document_judgements if j.side == "prediction"}
+            if swapped
+            else {}
+        )
         for judgement in swapped:
             keys = (judgement.key, key_at[str(judgement.other_path)])
             confusions[keys] += 1

@@ -21,24 +21,24 @@ Compare = Callable[[str, str], Hashable]
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class AlignedValue:
     """A value while it is being judged."""
 
     value: Value
     form: tuple[str, Hashable]  # the key, and what `Compare` gave
     pair: int = 0  # the number of its pair of rows
     matched: bool = False
-    other: "Entry | None" = None
+    other: "AlignedValue | None" = None
     cause: str | None = None
 
 
-Row = list[Entry]
+Row = list[AlignedValue]
 
 
 class Alignment(NamedTuple):
     pairs: list[tuple[Row, Row]]  # a row without a partner stands beside an empty one
-    labels: list[Entry]  # as written
-    predicted: list[Entry]
+    labels: list[AlignedValue]  # as written
+    predicted: list[AlignedValue]
 
     def judgements(self, document: Document, protocol: str) -> list[Judgement]:
         return [
@@ -50,7 +50,10 @@ class Alignment(NamedTuple):
 def align(labels: Tree, predicted: Tree, compare: Compare) -> Alignment:
     """Pair rows within each top-level key: the most equal values, then the fewest edits."""
     sides = [
-        [Entry(value, (value.key, compare(value.text, value.key))) for value in tree_values(tree)]
+        [
+            AlignedValue(value, (value.key, compare(value.text, value.key)))
+            for value in tree_values(tree)
+        ]
         for tree in (labels, predicted)
     ]
     ours, theirs = map(_rows_by_top_key, sides)
@@ -65,7 +68,7 @@ def align(labels: Tree, predicted: Tree, compare: Compare) -> Alignment:
     return Alignment(pairs, *sides)
 
 
-def match(labels: Row, predicted: Row, identity: Callable[[Entry], Hashable]) -> None:
+def match(labels: Row, predicted: Row, identity: Callable[[AlignedValue], Hashable]) -> None:
     """Match the values that are still free and have the same identity, one to one."""
     free = defaultdict(list)
     for entry in reversed(predicted):
@@ -78,7 +81,7 @@ def match(labels: Row, predicted: Row, identity: Callable[[Entry], Hashable]) ->
             entry.matched = other.matched = True
 
 
-def _rows_by_top_key(entries: list[Entry]) -> dict[str, list[Row]]:
+def _rows_by_top_key(entries: list[AlignedValue]) -> dict[str, list[Row]]:
     rows = defaultdict(list)
     for entry in entries:
         rows[entry.value.row].append(entry)
@@ -92,7 +95,7 @@ def _rows_by_top_key(entries: list[Entry]) -> dict[str, list[Row]]:
     return grouped
 
 
-def _content(entry: Entry) -> tuple[str, ...]:
+def _content(entry: AlignedValue) -> tuple[str, ...]:
     return entry.value[:2]
 
 
@@ -154,7 +157,7 @@ def _numbered(items: Iterable[Hashable]) -> set[Hashable]:
 
 
 def _judgement(
-    document: Document, protocol: str, side: Literal["label", "prediction"], entry: Entry
+    document: Document, protocol: str, side: Literal["label", "prediction"], entry: AlignedValue
 ) -> Judgement:
     text, key, path, _, _ = entry.value
     other = entry.other.value if entry.other else None

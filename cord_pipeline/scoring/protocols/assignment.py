@@ -16,9 +16,13 @@ def best_pairs(weights: Weights) -> list[tuple[int, int]]:
         return [(row, column) for column, row in best_pairs(list(zip(*weights, strict=True)))]
     seated: dict[int, int] = {}  # column to row
     waiting = []
-    for row, own in enumerate(weights):
-        best = max(own)
-        favourites = (column for column in range(own.index(best), len(own)) if own[column] == best)
+    for row, row_weights in enumerate(weights):
+        best = max(row_weights)
+        favourites = (
+            column
+            for column in range(row_weights.index(best), len(row_weights))
+            if row_weights[column] == best
+        )
         if (free := next((column for column in favourites if column not in seated), -1)) < 0:
             waiting.append(row)
         else:
@@ -37,8 +41,8 @@ def _seat(waiting: list[int], seated: dict[int, int], weights: Weights) -> None:
     width = len(weights[0])
     price = [0] * width
     for newcomer in waiting:
-        own = weights[newcomer]
-        cost = [price[column] - own[column] for column in range(width)]
+        row_weights = weights[newcomer]
+        cost = [price[column] - row_weights[column] for column in range(width)]
         came_from = [-1] * width
         unvisited, visited = list(range(width)), []
         while (column := min(unvisited, key=cost.__getitem__)) in seated:

@@ -9,7 +9,7 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.breakdown.causes import find_causes
-from cord_pipeline.scoring.protocols.alignment import Entry, align, match
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, align, match
 from cord_pipeline.scoring.protocols.kinds import comparable
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocols.protocol import Judged, Protocol, pooled_figures, pooled_score
@@ -42,7 +42,7 @@ def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> 
     return score, alignment.judgements(document, ID)
 
 
-def _exact(entry: Entry) -> tuple[str, str]:
+def _exact(entry: AlignedValue) -> tuple[str, str]:
     return entry.value.key, entry.value.text
 
 

@@ -43,8 +43,8 @@ def _saving(
                 for j in range(other_start, other_ends[other_start]):
                     column, other_before = j - other_start + 1, other_nodes[1, j] - other_start
                     if before == 0 and other_before == 0 and row > 1 and column > 1:
-                        own = 2 if nodes[0, i] == other_nodes[0, j] else 1
-                        paired[i, j] = table[row - 1, column - 1] + own
+                        match_saving = 2 if nodes[0, i] == other_nodes[0, j] else 1
+                        paired[i, j] = table[row - 1, column - 1] + match_saving
                     matched = table[before, other_before] + paired[i, j]
                     best = max(best, table[row - 1, column], matched)
                     table[row, column] = best

@@ -141,8 +141,8 @@ def _vectorised_saving(rows: _Forest, columns: _Forest, distances: Integers) -> 
             if index and last_with_start[start] > index:
                 lines = np.concatenate((lines, empty))
             saved.append(lines.take(before_subtree, axis=1))
-            own, own_distances = next(texts)
-            saving = (lengths + len(own) - own_distances[text]) * at_text
+            node_text, own_distances = next(texts)
+            saving = (lengths + len(node_text) - own_distances[text]) * at_text
         else:
             saving = lines[-1][children] + name_savings[name]
         matched = saved[-1] + saving

@@ -31,8 +31,10 @@ def bootstrap_intervals(
         times = np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n)
         batches.append(np.einsum("ptd,rd->ptr", terms, times.astype(float)))
     intervals: list[tuple[float, float] | None] = []
-    for (_, own), (numerators, denominators) in zip(terms, np.concatenate(batches, 2), strict=True):
-        if np.count_nonzero(own) < 2:
+    for (_, term_weights), (numerators, denominators) in zip(
+        terms, np.concatenate(batches, 2), strict=True
+    ):
+        if np.count_nonzero(term_weights) < 2:
             intervals.append(None)
             continue
         figures = np.sort(numerators[denominators > 0] / denominators[denominators > 0])

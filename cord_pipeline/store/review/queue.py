@@ -193,7 +193,10 @@ def count_states(db: Database, chosen: QueueFilter) -> dict[str, int]:
         parameters,
     )
     counted = {row["state"]: row["n"] for row in rows}
-    return {name: sum(counted.get(each, 0) for each in held) for name, held in STATES.items()}
+    return {
+        name: sum(counted.get(status, 0) for status in statuses)
+        for name, statuses in STATES.items()
+    }
 
 
 def count_unfinished(db: Database, system: str | None = None) -> int:

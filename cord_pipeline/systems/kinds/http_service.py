@@ -32,10 +32,13 @@ class HttpSettings:
         check_variable_name(self.api_key_env, "api_key_env")
         if self.form and self.body == "raw":
             raise InputError('form needs body = "multipart". Put the fields in the url instead.')
-        for name, held in {self.api_key_header or "Authorization": "", **self.headers}.items():
+        for name, header_value in {
+            self.api_key_header or "Authorization": "",
+            **self.headers,
+        }.items():
             if (
-                not re.fullmatch(r"[\w.-]+:(\S([ -~]*\S)?)?", f"{name}:{held}")
-                or not (name + held).isascii()
+                not re.fullmatch(r"[\w.-]+:(\S([ -~]*\S)?)?", f"{name}:{header_value}")
+                or not (name + header_value).isascii()
             ):
                 raise InputError(f"The header {name!r} cannot be sent. Use plain ASCII in it.")
 
@@ -66,7 +69,7 @@ class HttpReader:
             return {"content": content, "headers": headers}
         return {
             "files": {self._settings.file_field: (name, content, media_type)},
-            "data": {key: fill_in(held, task) for key, held in self._settings.form.items()},
+            "data": {key: fill_in(template, task) for key, template in self._settings.form.items()},
         }
 
 

@@ -14,7 +14,7 @@ from cord_pipeline.systems.config import System
 from cord_pipeline.systems.interface import SystemUnavailable, Task
 from cord_pipeline.systems.runner.answers import failure, safe_message, scrubber_for
 from cord_pipeline.systems.runner.attempts import Outcome
-from cord_pipeline.systems.runner.cluster_worker import Shipment, answer, pack_system, release
+from cord_pipeline.systems.runner.cluster_worker import PackedSystem, answer, pack_system, release
 from cord_pipeline.systems.runner.outages import Ask
 
 CONNECT_SECONDS = 10.0
@@ -41,26 +41,26 @@ def connect(scheduler: str) -> Iterator[Any]:
 
 @contextmanager
 def start_on_cluster(system: System, scheduler: str) -> Iterator[Ask]:
-    shipment = pack_system(system, run=uuid.uuid4().hex)
+    packed = pack_system(system, run=uuid.uuid4().hex)
     with connect(scheduler) as client:
-        dispatch = _Dispatch(client, shipment, scheduler)
+        dispatch = _Dispatch(client, packed, scheduler)
         try:
             yield dispatch.outcomes
         finally:
             dispatch.cancel()
             with suppress(Exception):  # a worker that misses this releases the system by itself
                 if client.status == "running":
-                    client.run(release, shipment.run, on_error="ignore")
+                    client.run(release, packed.run, on_error="ignore")
 
 
 class _Dispatch:
     """Keeps each worker at `concurrency` documents, so that few files are in memory at once."""
 
-    def __init__(self, client: Any, shipment: Shipment, scheduler: str) -> None:
+    def __init__(self, client: Any, packed: PackedSystem, scheduler: str) -> None:
         self._client = client
-        self._shipment = shipment
+        self._packed = packed
         self._scheduler = scheduler
-        self._scrub = scrubber_for(shipment.system)
+        self._scrub = scrubber_for(packed.system)
         self._sent: dict[Any, tuple[Task, str]] = {}  # by future, with the worker's address
         self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._threads: dict[str, int] = {}
@@ -103,7 +103,7 @@ class _Dispatch:
     def _fill_workers(self, waiting: Iterator[Task]) -> None:
         busy = Counter(worker for _, worker in self._sent.values())
         for worker, threads in self._threads.items():
-            free = min(threads, self._shipment.system.concurrency) - busy[worker]
+            free = min(threads, self._packed.system.concurrency) - busy[worker]
             for task in islice(waiting, max(free, 0)):
                 self._send(task, worker)
 
@@ -113,7 +113,7 @@ class _Dispatch:
         try:
             future = self._client.submit(
                 answer,
-                self._shipment,
+                self._packed,
                 task,
                 content,
                 pure=False,

@@ -26,7 +26,7 @@ _MAX_SCRIPT_BYTES = 2**20
 
 
 @dataclass(frozen=True)
-class Shipment:
+class PackedSystem:
     """All that a worker needs to start a system. It holds no secret and no label."""
 
     run: str
@@ -38,13 +38,13 @@ class Shipment:
 class _Started:
     """A system that stays loaded on this worker for the length of a run."""
 
-    def __init__(self, shipment: Shipment) -> None:
+    def __init__(self, packed: PackedSystem) -> None:
         with ExitStack() as stack:
             self.folder = Path(tempfile.mkdtemp(prefix="cord-pipeline-"))
             cleanup.register(str(self.folder))
             stack.callback(cleanup.unregister, str(self.folder))
             stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
-            system = _same_system_here(shipment, self.folder / "scripts")
+            system = _same_system_here(packed, self.folder / "scripts")
             self.system = stack.enter_context(closing(LocalSystem(system)))
             self.close = stack.pop_all().close
         self.under_way = 0
@@ -55,7 +55,7 @@ _lock = threading.Lock()
 _started: dict[str, _Started] = {}
 
 
-def pack_system(system: System, run: str) -> Shipment:
+def pack_system(system: System, run: str) -> PackedSystem:
     scripts = {
         name: file.read_bytes()
         for name, file in scripts_of(system).items()
@@ -64,14 +64,14 @@ def pack_system(system: System, run: str) -> Shipment:
         and locate(name, system.folder) == file
         and file.stat().st_size <= _MAX_SCRIPT_BYTES
     }
-    return Shipment(run, system, portable_hash(system), scripts)
+    return PackedSystem(run, system, portable_hash(system), scripts)
 
 
-def answer(shipment: Shipment, task: Task, content: bytes) -> Outcome | SystemUnavailable:
+def answer(packed: PackedSystem, task: Task, content: bytes) -> Outcome | SystemUnavailable:
     """Errors are returned, not raised, because Dask would log the document with them."""
     assert task.file is not None
     try:
-        started = _enter(shipment)
+        started = _enter(packed)
     except InputError as error:
         return SystemUnavailable(str(error))
     try:
@@ -96,12 +96,12 @@ def release(run: str) -> None:
         started.close()
 
 
-def _enter(shipment: Shipment) -> _Started:
+def _enter(packed: PackedSystem) -> _Started:
     with _lock:
-        if shipment.run not in _started:
-            _started[shipment.run] = _Started(shipment)
-            threading.Thread(target=_release_when_idle, args=[shipment.run], daemon=True).start()
-        started = _started[shipment.run]
+        if packed.run not in _started:
+            _started[packed.run] = _Started(packed)
+            threading.Thread(target=_release_when_idle, args=[packed.run], daemon=True).start()
+        started = _started[packed.run]
         started.under_way += 1
         return started
 
@@ -117,17 +117,17 @@ def _release_when_idle(run: str) -> None:
         time.sleep(1)
 
 
-def _same_system_here(shipment: Shipment, spare: Path) -> System:
+def _same_system_here(packed: PackedSystem, spare: Path) -> System:
     """From the worker's own files if they equal the driver's, else from the scripts sent along."""
     spare.mkdir()
-    for name, content in shipment.scripts.items():
+    for name, content in packed.scripts.items():
         write_atomically(spare / name, content)
         (spare / name).chmod(0o700)
     problem = "Its files differ from the driver's."
-    for folder in filter(Path.is_dir, (shipment.system.folder, Path.cwd(), spare)):
-        system = replace(shipment.system, folder=folder)
+    for folder in filter(Path.is_dir, (packed.system.folder, Path.cwd(), spare)):
+        system = replace(packed.system, folder=folder)
         try:
-            if portable_hash(system) == shipment.portable_hash:
+            if portable_hash(system) == packed.portable_hash:
                 return system
         except (InputError, OSError) as error:
             problem = str(error)

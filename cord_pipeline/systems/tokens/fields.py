@@ -38,15 +38,19 @@ def merge_tags(task: Task, words: Sequence[Word], tags: Sequence[str]) -> Predic
     numbered = _nest(fields, _repeating(task.keys))
     by_path = {value.path: fields[int(value.text)].words for value in tree_values(numbered)}
     confidences = {
-        path: tuple(word.confidence for word in held if word.confidence is not None)
-        for path, held in by_path.items()
+        path: tuple(word.confidence for word in value_words if word.confidence is not None)
+        for path, value_words in by_path.items()
     }
     return Prediction(
         task.id,
         task.input_path,
         tree=_with_texts(numbered, fields),
-        confidences={path: held for path, held in confidences.items() if held},
-        boxes={path: region for path, held in by_path.items() if (region := _region(held))},
+        confidences={path: value_words for path, value_words in confidences.items() if value_words},
+        boxes={
+            path: region
+            for path, value_words in by_path.items()
+            if (region := _region(value_words))
+        },
         words=tuple(words),
         tags=tuple(tags),
     )
@@ -67,7 +71,7 @@ def _spellings(keys: Sequence[str]) -> dict[str, str]:
     alike = defaultdict(set)
     for key in (key.replace("[]", "") for key in keys):
         alike[_fold(key)].add(key)
-    return {folded: held.pop() for folded, held in alike.items() if len(held) == 1}
+    return {folded: spellings.pop() for folded, spellings in alike.items() if len(spellings) == 1}
 
 
 def _fold(name: str) -> str:
@@ -90,10 +94,14 @@ def _nest(fields: Sequence[_Field], repeating: frozenset[Key]) -> Tree:
         for place, (number, key) in enumerate(zip(line, keys, strict=True)):
             # The first field looks along its line, or a quantity would join the row above it
             # whenever that one has none.
-            repeated = [each for each in ([key] if place else keys) if _holds(tree, each)]
-            full = [rows for each in repeated if (rows := _rows_of(each, repeating))]
-            if own := [rows for rows in full if key[:-1][: len(rows)] == rows]:
-                *parent, name = min(own, key=len)
+            repeated = [
+                field_key for field_key in ([key] if place else keys) if _holds(tree, field_key)
+            ]
+            full = [
+                rows for repeated_key in repeated if (rows := _rows_of(repeated_key, repeating))
+            ]
+            if row_keys := [rows for rows in full if key[:-1][: len(rows)] == rows]:
+                *parent, name = min(row_keys, key=len)
                 _last_object(tree, parent)[name].append({})
             _last_object(tree, key[:-1]).setdefault(key[-1], []).append(str(number))
     return tree

@@ -49,8 +49,11 @@ class TokenModel:
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # a printed "[SEP]" is text
         probe = self._backend.encode(["a"], is_pretokenized=True)
-        own = [index for index, word in enumerate(probe.word_ids) if word is not None]
-        self._opening, self._closing = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
+        word_positions = [index for index, word in enumerate(probe.word_ids) if word is not None]
+        self._opening, self._closing = (
+            probe.ids[: word_positions[0]],
+            probe.ids[word_positions[-1] + 1 :],
+        )
         self._room = self._longest_input() - len(self._opening) - len(self._closing)
 
     @property
@@ -90,8 +93,8 @@ class TokenModel:
         token_boxes += [getattr(self._tokenizer, "sep_token_box", [_GRID] * 4)] * len(self._closing)
         inputs = {"input_ids": ids, "attention_mask": [1] * len(ids), "bbox": token_boxes, **seen}
         batch = {
-            name: self._torch.as_tensor(held, device=self._model.device)[None]
-            for name, held in inputs.items()
+            name: self._torch.as_tensor(tensor, device=self._model.device)[None]
+            for name, tensor in inputs.items()
             if name in self._inputs
         }
         with self._torch.inference_mode():

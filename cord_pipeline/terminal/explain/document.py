@@ -123,10 +123,10 @@ def _lines(labels: Row, predicted: Row, at: Mapping[tuple[str, str], Judgement])
     judged = [at["label", entry.value.path] for entry in labels]
     judged += [at["prediction", entry.value.path] for entry in predicted]
     for _, group in groupby(sorted(judged, key=lambda j: j.key), lambda j: j.key):
-        own = list(group)
-        free = {j.path: j for j in own if j.side == "prediction"}
+        key_judgements = list(group)
+        free = {j.path: j for j in key_judgements if j.side == "prediction"}
         alone = []
-        for label in (j for j in own if j.side == "label"):
+        for label in (j for j in key_judgements if j.side == "label"):
             if label.other_path in free:
                 yield label, free.pop(label.other_path)
             else:

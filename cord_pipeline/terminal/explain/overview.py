@@ -97,7 +97,7 @@ def _print_missed(console: Console, evidence: Evidence, limit: int) -> None:
 
 
 def _print_causes(console: Console, losses: Mapping[str, Losses]) -> None:
-    columns = [{cause.cause: cause for cause in each.causes} for each in losses.values()]
+    columns = [{cause.cause: cause for cause in loss.causes} for loss in losses.values()]
     first = {name: cause for column in reversed(columns) for name, cause in column.items()}
     lines: list[Sequence[Cell]] = [
         (
@@ -174,12 +174,12 @@ def _print_recall(console: Console, keys: Sequence[KeyScore]) -> None:
 def _print_confusions(console: Console, losses: Losses, limit: int) -> None:
     lines = (
         (
-            shown(each.label_key),
-            shown(each.predicted_key),
-            f"{each.times:,}",
-            shown(each.example.id),
+            shown(confusion.label_key),
+            shown(confusion.predicted_key),
+            f"{confusion.times:,}",
+            shown(confusion.example.id),
         )
-        for each in losses.confusions
+        for confusion in losses.confusions
     )
     columns = ("labelled as", "predicted as", ">times", "first in")
     print_section(console, "Confused keys", columns, lines, limit)

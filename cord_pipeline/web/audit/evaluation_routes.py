@@ -34,7 +34,7 @@ def evaluation_page(
     total = audit.summary.lead
     documents = scored_documents(home, audit.evaluation, input_path, total.protocol)
     if order == "lowest":
-        documents.sort(key=lambda each: (each.score is None, each.score))
+        documents.sort(key=lambda row: (row.score is None, row.score))
     return render(
         "evaluation.html",
         audit=audit,
@@ -53,7 +53,7 @@ def next_unmarked(
     """The next document with an unmarked value, from the top again if need be."""
     audit = Audit.find(home, version, system, input_path)
     documents = scored_documents(home, audit.evaluation, input_path, audit.summary.lead.protocol)
-    waiting = [each.position for each in documents if audit.unmarked[each.id]]
+    waiting = [document.position for document in documents if audit.unmarked[document.id]]
     waiting.sort(key=lambda position: position <= after)
     address = audit_address(audit)
     return RedirectResponse(f"{address}/documents/{waiting[0]}" if waiting else address)
@@ -84,12 +84,12 @@ def document_page(
         document=document,
         pages=pages_of(document),
         scored=scored,
-        place=[each.position for each in scored].index(position),
+        place=[row.position for row in scored].index(position),
         answer=answer,
         labels=tree_values(document.labels),
-        judgements={(each.side, each.path): each for each in judged},
-        categories={each.path: each for each in breakdown},
-        misread=[each for each in breakdown if each.category == MISREAD],
+        judgements={(judgement.side, judgement.path): judgement for judgement in judged},
+        categories={categorised.path: categorised for categorised in breakdown},
+        misread=[categorised for categorised in breakdown if categorised.category == MISREAD],
         regions=regions_by_path(answer),
         marking=marking,
     )
@@ -124,8 +124,11 @@ def _audited_document(audit: Audit, position: int) -> PlacedDocument:
 
 def _marking(audit: Audit, document: PlacedDocument) -> dict[str, Any]:
     marks = {
-        each.path: {"mark": each.mark, "by": f"{each.reviewer}, {each.marked_at:%Y-%m-%d}"}
-        for each in audit.marks
-        if each.id == document.id
+        stored_mark.path: {
+            "mark": stored_mark.mark,
+            "by": f"{stored_mark.reviewer}, {stored_mark.marked_at:%Y-%m-%d}",
+        }
+        for stored_mark in audit.marks
+        if stored_mark.id == document.id
     }
     return {"marks": marks, "marked": len(audit.marks), "total": audit.total}

@@ -35,7 +35,9 @@ class Label:
 
     @property
     def suggestion(self) -> str | None:
-        return next((each.suggestion for each in self.suspicions if each.suggestion), None)
+        return next(
+            (suspicion.suggestion for suspicion in self.suspicions if suspicion.suggestion), None
+        )
 
     @property
     def is_open(self) -> bool:
@@ -127,16 +129,18 @@ def _listed(home: Home, version: Version, after: int = -1) -> Iterator[Listed]:
         documents, votes = load_documents(db, version.name), load_votes(db, version)
         mends = _by_label(load_mends(db, version.name))
     return (
-        Listed(position, each, label)
-        for position, each in enumerate(documents)
+        Listed(position, document, label)
+        for position, document in enumerate(documents)
         if position > after
-        for label in _labels(version, each.key, each.labels, rules, votes[each.key], mends)
+        for label in _labels(
+            version, document.key, document.labels, rules, votes[document.key], mends
+        )
         if label.suspicions or label.mend
     )
 
 
 def _by_label(mends: Iterable[Mend]) -> dict[tuple[str, ...], Mend]:
-    return {(each.input_path, each.idx, each.path): each for each in mends}
+    return {(mend.input_path, mend.idx, mend.path): mend for mend in mends}
 
 
 def _labels(

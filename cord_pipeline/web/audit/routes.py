@@ -16,7 +16,9 @@ router = APIRouter(prefix="/audit")
 @router.get("")
 def choice_page(home: HomeParameter) -> Response:
     with reading(home) as db:
-        versions = sorted(list_versions(db), key=lambda each: (each.benchmark, -each.number))
+        versions = sorted(
+            list_versions(db), key=lambda version: (version.benchmark, -version.number)
+        )
         audits = {
             version.name: [
                 Audit(home, version, evaluation, input_path)

@@ -24,7 +24,9 @@ def test_a_change_is_stored_once_and_undo_brings_back_the_ruling_before(judging,
     assert judging.undo("4", "lee", first.id).outcome == "refused"
     assert judging.rule("5", "kim", Decision("d0", "a")).outcome == "refused"
     with reading(home) as db:
-        rows = db.tuples("SELECT judge, ruling FROM rulings WHERE ruled_at NOTNULL ORDER BY sequence")
+        rows = db.tuples(
+            "SELECT judge, ruling FROM rulings WHERE ruled_at NOTNULL ORDER BY sequence"
+        )
     assert list(map(tuple, rows)) == [("kim", "a"), ("lee", "both"), ("lee", None)]
 
 
@@ -39,7 +41,9 @@ def test_two_judges_share_the_documents_and_reach_the_verdict_together(judging):
     assert comparison.judges == ["kim", "lee"]
 
 
-def test_rulings_hold_for_a_later_round_and_version_but_not_for_another_file(judging, home, tmp_path):
+def test_rulings_hold_for_a_later_round_and_version_but_not_for_another_file(
+    judging, home, tmp_path
+):
     judging.rule_all("kim", list(map(rightly, judging.upcoming({}))))
     folder = write_documents(tmp_path / "pool")
     (folder / "doc3.txt").write_text("another document under the same name")

@@ -15,10 +15,10 @@ from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.config import KeyRule
 from cord_pipeline.model.tree import Number
-from cord_pipeline.scoring.protocols.alignment import Entry
+from cord_pipeline.scoring.protocols.alignment import AlignedValue
 from cord_pipeline.scoring.protocols.normalized.reading import Reading, ValueReader, agree
 
-_Spellings = dict[tuple[str, bool], list[Entry]]
+_Spellings = dict[tuple[str, bool], list[AlignedValue]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,9 @@ class Loose:
     equals: frozenset[int] = frozenset()  # of a label: the numbers of those that it equals
 
 
-def give_forms(labels: Sequence[Entry], predicted: Sequence[Entry], reader: ValueReader) -> None:
+def give_forms(
+    labels: Sequence[AlignedValue], predicted: Sequence[AlignedValue], reader: ValueReader
+) -> None:
     """Sets each entry's `form` to its key, and either a `Loose` or what its equals have too."""
     by_key: dict[str, tuple[_Spellings, _Spellings]] = defaultdict(lambda: ({}, {}))
     for side, entries in enumerate((labels, predicted)):
@@ -70,7 +72,10 @@ def _plain_forms(
 
 
 def _link_forms(
-    labels: list[list[Entry]], predicted: list[list[Entry]], key: str, reader: ValueReader
+    labels: list[list[AlignedValue]],
+    predicted: list[list[AlignedValue]],
+    key: str,
+    reader: ValueReader,
 ) -> None:
     equals = _find_equals(labels, predicted, key, reader)
     owners = Counter(number for group in set(equals) for number in group)
@@ -87,7 +92,10 @@ def _link_forms(
 
 
 def _find_equals(
-    labels: list[list[Entry]], predicted: list[list[Entry]], key: str, reader: ValueReader
+    labels: list[list[AlignedValue]],
+    predicted: list[list[AlignedValue]],
+    key: str,
+    reader: ValueReader,
 ) -> list[frozenset[int]]:
     rule = reader.rule(key)
     index = _Index(rule)

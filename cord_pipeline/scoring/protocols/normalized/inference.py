@@ -32,7 +32,10 @@ def infer_rules(documents: Sequence[Document], config: ScoringConfig) -> dict[st
     for document in documents:
         for text, key, *_ in tree_values(document.labels):
             texts[key][text, isinstance(text, Number)] += text.casefold() not in absent
-    keys = {*config.keys, *(key for own in config.document_keys.values() for key in own)}
+    keys = {
+        *config.keys,
+        *(key for document_keys in config.document_keys.values() for key in document_keys),
+    }
     if not config.only_keys:
         keys |= texts.keys()
         empty = {key for document in documents for key in document.empty_keys}

@@ -8,7 +8,7 @@ from operator import attrgetter
 from rapidfuzz import fuzz
 
 from cord_pipeline.model.tree import Tree
-from cord_pipeline.scoring.protocols.alignment import Alignment, Entry, Row, match
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row, match
 from cord_pipeline.scoring.protocols.assignment import best_pairs
 from cord_pipeline.scoring.protocols.normalized.equality import Loose, give_forms
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
@@ -49,17 +49,17 @@ def _match_within(label: Node | None, predicted: Node | None, pairs: list[tuple[
             _match_within(*pair, pairs)
 
 
-def _content(entry: Entry) -> tuple[str, ...]:
+def _content(entry: AlignedValue) -> tuple[str, ...]:
     return entry.value[:2]
 
 
-def _equal_forms(entry: Entry) -> list[Hashable]:
+def _equal_forms(entry: AlignedValue) -> list[Hashable]:
     """Lists the forms of the predicted values that a label equals."""
     key, form = entry.form
     return [(key, Loose(n)) for n in form.equals] if isinstance(form, Loose) else [entry.form]
 
 
-def _loose_matches(label: Node, predicted: Node) -> list[tuple[Entry, Entry]]:
+def _loose_matches(label: Node, predicted: Node) -> list[tuple[AlignedValue, AlignedValue]]:
     if not label.loose or not predicted.loose:
         return []
     ours, theirs = sorted(label.loose, key=_content), sorted(predicted.loose, key=_content)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from cord_pipeline.model.tree import BareRows, Tree, Value
-from cord_pipeline.scoring.protocols.alignment import Entry
+from cord_pipeline.scoring.protocols.alignment import AlignedValue
 from cord_pipeline.scoring.protocols.normalized.equality import Loose
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 
@@ -15,12 +15,12 @@ from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 class Node:
     """One object of a tree. Its cached properties are for use once its values have forms."""
 
-    values: list[Entry] = field(default_factory=list)
+    values: list[AlignedValue] = field(default_factory=list)
     lists: dict[str, list["Node"]] = field(default_factory=dict)  # by dotted key
     # Against each row of the other side that it was weighed with, where both hold lists.
     equal_values: dict["Node", int] = field(default_factory=dict)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[AlignedValue]:
         """Yields its values, and those of the rows within it."""
         yield from self.values
         for rows in self.lists.values():
@@ -32,7 +32,7 @@ class Node:
         return _numbered(e.form for e in self.values if not isinstance(e.form[1], Loose))
 
     @cached_property
-    def loose(self) -> list[Entry]:
+    def loose(self) -> list[AlignedValue]:
         return [entry for entry in self.values if isinstance(entry.form[1], Loose)]
 
     @cached_property
@@ -68,14 +68,14 @@ def _numbered(items: Iterable[Hashable]) -> frozenset[Hashable]:
     )
 
 
-def read_rows(tree: Tree, other: Tree, reader: ValueReader) -> tuple[Node, list[Entry]]:
+def read_rows(tree: Tree, other: Tree, reader: ValueReader) -> tuple[Node, list[AlignedValue]]:
     """Returns the tree's root, and its scored values as written. `other` is the other side."""
-    entries: list[Entry] = []
+    entries: list[AlignedValue] = []
 
     def add(node: Node, item: "str | Tree", key: str, path: str, row: str) -> None:
         if isinstance(item, str):
             if item.casefold() not in reader.absent:
-                entries.append(Entry(Value(item, key, path, row), (key, None)))
+                entries.append(AlignedValue(Value(item, key, path, row), (key, None)))
                 node.values.append(entries[-1])
             return
         inner = Node()
