@@ -53,6 +53,19 @@ NO_DROP = _check(
     "error where it fails or the parent has no score, a warning where it is undecided.",
     blocking=False,
 )
+NOT_WORSE = _check(
+    "not_worse",
+    "disputes",
+    "The gate by the rulings so far: an error where it fails or the parent has no answers, a "
+    "warning where it is undecided.",
+    blocking=False,
+)
+NO_SUDDEN_CHANGE = _check(
+    "no_sudden_change",
+    "disputes",
+    "The system changed no more of its values since its previous evaluation than it usually does.",
+    blocking=False,
+)
 LOGGED = _check(
     "logged", "mlflow_runs", "MLflow took the runs. The next run catches up.", blocking=False
 )
