@@ -69,7 +69,7 @@ def _lines(
     labelled = {value.key for document in documents for value in tree_values(document.labels)}
     # A key that no label has is still asked for if it is written once, as null.
     unfilled = [key for key in keys if key not in labelled]
-    lines = []
+    lines: list[str] = []
     for document, file_name in zip(documents, file_names, strict=True):
         record = {
             "id": document.id,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.config import KeyRule, ScoringConfig, config_table
@@ -68,7 +68,7 @@ def parse_settings(shape: type[Settings], table: object, file: Path, where: str)
     # As JSON, where strict Pydantic takes a list for a tuple, but still no "400" for a number.
     text = json.dumps([table], default=lambda v: dict(v) if isinstance(v, Mapping) else str(v))
     try:
-        settings: Settings = _adapter(shape).validate_json(text)[0]
+        settings: Settings = _adapter(cast(type, shape)).validate_json(text)[0]
     except ValidationError as error:
         # A misspelt key is also a missing one, and the misspelling is the better thing to hear.
         first = min(error.errors(), key=lambda fault: fault["type"] == "missing")
@@ -147,7 +147,7 @@ def _rules_by_key(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def config_text(config: ScoringConfig) -> str:
     """Writes the config as a file that `--config` takes."""
-    options = {"kinds": {}} | config_table(config)
+    options: dict[str, Any] = {"kinds": {}} | config_table(config)
     tables = {name: table for name, table in options.items() if isinstance(table, dict)}
     lines = ["[scoring]", *(f"{n} = {_toml(o)}" for n, o in options.items() if n not in tables)]
     for name, table in tables.items():

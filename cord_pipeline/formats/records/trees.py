@@ -65,13 +65,13 @@ def checked_types(tree: Tree, types: object) -> Mapping[str, Any]:
     match types:
         case {"numbers": paths} if not _is_list_of(str, paths):
             pass
-        case {"rows": dict(rows)} if rows.keys() == tree.keys() and all(
+        case {"rows": dict(rows), **others} if rows.keys() == tree.keys() and all(
             _is_list_of(str | int, rows[key])
             and len(rows[key]) == len(items)
             and all(str(row).isdecimal() and len(str(row)) < 10 for row in rows[key])
             for key, items in tree.items()
         ):
-            return {**types, "rows": {key: list(map(int, rows[key])) for key in tree}}
+            return {**others, "rows": {key: list(map(int, rows[key])) for key in tree}}
         case dict() if "rows" not in types:
             return types
     raise InputError("'tree_types' does not describe the values beside it. Remove it.")

@@ -127,7 +127,8 @@ def _summary_record(language: Language, summary: Summary, facts: dict[str, Any])
         "headline": summary.headline,
         "scores": scores,
         "intervals": {
-            t.name: {t.main: t.interval and list(map(_rounded, t.interval))} for t in summary.totals
+            t.name: {t.main: t.interval and [_rounded(end) for end in t.interval]}
+            for t in summary.totals
         },
         "signatures": {total.name: total.signature for total in summary.totals},
     }

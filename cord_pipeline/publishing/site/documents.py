@@ -68,8 +68,8 @@ def _judged_values(
     others = [j for j in judgements if j.side == "prediction" and (j.path, j.matched) not in shown]
     for j in (*labels, *others):
         finding = _kind_of_match(j) if j.matched else cause_of(j, categories)
-        texts = (j.text, j.other_text) if j.side == "label" else (j.other_text, j.text)
-        yield JudgedValue(j.side, j.path if j.key else "", *texts, j.matched, finding)
+        label, predicted = (j.text, j.other_text) if j.side == "label" else (j.other_text, j.text)
+        yield JudgedValue(j.side, j.path if j.key else "", label, predicted, j.matched, finding)
 
 
 def _unscored_values(answer: Prediction, judgements: Sequence[Judgement]) -> list[JudgedValue]:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from cord_pipeline.model.predictions import Prediction, restore_answer
+from cord_pipeline.model.predictions import Block, Prediction, Region, Word, restore_answer
 from cord_pipeline.model.tree import BareRows
 from cord_pipeline.publishing.contents import ANSWERS
 from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
@@ -39,9 +39,10 @@ def _answer(line: str) -> Prediction:
     json.dumps(record, ensure_ascii=False, allow_nan=False).encode()  # NaN, half a surrogate pair
     blocks = (*answer.cells, *answer.text_blocks)
     words = (*answer.words, *(word for block in blocks for word in block.words))
-    placed = (*blocks, *words, *answer.boxes.values())
+    written: list[Block | Word] = [*blocks, *words]
+    placed: list[Block | Word | Region] = [*written, *answer.boxes.values()]
     texts = [answer.err or "", *answer.repairs, *(answer.tags or ())]
-    texts += [part.text for part in (*blocks, *words)]
+    texts += [part.text for part in written]
     numbers = [answer.sec or 0, *(part.page for part in placed), *(b.row or 0 for b in blocks)]
     numbers += [edge for part in placed for edge in part.box or ()]
     if not (

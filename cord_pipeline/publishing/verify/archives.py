@@ -100,7 +100,8 @@ def _read_archive(
         raise Disagreement("The folders are not of one version, input path, sample and language.")
     first = disclosures[0]
     ids, causes = {row.id for row in first.sample}, archive_words("en")["causes"]
-    losses, slices = defaultdict(list), defaultdict(dict[str, str])
+    losses: dict[str, list[Loss]] = defaultdict(list)
+    slices: dict[str, dict[str, str]] = defaultdict(dict)
     for place, (name, id, side, key, cause, values) in _rows(LOSSES, texts):
         if id not in ids or cause not in causes or not _COUNT.fullmatch(values):
             raise Disagreement(f"{place}: there is no such document, cause or count.")

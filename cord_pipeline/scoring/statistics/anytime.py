@@ -50,7 +50,7 @@ def looks(differences: Floats, stakes: Floats, alpha: float = ALPHA) -> Looks:
 
 def documents_needed(differences: Floats, stakes: Floats, negligible: float) -> int:
     """Forecast how many documents in all give a verdict, or an interval within ±`negligible`."""
-    judged, usual = len(differences), np.mean(stakes**2)
+    judged, usual = len(differences), np.float64(np.mean(stakes**2))
     weight = judged + _GUESS_DOCUMENTS
     lead = (abs(differences.sum()) + _GUESS_DOCUMENTS * _GUESSED_LEAD * stakes.mean()) / weight
     square = (np.sum(differences**2) + _GUESS_DOCUMENTS * usual) / weight

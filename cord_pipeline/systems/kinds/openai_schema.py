@@ -60,7 +60,7 @@ def _strict(node: Any) -> dict[str, Any]:
     if "array" in types:
         strict["items"] = _strict(node.get("items"))
     if "object" in types:
-        required = node.get("required") if isinstance(node.get("required"), list) else ()
+        required = node["required"] if isinstance(node.get("required"), list) else ()
         properties = {name: _strict(inner) for name, inner in node["properties"].items()}
         strict |= _closed({n: p if n in required else _nullable(p) for n, p in properties.items()})
     return strict | {"type": types[0] if len(types) == 1 else types}

@@ -103,5 +103,4 @@ def _render_with_poppler(page: Page, dpi: float) -> Grey | None:
 
 
 def _decoded(image: bytes) -> Grey:
-    grey: Grey = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_GRAYSCALE)
-    return grey
+    return np.asarray(cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_GRAYSCALE))

@@ -81,7 +81,7 @@ def ink_difference(pages: Overlay) -> InkDifference | None:
     first, second = _equally_dark(first, second, ~on_first & ~on_second)
     # Under a stamp, only ink that is gone counts.
     slack = [(on_first & ~on_second).view(np.uint8), (on_second & ~on_first).view(np.uint8)]
-    layers = [first, second, *slack]
+    layers: list[Ink] = [first, second, *slack]
     judged = lettered & widened(inked, 9) & ~_labels(first, second) & ~_labels(second, first)
     unit = _letter_error(np.minimum(first, second), clear)
     errors = _errors(*layers) * judged / unit
@@ -91,10 +91,11 @@ def ink_difference(pages: Overlay) -> InkDifference | None:
 
 
 def _errors(first: Ink, second: Ink, on_first: Ink, on_second: Ink) -> Ink:
-    return np.maximum(
+    errors: Ink = np.maximum(
         _excess(first, second, on_second) * (1 - on_first),
         _excess(second, first, on_first) * (1 - on_second),
     )
+    return errors
 
 
 def _excess(ink: Ink, other: Ink, slack: Ink | np.float32) -> Ink:
@@ -156,7 +157,7 @@ def _lettered(ink: Ink) -> Mask:
     across, down = (cv2.Sobel(small, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
     xx, yy, xy = (local_mean(product, 9) for product in (across**2, down**2, across * down))
     varied = (xx * yy - xy * xy > 0.1 * (xx + yy) ** 2).view(np.uint8)
-    return cv2.resize(varied, ink.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
+    return np.asarray(cv2.resize(varied, ink.shape[::-1], interpolation=cv2.INTER_NEAREST), bool)
 
 
 def _added(ink: Ink, other: Ink, faintest: float) -> Mask:

@@ -120,4 +120,5 @@ def _filtered_like(sharp: Ink, soft: Ink) -> Ink:
         )
         errors = np.abs(patches @ weights - wanted)
         trust = 1 / (1 + (errors / (3 * np.median(errors) + 1e-4)) ** 2)
-    return np.maximum(0, cv2.filter2D(sharp, -1, weights.reshape(5, 5)))
+    blurred: Ink = cv2.filter2D(sharp, -1, weights.reshape(5, 5))
+    return np.maximum(0, blurred)

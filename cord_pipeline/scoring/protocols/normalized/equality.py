@@ -45,8 +45,8 @@ def give_forms(
         if plain is None:
             _link_forms(list(sides[0].values()), list(sides[1].values()), key, reader)
             continue
-        for side in sides:
-            for (text, _), entries in side.items():
+        for spelt in sides:
+            for (text, _), entries in spelt.items():
                 for entry in entries:
                     entry.form = key, plain.get(text)
 

@@ -63,7 +63,7 @@ def _loose_matches(label: Node, predicted: Node) -> list[tuple[AlignedValue, Ali
     if not label.loose or not predicted.loose:
         return []
     ours, theirs = sorted(label.loose, key=_content), sorted(predicted.loose, key=_content)
-    places = defaultdict(list)
+    places: dict[Hashable, list[int]] = defaultdict(list)
     for place, entry in enumerate(theirs):
         places[entry.form].append(place)
     edges = {
