@@ -23,6 +23,7 @@ lint: $(VENV)/.dev
 
 perf: $(VENV)/.dev
 	$(BIN)/python -m perf.scoring
+	$(BIN)/python -m perf.long_tables
 	$(BIN)/python -m perf.runner
 	$(BIN)/python -m perf.review
 

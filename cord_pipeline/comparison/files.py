@@ -79,9 +79,10 @@ def compare_sources(
     encoding: str | None,
     schema: SchemaSource = None,
 ) -> Comparison:
-    protocols = [protocol.id for protocol in choose_protocols(None)]
-    if options.protocol:
-        protocols.append(named_protocol(options.protocol))
+    protocols = []
+    if options.protocol:  # naming a protocol forces it, so no slow one is named unasked
+        quick = [protocol.id for protocol in choose_protocols(None) if not protocol.is_quadratic]
+        protocols = [*quick, named_protocol(options.protocol)]
     documents, settings = read_benchmark(labels, config, encoding, schema)
     old, new = (
         score_answers(

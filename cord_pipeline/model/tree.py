@@ -4,8 +4,10 @@ Every key holds a non-empty list of texts and objects, so one object and a list 
 object are the same tree. `formats.trees.read_tree` makes this form from what users write.
 """
 
-from collections.abc import Iterator, Mapping
-from itertools import repeat
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 Tree: TypeAlias = dict[str, list["str | Tree"]]
@@ -35,20 +37,51 @@ class Value(NamedTuple):
     source: str = "field"  # or `cell`, `text_block`
 
 
+field_value: Callable[[tuple[str, ...]], Value] = partial(tuple.__new__, Value)
+"""Makes a `Value` from all five parts, in half the time of its constructor."""
+
+
 def tree_values(tree: Tree) -> list[Value]:
     """The leaves in order. A path indexes every object, and a text only among several items."""
-    return list(_walk(tree, "", "", ""))
+    values: list[Value] = []
+    _walk(values, tree, "", "", "")
+    return values
 
 
-def _walk(tree: Tree, key_prefix: str, path_prefix: str, row: str) -> Iterator[Value]:
+def _walk(values: list[Value], tree: Tree, key_prefix: str, path_prefix: str, row: str) -> None:
     for name, items in tree.items():
         key, path = key_prefix + name, path_prefix + name
         for index, item in enumerate(items):
             if isinstance(item, str):
-                yield Value(item, key, f"{path}[{index}]" if len(items) > 1 else path, row)
+                place = f"{path}[{index}]" if len(items) > 1 else path
+                values.append(field_value((item, key, place, row, "field")))
             else:
                 place = f"{path}[{index}]"
-                yield from _walk(item, key + ".", place + ".", row or place)
+                _walk(values, item, key + ".", place + ".", row or place)
+
+
+def count_values(tree: Tree) -> int:
+    items = chain.from_iterable(tree.values())
+    return sum([1 if isinstance(item, str) else count_values(item) for item in items])
+
+
+def texts_by_key(trees: Iterable[Tree]) -> dict[str, list[str]]:
+    """Gathers the leaves of the trees by dotted key. Much quicker than `tree_values`."""
+    texts: dict[str, list[str]] = {}
+
+    def gather(objects: Iterable[Tree], prefix: str) -> None:
+        columns: dict[str, list[str | Tree]] = defaultdict(list)
+        for tree in objects:
+            for name, items in tree.items():
+                columns[name] += items
+        for name, items in columns.items():
+            if leaves := [item for item in items if isinstance(item, str)]:
+                texts.setdefault(prefix + name, []).extend(leaves)
+            if len(leaves) < len(items):
+                gather((item for item in items if not isinstance(item, str)), f"{prefix}{name}.")
+
+    gather(trees, "")
+    return texts
 
 
 def plain_tree(tree: Tree) -> dict[str, Any]:

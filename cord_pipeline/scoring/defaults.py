@@ -1,7 +1,7 @@
 """What the labels decide where the config is silent: each key's rule, and the headline."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, ValueKind
@@ -9,7 +9,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import label_types_hash
 from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, current_protocol
-from cord_pipeline.model.tree import BareRows, tree_values, untyped_tree
+from cord_pipeline.model.tree import BareRows, texts_by_key, tree_values, untyped_tree
 from cord_pipeline.scoring.protocols.kinds import possible_days, read_amount
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
@@ -104,19 +104,26 @@ def scores_alike(frozen: ScoringConfig, fresh: ScoringConfig, labels: Sequence[D
 
 def _first_kinds(documents: Sequence[Document], config: ScoringConfig) -> dict[str, ValueKind]:
     """Infers each labelled key's kind for normalized/1, exactly as format 1 did."""
-    texts: dict[str, Counter[str]] = defaultdict(Counter)
-    for document in documents:
-        for value in tree_values(document.labels):
-            texts[value.key][value.text] += 1
-    return {key: _first_kind(texts[key], config) for key in sorted(texts)}
+    texts = texts_by_key(document.labels for document in documents)
+    return {key: _first_kind(Counter(texts[key]), config) for key in sorted(texts)}
 
 
 def _first_kind(texts: Counter[str], config: ScoringConfig) -> ValueKind:
-    half = texts.total() / 2
-    if sum(times for text, times in texts.items() if possible_days(text)) > half:
+    if _holds_for_most(texts, possible_days):
         return "date"
     separator = config.decimal_separator
-    amounts = sum(
-        times for text, times in texts.items() if read_amount(text, separator) is not None
-    )
-    return "amount" if amounts > half else "text"
+    is_amount = _holds_for_most(texts, lambda text: read_amount(text, separator) is not None)
+    return "amount" if is_amount else "text"
+
+
+def _holds_for_most(texts: Counter[str], test: Callable[[str], object]) -> bool:
+    """Stops as soon as more than half have passed, or can no longer."""
+    half, passed, failed = texts.total() / 2, 0, 0
+    for text, times in texts.items():
+        if test(text):
+            passed += times
+        else:
+            failed += times
+        if passed > half or failed >= half:
+            break
+    return passed > half

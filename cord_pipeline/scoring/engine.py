@@ -6,14 +6,30 @@ from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
+from cord_pipeline.model.tree import count_values
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.protocols.protocol import Judged, Need, Protocol
-from cord_pipeline.scoring.protocols.registry import choose_protocols
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols
+
+MOST_VALUE_PAIRS = 10_000**2  # label values times predicted ones: about a minute of `tree`
+
+
+def too_slow(
+    documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
+) -> set[str]:
+    """Find the protocols that would take minutes on one of these documents. Never the headline."""
+    pairs = zip(documents, predictions, strict=True)
+    if all(
+        count_values(d.labels) * count_values(p.tree or {}) <= MOST_VALUE_PAIRS for d, p in pairs
+    ):
+        return set()
+    return {p.id for p in PROTOCOLS if p.is_quadratic and p.id != config.headline}
 
 
 def applicable_protocols(
     documents: Sequence[Document],
     predictions: Sequence[Prediction],
+    config: ScoringConfig,
     protocols: Iterable[str] | None = None,
 ) -> list[Protocol]:
     """Decided for the system as a whole, so that its failures score as empty under each."""
@@ -35,7 +51,8 @@ def applicable_protocols(
         answered.add("tags")
     # A system that gave nothing of use scores 0 under whatever the labels allow.
     shared = labelled & answered or labelled
-    return [protocol for protocol in choose_protocols(protocols) if protocol.needs in shared]
+    slow = set() if protocols else too_slow(documents, predictions, config)
+    return [p for p in choose_protocols(protocols) if p.needs in shared and p.id not in slow]
 
 
 def score_documents(
@@ -45,7 +62,7 @@ def score_documents(
     protocols: Iterable[str] | None = None,
 ) -> Iterator[Judged]:
     """Counts and judgements: for each document, for each protocol that applies."""
-    chosen = applicable_protocols(documents, predictions, protocols)
+    chosen = applicable_protocols(documents, predictions, config, protocols)
     config = with_key_rules(documents, config)
     for document, prediction in zip(documents, predictions, strict=True):
         for protocol in chosen:
@@ -62,7 +79,7 @@ def count_documents(
     protocols: Iterable[str] | None = None,
 ) -> Iterator[DocumentScore]:
     """The counts of `score_documents`, without the cost of judgements."""
-    chosen = applicable_protocols(documents, predictions, protocols)
+    chosen = applicable_protocols(documents, predictions, config, protocols)
     config = with_key_rules(documents, config)
     for document, prediction in zip(documents, predictions, strict=True):
         for protocol in chosen:

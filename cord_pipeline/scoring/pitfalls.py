@@ -8,7 +8,7 @@ from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import Number, tree_values
+from cord_pipeline.model.tree import Number, texts_by_key
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.protocols.entities import miscounts_words
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
@@ -39,15 +39,13 @@ def _ambiguous_amounts(documents: Sequence[Document], config: ScoringConfig) -> 
     guessed: dict[str, list[str]] = {}
     for document in documents:
         reader = ValueReader(config, document)
-        for text, key, *_ in tree_values(document.labels):
-            labelled[key] += 1
-            if (
-                _POINT_AND_THREE_DIGITS.fullmatch(text)
-                and not isinstance(text, Number)
-                and reader.rule(key).kind == "amount"
-                and reader.separator(key)[1] == "default"
-            ):
-                guessed.setdefault(key, []).append(text)
+        for key, texts in texts_by_key([document.labels]).items():
+            labelled[key] += len(texts)
+            if reader.rule(key).kind != "amount":
+                continue
+            for text in filter(_POINT_AND_THREE_DIGITS.fullmatch, texts):
+                if not isinstance(text, Number) and reader.separator(key)[1] == "default":
+                    guessed.setdefault(key, []).append(text)
     if keys := [key for key, texts in guessed.items() if len(texts) * 2 > labelled[key]]:
         example = guessed[keys[0]][0]
         yield (
@@ -65,12 +63,13 @@ def _ambiguous_dates(
     if not keys:
         return
     ambiguous = [
-        value.text
+        text
         for document, prediction in zip(documents, predictions, strict=True)
         if prediction.tree
-        for value in tree_values(document.labels) + tree_values(prediction.tree)
-        if value.key in keys
-        and (moment := read_date(value.text, rules[value.key].day_order or config.day_order))
+        for key, texts in texts_by_key([document.labels, prediction.tree]).items()
+        if key in keys
+        for text in texts
+        if (moment := read_date(text, rules[key].day_order or config.day_order))
         and moment.day is None
     ]
     if ambiguous:

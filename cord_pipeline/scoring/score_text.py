@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.scores import Summary, Total
-from cord_pipeline.scoring.totals import named_totals, not_applicable
+from cord_pipeline.scoring.totals import LEFT_OUT, left_out, named_totals, not_applicable
 
 UNDEFINED = "–"
 COLUMNS = ("protocol", "figure", "score", "95% interval", "precision", "recall")
@@ -89,6 +89,7 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
     for need, reason in _LACKING.items():
         if names := [protocol.name for protocol in absent if protocol.needs == need]:
             notes.append(("not applicable", f"{', '.join(names)} ({reason})"))
+    notes += [("left out", f"{p.name} {LEFT_OUT}") for p in left_out(summary, asked)]
     if summary.repairs:
         notes.append(("repairs", ", ".join(f"{r} × {n:,}" for r, n in summary.repairs.items())))
     if summary.totals:

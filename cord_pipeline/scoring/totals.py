@@ -24,6 +24,10 @@ from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols
 from cord_pipeline.scoring.statistics.intervals import bootstrap_intervals
 
 UNFROZEN = "unfrozen"
+LEFT_OUT = (
+    "would take minutes on a document this long; force it with --protocol, or in a home as the "
+    "config's headline"
+)
 
 
 def summarise(
@@ -92,7 +96,15 @@ def started_from_warnings(started_from: Mapping[str, int]) -> list[str]:
 
 def not_applicable(summary: Summary, asked: Iterable[str] | None = None) -> list[Protocol]:
     """Of the protocols that were asked for (by default all), those without a total."""
-    return [protocol for protocol in choose_protocols(asked) if not summary.total(protocol.name)]
+    absent = [p for p in choose_protocols(asked) if not summary.total(p.name)]
+    return [protocol for protocol in absent if protocol not in left_out(summary, asked)]
+
+
+def left_out(summary: Summary, asked: Iterable[str] | None = None) -> list[Protocol]:
+    """Lists the protocols that apply, but were passed over because a document is very long."""
+    if asked or not summary.total(NORMALIZED):
+        return []
+    return [p for p in PROTOCOLS if p.is_quadratic and not summary.total(p.name)]
 
 
 def named_totals(summary: Summary) -> dict[str, Total]:
@@ -121,6 +133,7 @@ def summary_json(summary: Summary, asked: Iterable[str] | None = None) -> dict[s
             if total.partial_matches is not None
         },
         "not_applicable": [protocol.name for protocol in not_applicable(summary, asked)],
+        "left_out": {protocol.name: LEFT_OUT for protocol in left_out(summary, asked)},
         "ignored_keys": dict(summary.ignored_keys),
         "statuses": dict(summary.statuses),
         "repairs": dict(summary.repairs),

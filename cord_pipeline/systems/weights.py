@@ -28,7 +28,7 @@ def named_weights(code: Iterable[Path], arguments: Iterable[str], folder: Path) 
         (text, bases) for argument in arguments for text in (argument, *_WORD.findall(argument))
     ]
     named += [(text, [file.parent, *bases]) for file in code for text in _texts(file)]
-    found: dict[str, str] = {}
+    found: dict[str, Path] = {}
     for text, places in named:
         # Unlike Path's methods, these accept any text, such as one too long for a path.
         paths = (os.path.join(place, os.path.expanduser(text)) for place in places)  # noqa: PTH111, PTH118

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from cord_pipeline.formats.answers.label_keys import LabelKeys
@@ -11,7 +11,7 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import tree_values
+from cord_pipeline.model.tree import texts_by_key
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 
 _ALMOST_NONE = 0.1
@@ -30,10 +30,12 @@ def diagnose(
     pairs = list(zip(documents, predictions, strict=True))
     _check_tag_classes(pairs)
     named = [(d, p) for d, p in pairs if p.tree and d.labels][:_SAMPLE]
+    expected, given = Counter[str](), Counter[str]()
     for document, prediction in named:
-        _check_serial_dates(document, prediction)
-    expected = Counter(value.key for d, _ in named for value in tree_values(d.labels))
-    given = Counter(value.key for _, p in named for value in tree_values(p.tree or {}))
+        labelled, answered = texts_by_key([document.labels]), texts_by_key([prediction.tree or {}])
+        _check_serial_dates(document, labelled, answered)
+        expected.update({key: len(texts) for key, texts in labelled.items()})
+        given.update({key: len(texts) for key, texts in answered.items()})
     labels, met = LabelKeys.of_documents(documents), set(map(fold_key, given))
     foreign = [key for key in given if fold_key(key) not in labels.leaves]
     unanswered = [key for key in expected if fold_key(key) not in met]
@@ -79,21 +81,23 @@ def _name_extra_keys(unanswered: Sequence[str], expected: Counter[str], answers:
     ]
 
 
-def _check_serial_dates(document: Document, prediction: Prediction) -> None:
+def _check_serial_dates(
+    document: Document, labels: Mapping[str, list[str]], answer: Mapping[str, list[str]]
+) -> None:
     """Refuse 43256 on one side where the other has 2018-06-05, the day that it stands for."""
-    labels, answer = tree_values(document.labels), tree_values(prediction.tree or {})
-    for side, values, others in (("labels", labels, answer), ("answers", answer, labels)):
-        for text, key, *_ in values:
-            if not (serial := _SERIAL_DAY.fullmatch(text)):
+    for side, columns, others in (("labels", labels, answer), ("answers", answer, labels)):
+        for key, texts in columns.items():
+            if not (serials := list(filter(None, map(_SERIAL_DAY.fullmatch, texts)))):
                 continue
-            day = _SERIAL_ZERO + timedelta(int(serial[1]))
-            moments = (read_date(other.text) for other in others if other.key == key)
-            if any(moment and day in moment.days.values() for moment in moments):
-                raise InputError(
-                    f"The {side} hold dates as a spreadsheet's serial numbers: '{key}' of "
-                    f"{document.id} is {text}, for {day}.",
-                    "Format that column as dates, and save the file again.",
-                )
+            moments = filter(None, map(read_date, others.get(key, ())))
+            days = {day for moment in moments for day in moment.days.values()}
+            for serial in serials:
+                if (day := _SERIAL_ZERO + timedelta(int(serial[1]))) in days:
+                    raise InputError(
+                        f"The {side} hold dates as a spreadsheet's serial numbers: '{key}' of "
+                        f"{document.id} is {serial[0]}, for {day}.",
+                        "Format that column as dates, and save the file again.",
+                    )
 
 
 def _check_tag_classes(pairs: Sequence[tuple[Document, Prediction]]) -> None:

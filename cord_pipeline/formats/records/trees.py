@@ -9,7 +9,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from cord_pipeline.formats.limits import (
@@ -47,11 +47,13 @@ def read_tree(raw: object) -> Tree:
 
 def empty_keys(raw: object, parent: str = "") -> Iterator[str]:
     """Finds the dotted keys that hold null or nothing, in what `read_tree` has accepted."""
+    if type(raw) is float and not math.isnan(raw):
+        return
     if type(raw) not in (dict, list):
         raw = plain_object(raw)
     if isinstance(raw, Mapping) and raw:
         for written, inner in raw.items():
-            if type(inner) not in (str, Number) or not inner.strip():
+            if type(inner) is not int and (type(inner) not in (str, Number) or not inner.strip()):
                 yield from empty_keys(inner, read_key(written, parent)[1])
     elif isinstance(raw, list | tuple) and raw:
         for item in raw:
@@ -65,13 +67,15 @@ def checked_types(tree: Tree, types: object) -> Mapping[str, Any]:
     match types:
         case {"numbers": paths} if not _is_list_of(str, paths):
             pass
-        case {"rows": dict(rows), **others} if rows.keys() == tree.keys() and all(
+        case {"rows": dict(rows)} if rows.keys() == tree.keys() and all(
             _is_list_of(str | int, rows[key])
             and len(rows[key]) == len(items)
             and all(str(row).isdecimal() and len(str(row)) < 10 for row in rows[key])
             for key, items in tree.items()
         ):
-            return {**others, "rows": {key: list(map(int, rows[key])) for key in tree}}
+            return cast(dict[str, Any], types) | {
+                "rows": {key: list(map(int, rows[key])) for key in tree}
+            }
         case dict() if "rows" not in types:
             return types
     raise InputError("'tree_types' does not describe the values beside it. Remove it.")
@@ -94,6 +98,8 @@ def leaf_text(raw: object) -> str:
     """The text of a single value; empty where it is absent."""
     if isinstance(raw, str):
         return clean_text(str.__str__(raw))
+    if type(raw) is int or (type(raw) is float and 1e-4 <= abs(raw) < 1e16):
+        return repr(raw)  # the usual numbers, which Python writes without an exponent
     if raw is None or type(raw).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(raw, bool):
@@ -171,6 +177,8 @@ class _TreeReader:
             items: list[str | Tree]
             if type(member) is str:
                 items = [self._counted(text)] if (text := clean_text(member)) else []
+            elif type(member) in (Number, int, float):
+                items = [self._counted(Number(text))] if (text := leaf_text(member)) else []
             else:
                 items = []
                 self.add(

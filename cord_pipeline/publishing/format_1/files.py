@@ -127,7 +127,7 @@ def _summary_record(language: Language, summary: Summary, facts: dict[str, Any])
         "headline": summary.headline,
         "scores": scores,
         "intervals": {
-            t.name: {t.main: t.interval and [_rounded(end) for end in t.interval]}
+            t.name: {t.main: [*map(_rounded, t.interval)] if t.interval else None}
             for t in summary.totals
         },
         "signatures": {total.name: total.signature for total in summary.totals},

@@ -19,7 +19,7 @@ from cord_pipeline.publishing.format_2.figures import rounded
 from cord_pipeline.publishing.verify.consistency import TOLERANCE
 from cord_pipeline.publishing.verify.disagreement import Disagreement, compare_file, quoted
 from cord_pipeline.scoring.breakdown.categories import break_down
-from cord_pipeline.scoring.engine import count_documents
+from cord_pipeline.scoring.engine import count_documents, too_slow
 from cord_pipeline.scoring.protocols import containment
 
 _BASIS = "the labels and the answers"
@@ -30,9 +30,9 @@ def check_scores(
 ) -> None:
     published = {(score.id, score.protocol): score for score in disclosure.scores}
     protocols = {protocol for _, protocol in published}
-    for fresh in count_documents(
-        documents, evidence.answers, evidence.config, written_as.protocols
-    ):
+    excused = too_slow(documents, evidence.answers, evidence.config) - protocols
+    due = [protocol for protocol in written_as.protocols if protocol not in excused]
+    for fresh in count_documents(documents, evidence.answers, evidence.config, due):
         said = published.pop((fresh.id, fresh.protocol), None)
         if said is None:
             raise Disagreement(f"{COUNTS} leaves out {fresh.protocol}, which applies.")

@@ -96,4 +96,5 @@ PROTOCOL = Protocol(
     needs="keys",
     main="score_macro",
     count=count,
+    is_quadratic=True,
 )

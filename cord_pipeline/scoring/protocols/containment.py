@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
@@ -17,6 +18,7 @@ from cord_pipeline.scoring.protocols.protocol import Figures, Judged, Protocol
 ID = "containment/1"
 CHANCE_PAIRS = 10_000
 
+_MOST_SEARCHED = 10**9  # characters, over all searches of one side
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -42,7 +44,24 @@ class _Side:
         self.lines = "\n".join(map("{}\n{}".format, digits, texts))
 
     def found_in(self, other: "_Side") -> int:
-        return sum(map(other.lines.__contains__, self.sought))
+        is_long = len(self.sought) * len(other.lines) > _MOST_SEARCHED
+        found = other.holders(self.sought) if is_long else other.lines
+        return sum(map(found.__contains__, self.sought))
+
+    def holders(self, sought: Sequence[str]) -> dict[str, int]:
+        """For each sought form that is found, the index of the first value that holds it."""
+        if len(sought) * len(self.lines) <= _MOST_SEARCHED:
+            places = ((form, self.lines.find(form)) for form in sought)
+            return {form: self.lines.count("\n", 0, at) // 2 for form, at in places if at >= 0}
+        # One pass over every stretch of a sought length, in place of one search for each form.
+        wanted, lengths, found = set(sought), sorted(set(map(len, sought))), {}
+        for number, line in enumerate(self.lines.split("\n")):
+            for length in lengths[: bisect_right(lengths, len(line))]:
+                stretches = [line[at : at + length] for at in range(len(line) - length + 1)]
+                for form in wanted.intersection(stretches):
+                    found[form] = number // 2
+                    wanted.remove(form)
+        return found
 
 
 def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:
@@ -77,13 +96,13 @@ def _judgements(
 ) -> Iterator[Judgement]:
     by_form = dict(zip(reversed(other.forms), reversed(other.values), strict=True))
     by_text = {value.text: value for value in reversed(other.values)}
+    holders = other.holders(side.sought)
     for value, form in zip(side.values, side.forms, strict=True):
         head = (document.id, ID, name, value.path, value.key, value.text)
-        if not form or (place := other.lines.find(form)) < 0:
+        if form not in holders:
             yield Judgement(*head, False)
             continue
-        holder = by_text.get(value.text) or by_form.get(form)
-        holder = holder or other.values[other.lines.count("\n", 0, place) // 2]
+        holder = by_text.get(value.text) or by_form.get(form) or other.values[holders[form]]
         yield Judgement(*head, True, holder.path, holder.text)
 
 

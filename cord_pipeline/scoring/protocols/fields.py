@@ -9,10 +9,11 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.breakdown.causes import find_causes
-from cord_pipeline.scoring.protocols.alignment import AlignedValue, align, match
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, match
 from cord_pipeline.scoring.protocols.kinds import comparable
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocols.protocol import Judged, Protocol, pooled_figures, pooled_score
+from cord_pipeline.scoring.protocols.top_level_rows import align
 
 ID = "fields/1"
 

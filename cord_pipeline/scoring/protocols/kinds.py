@@ -24,6 +24,8 @@ _TIME = re.compile(
     r"(?:t|\b(?:at|um|a|오전|오후) )?(?<!\d)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?"
     r" ?(?:[ap]\.?m\.?|uhr)? ?(?:z|utc|gmt|[+-]\d\d:?\d\d$)?"
 )
+_YEAR_AND_DAY = re.compile(r"\d\D+\d|\d{8}")
+_PRICE = re.compile(r"-?\d+[.,]\d+")
 _DATE_PART = re.compile(r"\d+|[^\W\d_]+|[^\s.,/()'°-]")
 _UNITS: dict[str, DayOrder] = {"년": "ymd", "年": "ymd", "tháng": "dmy"}  # these fix the order
 _ORDERS: tuple[DayOrder, ...] = ("dmy", "mdy", "ymd")
@@ -94,10 +96,17 @@ def read_date(text: str, day_order: DayOrder | None = None) -> date | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
+def could_be_date(text: str) -> bool:
+    """Rules out most texts cheaply: a date has a year and a day, apart or in eight digits."""
+    if not 6 <= len(text) <= _LONGEST:
+        return False
+    return not text.isascii() or bool(_YEAR_AND_DAY.search(text) and not _PRICE.fullmatch(text))
+
+
 @lru_cache(maxsize=1 << 14)
 def possible_days(text: str) -> dict[DayOrder, date]:
     """The day that the text names in each order of day, month and year that fits it."""
-    parts = _date_parts(text) if 6 <= len(text) <= _LONGEST else []
+    parts = _date_parts(text) if could_be_date(text) else []
     if len(parts) == 1 and re.fullmatch(r"(19|20)\d{6}", parts[0]):
         parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
     if len(parts) != 3:

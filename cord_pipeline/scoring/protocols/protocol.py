@@ -27,6 +27,7 @@ class Protocol:
     judge: Callable[[Document, Prediction, ScoringConfig], Judged] | None = None  # same counts
     chance: Callable[[Sequence[Document], Sequence[Prediction]], Figures] | None = None
     gives_causes: bool = False
+    is_quadratic: bool = False  # its time grows with label values times predicted values
 
     @property
     def name(self) -> str:

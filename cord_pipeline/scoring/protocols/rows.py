@@ -8,7 +8,7 @@ from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore, ratio
-from cord_pipeline.scoring.protocols.alignment import Alignment, Compare, align, match
+from cord_pipeline.scoring.protocols.alignment import Alignment, match
 from cord_pipeline.scoring.protocols.protocol import (
     Figures,
     Judged,
@@ -16,6 +16,7 @@ from cord_pipeline.scoring.protocols.protocol import (
     pooled_figures,
     pooled_score,
 )
+from cord_pipeline.scoring.protocols.top_level_rows import Compare, align
 
 ID = "rows/1"
 

@@ -35,4 +35,5 @@ PROTOCOL = Protocol(
     needs="keys",
     main="accuracy_macro",
     count=count,
+    is_quadratic=True,
 )

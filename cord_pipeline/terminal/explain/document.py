@@ -17,12 +17,13 @@ from cord_pipeline.model.scores import NORMALIZED, Judgement
 from cord_pipeline.scoring.breakdown.causes import KEY_CONFUSIONS
 from cord_pipeline.scoring.defaults import with_key_rules
 from cord_pipeline.scoring.protocols import containment, entities, rows
-from cord_pipeline.scoring.protocols.alignment import Row, align
+from cord_pipeline.scoring.protocols.alignment import Row
 from cord_pipeline.scoring.protocols.kinds import comparable
 from cord_pipeline.scoring.protocols.normalized.keys import ignored_keys
 from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocols.registry import judging_protocol
+from cord_pipeline.scoring.protocols.top_level_rows import align
 from cord_pipeline.scoring.score_text import points
 from cord_pipeline.scoring.totals import named_totals
 from cord_pipeline.terminal.explain.evidence import Evidence

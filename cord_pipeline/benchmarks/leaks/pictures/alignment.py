@@ -93,7 +93,7 @@ def _likeness(first: Grey, second: Grey) -> float:
 def _warped(source: Grey, target: Grey, matrix: NDArray[Any]) -> Grey:
     """Moves the source onto the target by the matrix, and then by how the paper was bent."""
     size, edge = target.shape[::-1], cv2.BORDER_REPLICATE
-    rough: Ink = cv2.warpPerspective(source, matrix, size, borderMode=edge)
+    rough: Grey = cv2.warpPerspective(source, matrix, size, borderMode=edge)
     start, end = _tracked(target, rough)
     if len(start) < 12:
         return rough

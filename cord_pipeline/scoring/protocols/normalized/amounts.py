@@ -28,6 +28,9 @@ _FORMAL = re.compile(r"^(?:일?금|金) ?|(?<=[원円元圆]) ?[정整也]| only
 _FILLERS = re.compile(r"[@x×* ]")
 _CLOSED_BY_DASH = frozenset({"JPY", "KRW", "CNY", "INR"})  # `¥10,000-` is positive
 
+# Most amounts are as simple as `12` or `1234.50`, and need none of the rules here.
+is_plain_amount = re.compile(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?").fullmatch
+
 
 class Amount(NamedTuple):
     value: Decimal
@@ -48,6 +51,8 @@ class Marks(NamedTuple):
 
 def read_amount(text: str, decimal_separator: Separator | None = None) -> Amount | None:
     """Reads an amount. The separator settles `1.459`, which is otherwise thousands."""
+    if is_plain_amount(text):
+        return Amount(Decimal(text))
     if isinstance(text, Number):
         return _read_typed(str(text))
     return _read(text, decimal_separator)
@@ -56,6 +61,9 @@ def read_amount(text: str, decimal_separator: Separator | None = None) -> Amount
 @lru_cache(maxsize=1 << 14, typed=True)
 def amount_marks(text: str) -> Marks:
     """Tells how an amount uses points and commas."""
+    if is_plain_amount(text):
+        whole, _, cents = text.partition(".")
+        return Marks(".", None, None, cents, len(whole) > 3) if cents else Marks()
     _, written, exponent, _ = _split(text) or ("",) * 4
     marks = _split_digits(written)[1]
     if marks.unsure == "." and (exponent or isinstance(text, Number)):

@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cord_pipeline.model.config import DayOrder
-from cord_pipeline.scoring.protocols.kinds import possible_days
+from cord_pipeline.scoring.protocols.kinds import could_be_date, possible_days
 
-_LONGEST = 80  # characters
 _MORNING = r"a\.? ?m\.?|오전|午前|上午"
 _AFTERNOON = r"p\.? ?m\.?|오후|午後|下午"
 _ZONES = "z|utc|gmt|[ecmp][sd]?t|[cew]es?t|mes?z|bst|ist|jst|kst|sgt|hkt|msk|wib|wita?|ae[sd]t"
@@ -43,7 +42,7 @@ class Moment(NamedTuple):
 @lru_cache(maxsize=1 << 14)
 def read_date(text: str, day_order: DayOrder | None = None) -> Moment | None:
     """Reads a date, or returns None where the text is none."""
-    if not 6 <= len(text) <= _LONGEST:
+    if not could_be_date(text):
         return None
     written, minute = _split_time(" ".join(unicodedata.normalize("NFKC", text).casefold().split()))
     if not (days := possible_days(written)):

@@ -1,13 +1,13 @@
 """What the labels show about each key: its kind, its decimal separator and its day order."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from cord_pipeline.model.config import DayOrder, KeyRule, ScoringConfig, Separator, ValueKind
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.tree import Number, tree_values
+from cord_pipeline.model.tree import Number, texts_by_key
 from cord_pipeline.scoring.protocols.normalized.amounts import Marks, amount_marks, read_amount
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.keys import absent_texts
@@ -21,17 +21,11 @@ _WITHOUT_CENTS = frozenset({"CLP", "COP", "IDR", "ISK", "JPY", "KRW", "PYG", "VN
 _LIKE_A_CODE = re.compile(r"[A-Za-z#]+[-/_.]?\d\S*|0\d{2,}|\d+[-/_]\w\S*|\d+(?:[A-Za-z]+\d|XX)\S*")
 _LETTER_AND_DIGITS = re.compile(r"[A-Za-z]\d{3,}")  # `X123` can be a count, and `R123` a price
 
-Texts = Counter[tuple[str, bool]]
-"""How often each label stands under a key, by its text and whether it is a typed number."""
-
 
 def infer_rules(documents: Sequence[Document], config: ScoringConfig) -> dict[str, KeyRule]:
     """Returns a rule for every key that is scored. What the config says comes first."""
     absent = absent_texts(config)
-    texts: dict[str, Texts] = defaultdict(Counter)
-    for document in documents:
-        for text, key, *_ in tree_values(document.labels):
-            texts[key][text, isinstance(text, Number)] += text.casefold() not in absent
+    texts = texts_by_key(document.labels for document in documents)
     keys = {
         *config.keys,
         *(key for document_keys in config.document_keys.values() for key in document_keys),
@@ -42,12 +36,17 @@ def infer_rules(documents: Sequence[Document], config: ScoringConfig) -> dict[st
         known = keys | empty
         parents = {key[: dot.start()] for key in known for dot in re.finditer(r"\.", key)}
         keys |= empty - parents
-    return {key: _rule(key, +texts[key], config) for key in sorted(keys)}
+    return {key: _rule(key, _tally(texts.get(key, []), absent), config) for key in sorted(keys)}
 
 
-def _rule(key: str, texts: Texts, config: ScoringConfig) -> KeyRule:
+def _tally(texts: list[str], absent: frozenset[str]) -> list[tuple[str, int]]:
+    """Counts each label that is present. A typed number counts apart from the same text."""
+    counts = Counter(zip(texts, map(type, texts), strict=True))
+    return [(text, times) for (text, _), times in counts.items() if text.casefold() not in absent]
+
+
+def _rule(key: str, labels: list[tuple[str, int]], config: ScoringConfig) -> KeyRule:
     rule = config.keys.get(key, KeyRule())
-    labels = [(Number(text) if typed else text, times) for (text, typed), times in texts.items()]
     has_tolerance = rule.tolerance is not None
     kind = rule.kind or config.kinds.get(key) or ("amount" if has_tolerance else _kind(labels))
     rule = replace(rule, kind=kind)

@@ -61,13 +61,16 @@ def ignored_keys(predictions: Iterable[Prediction], config: ScoringConfig) -> di
 
     def count(items: Sequence[str | Tree], key: str, keys: Keys | None) -> None:
         parent = f"{key}." if key else ""
+        columns: dict[str, list[str | Tree]] = defaultdict(list)
         for item in items:
-            if isinstance(item, str):
-                counts[key] += keys is None and item.casefold() not in absent
-                continue
-            for name, inner in item.items():
-                meant = keys.spell(parent, name) if keys else None
-                count(inner, meant or parent + name, None if meant is None else keys)
+            if not isinstance(item, str):
+                for name, inner in item.items():
+                    columns[name] += inner
+            elif keys is None:
+                counts[key] += item.casefold() not in absent
+        for name, inner in columns.items():
+            meant = keys.spell(parent, name) if keys else None
+            count(inner, meant or parent + name, None if meant is None else keys)
 
     for prediction in predictions:
         count([prediction.tree or {}], "", keys_of(config, prediction.id))

@@ -8,7 +8,13 @@ from operator import attrgetter
 from rapidfuzz import fuzz
 
 from cord_pipeline.model.tree import Tree
-from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row, match
+from cord_pipeline.scoring.protocols.alignment import (
+    AlignedValue,
+    Alignment,
+    Row,
+    content_of,
+    match,
+)
 from cord_pipeline.scoring.protocols.assignment import best_pairs
 from cord_pipeline.scoring.protocols.normalized.equality import Loose, give_forms
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
@@ -37,20 +43,17 @@ def align_trees(labels: Tree, predicted: Tree, reader: ValueReader) -> Alignment
 def _match_within(label: Node | None, predicted: Node | None, pairs: list[tuple[Row, Row]]) -> None:
     label, predicted = label or Node(), predicted or Node()
     if label.values or predicted.values:
-        rows = sorted(label.values, key=_content), sorted(predicted.values, key=_content)
+        rows = sorted(label.values, key=content_of), sorted(predicted.values, key=content_of)
         for entry in rows[0] + rows[1]:
             entry.pair = len(pairs)
         pairs.append(rows)
         match(*rows, attrgetter("form"))
-        for one, other in _loose_matches(label, predicted):
+        is_open = not all(entry.matched for entry in rows[0])
+        for one, other in _loose_matches(label, predicted) if is_open else ():
             one.other, other.other, one.matched, other.matched = other, one, True, True
     for key in sorted(label.lists.keys() | predicted.lists.keys()):
-        for pair in _pair(label.lists.get(key, []), predicted.lists.get(key, [])):
+        for pair in pair_rows(label.lists.get(key, []), predicted.lists.get(key, [])):
             _match_within(*pair, pairs)
-
-
-def _content(entry: AlignedValue) -> tuple[str, ...]:
-    return entry.value[:2]
 
 
 def _equal_forms(entry: AlignedValue) -> list[Hashable]:
@@ -62,7 +65,7 @@ def _equal_forms(entry: AlignedValue) -> list[Hashable]:
 def _loose_matches(label: Node, predicted: Node) -> list[tuple[AlignedValue, AlignedValue]]:
     if not label.loose or not predicted.loose:
         return []
-    ours, theirs = sorted(label.loose, key=_content), sorted(predicted.loose, key=_content)
+    ours, theirs = sorted(label.loose, key=content_of), sorted(predicted.loose, key=content_of)
     places: dict[Hashable, list[int]] = defaultdict(list)
     for place, entry in enumerate(theirs):
         places[entry.form].append(place)
@@ -87,12 +90,13 @@ def _equal_values(label: Node, predicted: Node) -> int:
     count = len(label.forms & predicted.forms) + len(_loose_matches(label, predicted))
     for key, rows in label.lists.items():
         if others := predicted.lists.get(key):
-            count += sum(_equal_values(a, b) for a, b in _pair(rows, others) if a and b)
+            count += sum(_equal_values(a, b) for a, b in pair_rows(rows, others) if a and b)
             label.equal_values[predicted] = count
     return count
 
 
-def _pair(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
+def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
+    """Pairs two lists of rows for the most equal values. A row without a partner gets None."""
     if not labels or not predicted or len(labels) == len(predicted) == 1:
         yield from zip_longest(labels, predicted)
         return

@@ -12,10 +12,11 @@ from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, Separator
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.tree import Number, Tree, tree_values, untyped_tree
+from cord_pipeline.model.tree import Number, Tree, texts_by_key, untyped_tree
 from cord_pipeline.scoring.protocols.normalized.amounts import (
     Amount,
     distance,
+    is_plain_amount,
     magnitude,
     read_amount,
 )
@@ -49,7 +50,9 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=1 << 14)
 def fold_text(text: str) -> str:
     """Takes out case, spaces, width and typography."""
-    return "".join(unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+    return "".join(text.casefold().split())
 
 
 def agree(one: Reading, other: Reading, rule: KeyRule = _NO_RULE) -> bool:
@@ -115,7 +118,8 @@ class ValueReader:
 
     @cached_property
     def _amounts(self) -> list[str]:
-        return [v.text for v in tree_values(self.labels) if self.rule(v.key).kind == "amount"]
+        columns = texts_by_key([self.labels]).items()
+        return [text for key, texts in columns if self.rule(key).kind == "amount" for text in texts]
 
     def read(self, text: str, key: str) -> Reading:
         """Reads a value as its key's kind, or else as text."""
@@ -148,7 +152,7 @@ class ValueReader:
     def as_amount(self, text: str, key: str) -> Reading | None:
         """Reads a value as an amount, whatever its key's kind."""
         amount = read_amount(text, ".")
-        if amount and amount != read_amount(text, ","):
+        if amount and not is_plain_amount(text) and amount != read_amount(text, ","):
             amount = read_amount(text, self.separator(key)[0])
         return amount and Reading(
             magnitude(amount.value), amount, is_typed=isinstance(text, Number)

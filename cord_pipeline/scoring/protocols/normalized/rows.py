@@ -1,11 +1,11 @@
 """A tree as rows within rows, holding only the values that are scored."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cord_pipeline.model.tree import BareRows, Tree, Value
+from cord_pipeline.model.tree import BareRows, Tree, field_value
 from cord_pipeline.scoring.protocols.alignment import AlignedValue
 from cord_pipeline.scoring.protocols.normalized.equality import Loose
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
@@ -29,7 +29,7 @@ class Node:
 
     @cached_property
     def forms(self) -> frozenset[Hashable]:
-        return _numbered(e.form for e in self.values if not isinstance(e.form[1], Loose))
+        return as_multiset([e.form for e in self.values if not isinstance(e.form[1], Loose)])
 
     @cached_property
     def loose(self) -> list[AlignedValue]:
@@ -38,27 +38,30 @@ class Node:
     @cached_property
     def slots(self) -> frozenset[Hashable]:
         """Its keys, and those within it."""
-        return _numbered(entry.value.key for entry in self.entries())
+        return as_multiset(entry.value.key for entry in self.entries())
 
     @cached_property
     def whole(self) -> Hashable:
         """Equal in two rows that are equal throughout, and have no loose value."""
-        if self.loose:
+        if len(self.forms) < len(self.values):
             return self
+        if not self.lists:
+            return self.forms
         inner = (row.whole for rows in self.lists.values() for row in rows)
-        return self.forms, _numbered(inner) if self.lists else None
+        return self.forms, as_multiset(inner)
 
     @cached_property
     def content(self) -> list[tuple[str, str]]:
         """What rows are sorted by, so that the order in which they were written decides no tie."""
-        return sorted((entry.value.key, entry.value.text) for entry in self.entries())
+        entries = self.entries() if self.lists else self.values
+        return sorted([(entry.value.key, entry.value.text) for entry in entries])
 
     @cached_property
     def text(self) -> str:
         return " ".join(text for _, text in self.content)[:200].lower()
 
 
-def _numbered(items: Iterable[Hashable]) -> frozenset[Hashable]:
+def as_multiset(items: Iterable[Hashable]) -> frozenset[Hashable]:
     """Returns a multiset as a set, whose intersections are quick: repeats get a number."""
     listed = list(items)
     if len(distinct := frozenset(listed)) == len(listed):
@@ -72,37 +75,33 @@ def read_rows(tree: Tree, other: Tree, reader: ValueReader) -> tuple[Node, list[
     """Returns the tree's root, and its scored values as written. `other` is the other side."""
     entries: list[AlignedValue] = []
 
-    def add(node: Node, item: "str | Tree", key: str, path: str, row: str) -> None:
+    absent, spell = reader.absent, reader.keys.spell
+
+    def add(node: Node, key: str, path: str, row: str, items: "list[str | Tree]", at: int) -> None:
+        item = items[at]
         if isinstance(item, str):
-            if item.casefold() not in reader.absent:
-                entries.append(AlignedValue(Value(item, key, path, row), (key, None)))
-                node.values.append(entries[-1])
+            if item.casefold() not in absent:
+                place = f"{path}[{at}]" if len(items) > 1 else path
+                entry = AlignedValue(field_value((item, key, place, row, "field")), (key, None))
+                entries.append(entry)
+                node.values.append(entry)
             return
-        inner = Node()
-        for name, inner_key, inner_item, step, _ in items_of(item, key + "."):
-            add(inner, inner_item, inner_key, f"{path}.{name}{step}", path)
+        inner, place = Node(), f"{path}[{at}]"
+        for name, inner_items in item.items():
+            if (inner_key := spell(key + ".", name)) is not None:
+                for index in range(len(inner_items)):
+                    add(inner, inner_key, f"{place}.{name}", place, inner_items, index)
         if inner.values or inner.lists:
             node.lists.setdefault(key, []).append(inner)
 
-    def items_of(node: Tree, parent: str) -> Iterator[tuple[str, str, "str | Tree", str, int]]:
-        for name, items in node.items():
-            if (key := reader.keys.spell(parent, name)) is not None:
-                for index, item in enumerate(items):
-                    is_lone_text = len(items) == 1 and isinstance(item, str)
-                    yield name, key, item, "" if is_lone_text else f"[{index}]", index
-
     # The root is a list too: of one row, or of a bare array's.
     numbers = tree.row_numbers if isinstance(tree, BareRows) and _has_rows(tree, other) else None
-    rows: dict[int, Node] = {}
-    for name, key, item, step, index in items_of(tree, ""):
-        number = numbers[name][index] if numbers else 0
-        add(
-            rows.setdefault(number, Node()),
-            item,
-            key,
-            name + step,
-            f"[{number}]" if numbers else "",
-        )
+    rows: dict[int, Node] = defaultdict(Node)
+    for name, items in tree.items():
+        if (key := spell("", name)) is not None:
+            for index in range(len(items)):
+                number = numbers[name][index] if numbers else 0
+                add(rows[number], key, name, f"[{number}]" if numbers else "", items, index)
     return Node(lists={"": [row for row in rows.values() if row.values or row.lists]}), entries
 
 

@@ -20,7 +20,8 @@ def same(label, predicted):
 
 @pytest.fixture(autouse=True)
 def score_whatever_the_keys(monkeypatch):
-    """Random trees can share almost no key, which users would be told about."""
+    """Random trees can share almost no key, which users would be told about, or look wrapped."""
+    monkeypatch.setattr("cord_pipeline.formats.answers.answer_reader.find_places", lambda *_: [()])
     monkeypatch.setattr("cord_pipeline.formats.answers.saved_answers.diagnose", lambda *_, **__: [])
 
 
