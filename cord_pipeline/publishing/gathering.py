@@ -37,7 +37,7 @@ def gather_disclosure(
     version, evaluation, path = stored.version, stored.evaluation, stored.input_path
     with reading(stored.home) as db:  # all from one moment, whatever is being evaluated
         containment = stored.summary.total(CONTAINMENT)
-        answers = [_public_answer(prediction) for prediction in stored.predictions]
+        answers = [public_answer(prediction) for prediction in stored.predictions]
         scores, marks = stored.scores(), load_marks(db, evaluation, path)
         breakdown = list(stored.breakdown()) if containment else []
     statement = Statement(
@@ -111,7 +111,7 @@ def evaluation_date(evaluation: Evaluation) -> str:
     return (evaluation.answered_at or evaluation.started_at).date().isoformat()
 
 
-def _public_answer(answer: Prediction) -> Prediction:
+def public_answer(answer: Prediction) -> Prediction:
     """Drop its error's text and its token counts, which may tell of a command or a prompt."""
     err = None if answer.err is None else answer.err_kind
     return replace(answer, err=err, input_tokens=None, output_tokens=None, cached_tokens=None)

@@ -72,7 +72,7 @@ def figures_json(comparison: JudgedComparison) -> dict[str, Any]:
     assessment, signature = comparison.assessment, comparison.signature
     pool = assessment.pool
     return {
-        **_estimate_json(assessment.overall),
+        **estimate_json(assessment.overall),
         "gate": {
             "outcome": assessment.outcome,
             "passed": assessment.outcome == "passed",
@@ -127,10 +127,10 @@ def _saved(estimate: Estimate) -> float | None:
 
 
 def _part_json(estimate: Estimate) -> dict[str, Any]:
-    return {"part": estimate.part.kind, "name": estimate.part.name, **_estimate_json(estimate)}
+    return {"part": estimate.part.kind, "name": estimate.part.name, **estimate_json(estimate)}
 
 
-def _estimate_json(estimate: Estimate) -> dict[str, Any]:
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
     part, interval = estimate.part, estimate.interval
     return {
         "verdict": estimate.verdict,

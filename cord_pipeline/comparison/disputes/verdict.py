@@ -59,7 +59,7 @@ class Assessment:
 
     @cached_property
     def overall(self) -> Estimate:
-        return self._estimate(self.pool.overall, ALPHA)
+        return estimate(self.pool.overall, *self.series(self.pool.overall))
 
     @cached_property
     def parts(self) -> list[Estimate]:
@@ -70,7 +70,11 @@ class Assessment:
             if len(part.stakes) >= _FEWEST_DOCUMENTS
         )
         return [
-            self._estimate(part, ALPHA / max(1, len(tested) * tested[self._is_critical(part)]))
+            estimate(
+                part,
+                *self.series(part),
+                ALPHA / max(1, len(tested) * tested[self._is_critical(part)]),
+            )
             for part in self.pool.parts
         ]
 
@@ -113,34 +117,12 @@ class Assessment:
         if self.verdict != "unjudged":
             return 0
         part = self.pool.overall
-        differences, _, stakes = self._series(part)
+        differences, _, stakes = self.series(part)
         needed = documents_needed(differences, stakes, _negligible(part) / len(stakes))
         ahead = self.pool.disputed[len(self.run) : needed]
         return sum(d.id not in self.choices for disputed in ahead for d in disputed.asked)
 
-    def _estimate(self, part: Part, alpha: float) -> Estimate:
-        differences, skipped, stakes = self._series(part)
-        # Whatever the rulings will be, no more can be lost than is disputed.
-        spread = float(np.sum(stakes**2) - stakes.sum() ** 2 / max(part.documents, 1))
-        lowest = -float(stakes.sum()) - _ONE_SIDED_Z * math.sqrt(max(spread, 0))
-        if not len(stakes):
-            return Estimate(part, 0, 0.0, (0.0, 0.0), "no clear change", 0.0)
-        if not len(differences):
-            return Estimate(part, 0, None, None, "unjudged", lowest)
-        seen = looks(differences, stakes, alpha)
-        saved, margin = (len(stakes) * float(series[-1]) for series in seen)
-        verdict: JudgedVerdict = "unjudged"
-        if seen.is_clear[-1]:
-            verdict = "better" if saved > 0 else "worse"
-        elif len(differences) == len(stakes) or abs(saved) + margin <= _negligible(part):
-            verdict = "no clear change"
-        # The tolerance is one bound, and shares its error with no other part.
-        reach = float(looks(differences - skipped, stakes, 2 * ALPHA).margin[-1])
-        lowest = max(lowest, len(stakes) * (float(np.mean(differences - skipped)) - reach))
-        interval = saved - margin, saved + margin
-        return Estimate(part, len(differences), saved, interval, verdict, lowest)
-
-    def _series(self, part: Part) -> tuple[Floats, Floats, Floats]:
+    def series(self, part: Part) -> tuple[Floats, Floats, Floats]:
         """Return the judged documents' differences and skipped values, and all the stakes."""
         differences, skipped = [], []
         for place in sorted(place for place in part.stakes if place < len(self.run)):
@@ -169,6 +151,31 @@ class Assessment:
 
     def _is_critical(self, part: Part) -> bool:
         return part.kind == "key" and part.name in self.critical
+
+
+def estimate(
+    part: Part, differences: Floats, skipped: Floats, stakes: Floats, alpha: float = ALPHA
+) -> Estimate:
+    """Estimate the corrections saved in a part, from its `series`."""
+    # Whatever the rulings will be, no more can be lost than is disputed.
+    spread = float(np.sum(stakes**2) - stakes.sum() ** 2 / max(part.documents, 1))
+    lowest = -float(stakes.sum()) - _ONE_SIDED_Z * math.sqrt(max(spread, 0))
+    if not len(stakes):
+        return Estimate(part, 0, 0.0, (0.0, 0.0), "no clear change", 0.0)
+    if not len(differences):
+        return Estimate(part, 0, None, None, "unjudged", lowest)
+    seen = looks(differences, stakes, alpha)
+    saved, margin = (len(stakes) * float(series[-1]) for series in seen)
+    verdict: JudgedVerdict = "unjudged"
+    if seen.is_clear[-1]:
+        verdict = "better" if saved > 0 else "worse"
+    elif len(differences) == len(stakes) or abs(saved) + margin <= _negligible(part):
+        verdict = "no clear change"
+    # The tolerance is one bound, and shares its error with no other part.
+    reach = float(looks(differences - skipped, stakes, 2 * ALPHA).margin[-1])
+    lowest = max(lowest, len(stakes) * (float(np.mean(differences - skipped)) - reach))
+    interval = saved - margin, saved + margin
+    return Estimate(part, len(differences), saved, interval, verdict, lowest)
 
 
 def _negligible(part: Part) -> float:

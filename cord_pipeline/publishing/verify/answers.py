@@ -15,20 +15,22 @@ from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
 _DEEPEST = 100
 
 
-def read_answers(text: str, input_path: str, ids: Sequence[str]) -> list[Prediction]:
+def read_answers(
+    text: str, input_path: str, ids: Sequence[str], name: str = ANSWERS
+) -> list[Prediction]:
     answers = []
     for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         try:
             answers.append(_answer(line))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise Disagreement(
-                f"{ANSWERS}, line {number}: it is not an answer as `publish` writes one."
+                f"{name}, line {number}: it is not an answer as `publish` writes one."
             ) from error
     for number, (answer, id) in enumerate(zip(answers, ids, strict=False), 1):
         if answer.key != (input_path, id):
-            raise Disagreement(f"{ANSWERS}, line {number}: it is not the answer for {quoted(id)}.")
+            raise Disagreement(f"{name}, line {number}: it is not the answer for {quoted(id)}.")
     if len(answers) != len(ids):
-        raise Disagreement(f"{ANSWERS} has {len(answers):,} answers for {len(ids):,} documents.")
+        raise Disagreement(f"{name} has {len(answers):,} answers for {len(ids):,} documents.")
     return answers
 
 

@@ -1,7 +1,7 @@
 """Opening a stranger's folder: its manifest, and the files that the manifest vouches for."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from cord_pipeline.publishing.contents import (
     Statement,
 )
 from cord_pipeline.publishing.format_2.rendering import file_hash, with_line_feeds
+from cord_pipeline.publishing.judged.files import JUDGED
 from cord_pipeline.publishing.verify.disagreement import Disagreement, quoted
 
 FORMATS = {known.number: known for known in (format_1.FORMAT, format_2.FORMAT)}
@@ -53,15 +54,20 @@ def open_folder(folder: Path) -> tuple[Manifest, dict[str, str]]:
     if manifest.figures_only:
         absent |= {ANSWERS, CONFIG}
     names = [name for name in FILES if name not in absent]
+    return manifest, vouched_texts(folder, names, manifest.files)
+
+
+def vouched_texts(folder: Path, names: Sequence[str], hashes: Mapping[str, Any]) -> dict[str, str]:
+    """Read these files, which must have these hashes and be all that the folder holds."""
     found = [path.relative_to(folder).as_posix() for path in document_files(folder)]
-    for name in (*found, *manifest.files):
+    for name in (*found, *hashes):
         if name not in (*names, MANIFEST):
             raise Disagreement(f"{quoted(name)} is no part of this disclosure; it was added.")
     texts = {name: read_text(folder / name) for name in names}
     for name, text in texts.items():
-        if manifest.files.get(name) != file_hash(text):
+        if hashes.get(name) != file_hash(text):
             raise Disagreement(f"{name} does not have the hash that {MANIFEST} gives for it.")
-    return manifest, texts
+    return texts
 
 
 def manifest_content(folder: Path) -> dict[str, Any]:
@@ -86,7 +92,7 @@ def manifest_content(folder: Path) -> dict[str, Any]:
             f"{folder} is in format {number}, and this release reads up to format {max(FORMATS)}. "
             "Verify it with a newer cord-pipeline."
         )
-    if (kind := content.get("kind", EVALUATION)) not in (EVALUATION, ARCHIVE):
+    if (kind := content.get("kind", EVALUATION)) not in (EVALUATION, ARCHIVE, JUDGED):
         raise InputError(
             f"{folder} is a folder of the kind {quoted(kind)}, which this release does not know. "
             "Verify it with a newer cord-pipeline."
@@ -95,8 +101,8 @@ def manifest_content(folder: Path) -> dict[str, Any]:
 
 
 def _parse_manifest(content: dict[str, Any]) -> Manifest:
-    if content.get("kind") == ARCHIVE:
-        raise Disagreement("It is an archive in the place of a disclosure folder.")
+    if content.get("kind") in (ARCHIVE, JUDGED):
+        raise Disagreement("It is not the disclosure folder of an evaluation.")
     try:
         current = _from_format_1(content) if content["format"] == 1 else content
         return parse_settings(Manifest, current, Path(MANIFEST), "manifest")

@@ -104,12 +104,15 @@ def _read_evidence(manifest: Manifest, texts: Mapping[str, str]) -> Evidence:
     if not ids or len({entry[:2] for entry in hashes}) < len(hashes):
         raise Disagreement(f"{MANIFEST} lists no documents, or lists one twice.")
     answers = read_answers(texts[ANSWERS], path, ids)
+    return Evidence(read_config_text(texts), texts[CONFIG], answers, texts[ANSWERS], hashes)
+
+
+def read_config_text(texts: Mapping[str, str]) -> ScoringConfig:
     try:
         table = tomllib.loads(texts[CONFIG]).get("scoring")
-        config = parse_settings(ScoringConfig, table, Path(CONFIG), "scoring")
+        return parse_settings(ScoringConfig, table, Path(CONFIG), "scoring")
     except (ValueError, RecursionError) as error:
         raise Disagreement(f"{CONFIG} cannot be read: {quoted(str(error))}") from error
-    return Evidence(config, texts[CONFIG], answers, texts[ANSWERS], hashes)
 
 
 def _outcome(sec: str, cell: str) -> Outcome:

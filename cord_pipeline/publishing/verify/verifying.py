@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cord_pipeline.model.breakdown import BREAKDOWN_RULES
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.archive.contents import ARCHIVE, LOSSES, SLICES
 from cord_pipeline.publishing.contents import (
     BREAKDOWN,
@@ -17,9 +18,11 @@ from cord_pipeline.publishing.contents import (
     Format,
     this_release,
 )
+from cord_pipeline.publishing.judged.files import JUDGED
 from cord_pipeline.publishing.verify import archives
 from cord_pipeline.publishing.verify.consistency import check_consistency
 from cord_pipeline.publishing.verify.disagreement import Disagreement, compare_file, quoted
+from cord_pipeline.publishing.verify.judged import check_judged
 from cord_pipeline.publishing.verify.labels import check_whole_labels, match_labels
 from cord_pipeline.publishing.verify.manifest import FORMATS, manifest_content, open_folder
 from cord_pipeline.publishing.verify.reading import read_disclosure
@@ -72,9 +75,34 @@ def verify(path: Path, load_labels: LoadLabels | None = None) -> Verification:
                 return _verify_archive(
                     folder, manifest, cache(load_labels) if load_labels else None
                 )
+            if manifest.get("kind") == JUDGED:
+                if load_labels:
+                    raise InputError(f"{path} is of a version without labels. Leave out --labels.")
+                return _verify_judged(folder, manifest)
             return _check_folder(folder, load_labels).verification
     except Disagreement as found:
         return Verification(str(found))
+
+
+def _verify_judged(folder: Path, manifest: Mapping[str, Any]) -> Verification:
+    said, sentence = check_judged(folder, manifest)
+    figures_only = bool(manifest.get("figures_only"))
+    derived = "he disputes, their order and the differences follow from the answers and rulings."
+    return Verification(
+        evaluation=f"{said.candidate} against {said.baseline}",
+        signature=str(said.signature),
+        figures_only=figures_only,
+        findings=[sentence],
+        proved=[
+            "The verdict and its interval, in the README too, follow from the differences.",
+            *([] if figures_only else [f"T{derived}"]),
+        ],
+        not_proved=[
+            *([f"That t{derived} The folder has figures only."] if figures_only else []),
+            "That people made the rulings, blind to the rounds, or that the rulings are right.",
+            "That the named rounds gave these answers, or that no document was left out.",
+        ],
+    )
 
 
 def _verify_archive(
