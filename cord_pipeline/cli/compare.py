@@ -16,13 +16,14 @@ from cord_pipeline.cli.options import (
     ToleranceOption,
     reads_answers,
 )
-from cord_pipeline.cli.output import console, print_json
+from cord_pipeline.cli.output import console, messages, print_json, warn
 from cord_pipeline.comparison.disputes.result import JudgedComparison
 from cord_pipeline.comparison.disputes.wording import judged_json, judged_view
 from cord_pipeline.comparison.files import compare_sources
 from cord_pipeline.comparison.result import Comparison
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
 from cord_pipeline.comparison.sections import comparison_view
+from cord_pipeline.comparison.side_by_side.pair import ComparedPair
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.store.home import Home
@@ -66,6 +67,14 @@ def command(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print a comment for a pull request.")
     ] = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            dir_okay=False,
+            help="Also write the rounds beside the page, as one file.",
+        ),
+    ] = None,
     config: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
@@ -80,9 +89,11 @@ def command(
         raise InputError("--json and --markdown each take the whole output. Choose one.")
     options = GateOptions(protocol, tolerance, critical or ())
     place = Home.find(home)
-    comparison: Comparison | JudgedComparison
-    if _names_files(place, benchmark, baseline, candidate):
-        comparison = compare_sources(
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--html {html} would not open in a browser. End its name in .html.")
+    compared: ComparedPair | JudgedComparison
+    if of_files := _names_files(place, benchmark, baseline, candidate):
+        compared = compare_sources(
             Path(benchmark),
             (Path(baseline), Path(candidate)),
             options,
@@ -98,11 +109,19 @@ def command(
             "--config and --schema to `freeze`, and the options for reading answers to `evaluate`."
         )
     else:
-        comparison = compare_stored(place, benchmark, baseline, candidate, input_path, options)
-    if isinstance(comparison, JudgedComparison):
-        view, report = judged_view(comparison), partial(judged_json, comparison)
+        compared = compare_stored(place, benchmark, baseline, candidate, input_path, options)
+    if isinstance(compared, JudgedComparison):
+        if html:
+            raise InputError(
+                f"{benchmark} has no labels for --html to show beside the answers. Leave it out, "
+                "and see the disputes under Rounds in `cord-pipeline review`."
+            )
+        view, report = judged_view(compared), partial(judged_json, compared)
     else:
-        view, report = comparison_view(comparison), partial(Comparison.to_dict, comparison)
+        view = comparison_view(compared.comparison)
+        report = partial(Comparison.to_dict, compared.comparison)
+        if html:
+            _write_html(html, compared, Path(benchmark) if of_files else place)
     if as_json:
         print_json(report())
     elif markdown:
@@ -111,6 +130,20 @@ def command(
         print_view(console, view, details=details)
     if gate and view.outcome != "passed":
         raise typer.Exit(1)
+
+
+def _write_html(file: Path, pair: ComparedPair, origin: Home | Path) -> None:
+    """`origin` is the home, or the labels."""
+    from cord_pipeline.web.rounds.offline import without_outside_files, write_comparison
+
+    if isinstance(origin, Home):
+        from cord_pipeline.web.rounds.stored import round_history
+
+        pictured = write_comparison(file, pair, round_history(origin, pair.comparison.signature))
+    else:
+        pictured = write_comparison(file, without_outside_files(pair, origin, warn))
+    pages = f", and the pages of {pictured:,} of them" if pictured else ""
+    messages.print(f"Wrote {file}. It holds the documents' values{pages}.", soft_wrap=True)
 
 
 def _names_files(home: Home, first: str, *rounds: str) -> bool:
@@ -127,7 +160,7 @@ def compare_stored(
     candidate: str,
     input_path: str | None = None,
     options: GateOptions = DEFAULT_GATE,
-) -> Comparison | JudgedComparison:
+) -> ComparedPair | JudgedComparison:
     # Imported here, so that comparing files needs no DuckDB.
     from cord_pipeline.comparison.disputes.judging import Judging
     from cord_pipeline.comparison.pairs import find_pair
@@ -140,4 +173,4 @@ def compare_stored(
         return Judging.find(home, version_name, baseline, candidate, input_path).compare(options)
     with reading(home) as db:
         old, new, path = find_pair(db, version, baseline, candidate, input_path)
-    return StoredRounds(home, version, path).compare(old, new, options)
+    return StoredRounds(home, version, path).pair(old, new, options)

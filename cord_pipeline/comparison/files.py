@@ -14,6 +14,7 @@ from cord_pipeline.comparison.rounds import (
     compare_rounds,
     counts_by_protocol,
 )
+from cord_pipeline.comparison.side_by_side.pair import ComparedPair
 from cord_pipeline.library import ConfigSource, SchemaSource, Source, read_benchmark, score_answers
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
@@ -65,7 +66,7 @@ def compare(
         schema=schema,
         input_path=input_path,
         encoding=encoding,
-    )
+    ).comparison
 
 
 def compare_sources(
@@ -78,7 +79,7 @@ def compare_sources(
     input_path: str | None,
     encoding: str | None,
     schema: SchemaSource = None,
-) -> Comparison:
+) -> ComparedPair:
     protocols = []
     if options.protocol:  # naming a protocol forces it, so no slow one is named unasked
         quick = [protocol.id for protocol in choose_protocols(None) if not protocol.is_quadratic]
@@ -97,10 +98,9 @@ def compare_sources(
             "and scores on different input paths are never compared. Give answers to the same."
         )
     documents = [document for document in documents if document.input_path == path]
-    pair = (
-        _scored(name, result, documents) for name, result in zip(names, (old, new), strict=True)
-    )
-    return compare_rounds(documents, next(pair), next(pair), settings.critical, options)
+    rounds = _scored(names[0], old, documents), _scored(names[1], new, documents)
+    comparison = compare_rounds(documents, *rounds, settings.critical, options)
+    return ComparedPair(comparison, documents, rounds, lambda: (old.answers, new.answers))
 
 
 def _scored(name: str, result: Result, documents: Sequence[Document]) -> ScoredRound:

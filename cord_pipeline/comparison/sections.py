@@ -95,7 +95,7 @@ def overview(comparison: "Comparison", *, details: bool = False) -> list[tuple[s
         ]
     if values := comparison.values:
         lines.append(("values", f"{values.fixed_count:,} fixed, {values.broken_count:,} broken"))
-    for noun, findings in (("keys", gate.of("key")), ("slices", _of_verdict(comparison))):
+    for noun, findings in (("keys", gate.of("key")), ("slices", verdict_slices(comparison))):
         for word, sign in (("down", -1), ("up", 1)):
             if moved := _moved_most(findings, sign):
                 lines.append((f"{noun} {word}", moved))
@@ -117,18 +117,20 @@ def _change(comparison: "Comparison") -> str:
     return f"{signed_points(comparison.change)} points" + (ends and f", 95% interval {ends}")
 
 
-def _of_verdict(comparison: "Comparison") -> list[Finding]:
+def verdict_slices(comparison: "Comparison") -> list[Finding]:
+    """List the slices' findings under the protocol of the verdict."""
     protocol = comparison.signature.protocol
     return [finding for finding in comparison.gate.of("slice") if finding.protocol == protocol]
 
 
+def weighed_change(finding: Finding) -> float:
+    """Return the change times the size, so that one value of a rare key does not rank first."""
+    return (finding.contrast.change or 0) * float(finding.contrast.baseline[:, 1].sum())
+
+
 def _moved_most(findings: list[Finding], sign: int) -> str:
-    """Rank by the change times the size, so that one value of a rare key does not come first."""
-
-    def weight(finding: Finding) -> float:
-        return sign * (finding.contrast.change or 0) * float(finding.contrast.baseline[:, 1].sum())
-
-    moved = sorted((f for f in findings if weight(f) > 0), key=weight, reverse=True)
+    moved = [finding for finding in findings if sign * weighed_change(finding) > 0]
+    moved.sort(key=lambda finding: -sign * weighed_change(finding))
     return ", ".join(f"{f.name} {signed_points(f.contrast.change)}" for f in moved[:SHOWN_AT_FIRST])
 
 

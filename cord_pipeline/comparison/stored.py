@@ -17,6 +17,7 @@ from cord_pipeline.comparison.rounds import (
     compare_rounds,
     counts_by_protocol,
 )
+from cord_pipeline.comparison.side_by_side.pair import ComparedPair
 from cord_pipeline.model.errors import suggest
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.scoring.statistics.gate import OUTCOMES
@@ -68,6 +69,16 @@ class StoredRounds:
             self._version.scoring.critical,
             options,
             EarlierRounds(list(map(self.scored, earlier.rounds)), earlier.basis, earlier.absent),
+        )
+
+    def pair(
+        self, baseline: Evaluation, candidate: Evaluation, options: GateOptions = DEFAULT_GATE
+    ) -> ComparedPair:
+        return ComparedPair(
+            self.compare(baseline, candidate, options),
+            self._documents,
+            (self.scored(baseline), self.scored(candidate)),
+            lambda: (self.stored(baseline).predictions, self.stored(candidate).predictions),
         )
 
     def standing(self, candidate: Evaluation, options: GateOptions = DEFAULT_GATE) -> Standing:

@@ -65,7 +65,7 @@ def compare_values(
     changed: Counter[tuple[str, bool]] = Counter()
     listed: dict[bool, list[ChangedValue]] = {True: [], False: []}
     unsupported = [0, 0]
-    pairs = zip(_by_document(ids, baseline), _by_document(ids, candidate), strict=True)
+    pairs = zip(by_document(ids, baseline), by_document(ids, candidate), strict=True)
     for position, pair in enumerate(pairs):
         counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
         for index, judgements in enumerate(pair):
@@ -96,7 +96,7 @@ def compare_values(
     )
 
 
-def _by_document(ids: Sequence[str], judgements: Iterable[Judgement]) -> Iterator[list[Judgement]]:
+def by_document(ids: Sequence[str], judgements: Iterable[Judgement]) -> Iterator[list[Judgement]]:
     """Yield a list for every document, also for one with nothing to judge."""
     groups = ((name, list(group)) for name, group in groupby(judgements, attrgetter("id")))
     waiting = next(groups, None)

@@ -98,6 +98,16 @@ class Prediction:
             ]
         return found
 
+    def blocks_by_path(self) -> dict[str, Block]:
+        paths = (value.path for value in self.values() if value.source != "field")
+        return dict(zip(paths, (*self.cells, *self.text_blocks), strict=True))
+
+    def regions(self) -> dict[str, Region]:
+        """By path, where on the page the values are that have a box."""
+        blocks = self.blocks_by_path().items()
+        boxed = {path: Region(block.box, block.page) for path, block in blocks if block.box}
+        return {**boxed, **self.boxes}
+
 
 class RunFacts(NamedTuple):
     """The parts of a `Prediction` that say how it went and what it cost."""

@@ -36,7 +36,7 @@ class FieldScore:
 
 def base_scores(prediction: Prediction, past: PastAccuracy) -> list[Base]:
     """One for each predicted field."""
-    blocks = blocks_by_path(prediction)
+    blocks = prediction.blocks_by_path()
     return [
         _from_words(_confident_words(field, prediction, blocks)) or _from_past(field.key, past)
         for field in predicted_fields(prediction)
@@ -68,11 +68,6 @@ def badge_of(score: float, rules: Rules) -> Badge:
 def shown_score(score: float) -> str:
     """Rounded down, so that 84.9 does not read 85 beside a warning."""
     return str(Decimal(str(score)).to_integral_value(ROUND_FLOOR))
-
-
-def blocks_by_path(prediction: Prediction) -> dict[str, Block]:
-    paths = (value.path for value in prediction.values() if value.source != "field")
-    return dict(zip(paths, (*prediction.cells, *prediction.text_blocks), strict=True))
 
 
 def _clamp(score: float) -> float:

@@ -43,6 +43,11 @@ class Result:
         return named_totals(self.summary)
 
     @property
+    def answers(self) -> Sequence[Prediction]:
+        """Each document's answer as it was read, in the labels' order."""
+        return self._predictions
+
+    @property
     def ignored_keys(self) -> Mapping[str, int]:
         """How many predicted values `normalized` passed over, by their key outside the schema."""
         return self.summary.ignored_keys

@@ -3,7 +3,6 @@
 import errno
 import socket
 from collections.abc import Callable
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -18,7 +17,10 @@ from cord_pipeline.web import document_routes, queue_routes, rate_routes
 from cord_pipeline.web.audit import routes as audit_routes
 from cord_pipeline.web.guards import guard
 from cord_pipeline.web.pages import id_of_home, render
+from cord_pipeline.web.prepared import Prepared, StillWorking, waiting_page
 from cord_pipeline.web.presence import Presence
+from cord_pipeline.web.rounds import routes as rounds_routes
+from cord_pipeline.web.templating import STATIC
 
 ADDRESS = "127.0.0.1"
 
@@ -27,17 +29,19 @@ def create_app(home: Home) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.home = home
     app.state.presence = Presence()
+    app.state.prepared = Prepared()
+    app.add_exception_handler(StillWorking, waiting_page)
     app.middleware("http")(guard)
     for expected in (InputError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(expected, _explain)
-    for routes in (queue_routes, document_routes, rate_routes, audit_routes):
+    for routes in (queue_routes, document_routes, rate_routes, audit_routes, rounds_routes):
         app.include_router(routes.router)
 
     @app.get("/home.js")
     def home_script() -> Response:
         return Response(f'export default "{id_of_home(home)}";', media_type="text/javascript")
 
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/static", StaticFiles(directory=STATIC))
     return app
 
 

@@ -6,12 +6,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from cord_pipeline.model.predictions import Prediction, Region
+from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.field_scores import (
     FieldScore,
     badge_of,
-    blocks_by_path,
     score_fields,
     shown_score,
 )
@@ -89,9 +88,7 @@ def score_note(review: Review) -> str | None:
 
 def regions_by_path(prediction: Prediction) -> dict[str, Json]:
     """The boxes that the viewer draws."""
-    blocks = blocks_by_path(prediction).items()
-    boxed = {path: Region(block.box, block.page) for path, block in blocks if block.box}
-    return {path: region._asdict() for path, region in {**boxed, **prediction.boxes}.items()}
+    return {path: region._asdict() for path, region in prediction.regions().items()}
 
 
 def _row(field: Field, region: Json | None) -> Json:

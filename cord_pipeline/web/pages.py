@@ -5,8 +5,8 @@ import io
 import os
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
-import jinja2
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
@@ -14,8 +14,8 @@ from cord_pipeline.formats.pages.images import load_page, page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.corrections import typed_text
 from cord_pipeline.review.field_scores import shown_score
-from cord_pipeline.scoring.score_text import points
 from cord_pipeline.store.home import Home
+from cord_pipeline.web.templating import templates
 
 MAX_NAME_LENGTH = 80
 
@@ -24,25 +24,14 @@ SECTIONS = {
     "labelling": ("/labelling", "Labelling"),
     "rate": ("/correction-rate", "Correction rate"),
     "audit": ("/audit", "Audit"),
+    "rounds": ("/rounds", "Rounds"),
 }
 """The navigation, in order. A page names its own as `section`."""
 
 _MAX_JPEG_SIDE = 65_000
 
-templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 templates.globals["sections"] = SECTIONS
-templates.filters |= {
-    "score": shown_score,
-    "number": lambda count: f"{count:,}",
-    "points": points,
-    "percent": lambda share: points(share) + ("" if share is None else "%"),
-}
+templates.filters["score"] = shown_score
 
 
 def _home_of(request: Request) -> Home:
@@ -56,6 +45,10 @@ HomeParameter = Annotated[Home, Depends(_home_of)]
 def id_of_home(home: Home) -> str:
     """Name the home to the browser, which keeps its waiting changes apart from another home's."""
     return hashlib.sha256(os.fsencode(home.root.resolve())).hexdigest()[:16]
+
+
+def link(*parts: object) -> str:
+    return "".join(f"/{quote(str(part), safe='@')}" for part in parts)
 
 
 def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:

@@ -38,3 +38,9 @@ def visit(relay, browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_page(monkeypatch):
+    """On a busy machine too, a request gets its comparison."""
+    monkeypatch.setattr("cord_pipeline.web.prepared.PATIENCE_SECONDS", 60)

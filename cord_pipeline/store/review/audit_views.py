@@ -44,12 +44,21 @@ class Reading(NamedTuple):
 
 @reads
 def document_at(db: Database, version: str, position: int) -> PlacedDocument | None:
-    sql = "SELECT * FROM documents WHERE version = ? AND position = ?"
-    for row in db.rows(sql, [version, position]):
+    return _find_document(db, "version = ? AND position = ?", [version, position])
+
+
+def document_named(db: Database, version: str, input_path: str, name: str) -> PlacedDocument | None:
+    return _find_document(
+        db, "version = ? AND input_path = ? AND idx = ?", [version, input_path, name]
+    )
+
+
+def _find_document(db: Database, condition: str, values: list[object]) -> PlacedDocument | None:
+    for row in db.rows(f"SELECT * FROM documents WHERE {condition}", values):
         file = row["stored_as"] and db.home.documents / row["stored_as"]
         labels = typed_tree(listed_tree(row["labels"]), row["tree_types"])
         return PlacedDocument(
-            position, row["input_path"], row["idx"], labels, row["slices"], row["note"], file
+            row["position"], row["input_path"], row["idx"], labels, row["slices"], row["note"], file
         )
     return None
 

@@ -75,7 +75,10 @@ def freeze_next(
 
 
 @router.get("/{position}")
-def document_page(home: HomeParameter, version: str, position: Position) -> Response:
+def document_page(
+    home: HomeParameter, version: str, position: Position, back: str = ""
+) -> Response:
+    """`back` is the view of two rounds from which the reviewer came."""
     rules = configured_rules(home.config())
     with reading(home) as db:
         found = find_version(db, version)
@@ -88,6 +91,7 @@ def document_page(home: HomeParameter, version: str, position: Position) -> Resp
         version=found,
         document=document,
         decisions=decisions,
+        back=back if back.startswith("/rounds/") else None,
         pages=pages_of(document),
         labels=_labels(found, key, document.labels, rules, votes[key], _by_label(mends)),
     )

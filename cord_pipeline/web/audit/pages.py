@@ -3,7 +3,6 @@
 import shlex
 from difflib import SequenceMatcher
 from typing import Annotated
-from urllib.parse import quote
 
 import fastapi
 from fastapi.responses import HTMLResponse
@@ -20,7 +19,7 @@ Position = Annotated[int, fastapi.Path(ge=0, lt=2**31)]
 
 
 def address(*parts: object) -> str:
-    return "/".join(["/audit", *(quote(str(part), safe="@") for part in parts)])
+    return pages.link("audit", *parts)
 
 
 def audit_address(audit: Audit) -> str:

@@ -9,6 +9,8 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export const link = (text, href) => Object.assign(element("a", "", text), { href });
+
 export function button(label, onClick, className) {
   const made = element("button", className, ...[label].flat());
   made.type = "button";

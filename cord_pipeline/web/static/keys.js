@@ -17,7 +17,7 @@ function nameOf(event) {
   return (controlled ? "Ctrl+" : "") + (shifted ? "Shift+" : "") + (isLetter ? key.toLowerCase() : key);
 }
 
-export function bindKeys(shortcuts) {
+export function bindKeys(shortcuts, applies = () => true) {
   document.addEventListener("keydown", (event) => {
     // A control of a dialog that has just closed can still have the focus.
     const isTyping = event.target.closest(":is(input, textarea, select):not(dialog *)") || event.isComposing;
@@ -25,7 +25,7 @@ export function bindKeys(shortcuts) {
     if (event.defaultPrevented || isTyping || isAlt || document.querySelector("dialog[open]")) return;
     const name = nameOf(event);
     const pressesControl = (name === "Enter" || name === " ") && event.target.closest(":is(a, button, summary):not(dialog *)");
-    if (pressesControl || !Object.hasOwn(shortcuts, name)) return;
+    if (pressesControl || !Object.hasOwn(shortcuts, name) || !applies()) return;
     event.preventDefault();
     shortcuts[name](event);
   });

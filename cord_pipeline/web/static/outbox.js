@@ -5,7 +5,7 @@
 // behind it go on. Every page loads this script, so changes are sent wherever the reviewer goes.
 
 import home from "/home.js";
-import { element, part } from "./elements.js";
+import { link, part } from "./elements.js";
 import { knownReviewer, reviewer } from "./reviewer.js";
 import { isServerAway, post } from "./server.js";
 
@@ -37,9 +37,8 @@ function announce(news = {}) {
 
 function drawStatus() {
   const elsewhere = outbox.questions().filter((change) => change.page !== location.pathname);
-  const link = Object.assign(element("a", "", "Show"), { href: elsewhere[0]?.page });
   part("#unsaved").hidden = !elsewhere.length;
-  part("#unsaved").replaceChildren(`Changes not saved on other pages: ${elsewhere.length}. `, link);
+  part("#unsaved").replaceChildren(`Changes not saved on other pages: ${elsewhere.length}. `, link("Show", elsewhere[0]?.page));
   const [status, waiting] = [part("#saving"), outbox.waiting().length];
   const hasQuestions = outbox.questions().length > elsewhere.length;
   if (status && (waiting || hasQuestions || status.textContent)) {

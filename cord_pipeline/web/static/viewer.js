@@ -7,7 +7,7 @@ const MAX_SCALE = 8;
 export function createViewer(root, onPick = () => {}) {
   const part = (selector) => root.querySelector(selector);
   const [scroll, sheet, paper, image] = [".viewer-scroll", ".viewer-sheet", ".viewer-page", "img"].map(part);
-  const pages = Number(root.dataset.pages);
+  let sources = Array.from({ length: Number(root.dataset.pages) }, (_, number) => `${root.dataset.address}/${number}`);
   let page = -1;
   let turns = 0;
   // "page", "width" or a scale. A whole page is too small to read on a phone.
@@ -73,10 +73,10 @@ export function createViewer(root, onPick = () => {}) {
   }
 
   function turnTo(wanted) {
-    if (wanted === page || wanted < 0 || wanted >= pages) return;
+    if (wanted === page || wanted < 0 || wanted >= sources.length) return;
     page = wanted;
-    image.src = `${root.dataset.address}/${page}`;
-    part("[data-show=page]").textContent = `Page ${page + 1} of ${pages}`;
+    image.src = sources[page];
+    part("[data-show=page]").textContent = `Page ${page + 1} of ${sources.length}`;
     scroll.scrollTo(0, 0);
     drawBoxes();
   }
@@ -144,6 +144,16 @@ export function createViewer(root, onPick = () => {}) {
   turnTo(0);
 
   return {
+    // Shows another document, given the address of each page. The last one's image goes at once.
+    open(addresses) {
+      if (String(addresses) === String(sources)) return;
+      [sources, page, turns, chosen, regions] = [addresses, -1, 0, null, []];
+      sheet.hidden = true;
+      part(".viewer-empty").hidden = sources.length > 0;
+      part(".viewer-tools span").hidden = sources.length < 2;
+      if (sources.length) turnTo(0);
+      else image.removeAttribute("src");
+    },
     // Each region is { box: [left, top, right, bottom], page }; `others` can be clicked.
     highlight(region, others = []) {
       const hasMoved = String([region?.page, region?.box]) !== String([chosen?.page, chosen?.box]);

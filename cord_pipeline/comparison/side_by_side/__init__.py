@@ -1,0 +1,1 @@
+"""Two rounds' answers beside the labels, document by document."""
