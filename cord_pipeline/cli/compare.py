@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cord_pipeline.cli.options import (
+    DetailsOption,
     EncodingOption,
     HomeOption,
     InputPathOption,
@@ -60,9 +61,7 @@ def command(
         str | None, typer.Option("--protocol", metavar="NAME", help="Default: the headline.")
     ] = None,
     input_path: InputPathOption = None,
-    details: Annotated[
-        bool, typer.Option("--details", help="Show every key, slice and protocol.")
-    ] = False,
+    details: DetailsOption = False,
     as_json: JsonOption = False,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print a comment for a pull request.")

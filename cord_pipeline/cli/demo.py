@@ -10,7 +10,7 @@ from rich.text import Text
 
 from cord_pipeline.benchmarks.freezing import Frozen, freeze
 from cord_pipeline.benchmarks.sources import load_source
-from cord_pipeline.benchmarks.unlabelled import read_source
+from cord_pipeline.benchmarks.unlabelled import load_pool, read_source
 from cord_pipeline.cli import compare, review, verify
 from cord_pipeline.cli.evaluate import evaluate
 from cord_pipeline.cli.freeze import report
@@ -18,10 +18,16 @@ from cord_pipeline.cli.options import HomeOption
 from cord_pipeline.cli.output import console, progress_bars, warn
 from cord_pipeline.demo.answers import write_answers
 from cord_pipeline.demo.receipts import write_receipts
-from cord_pipeline.demo.rounds import ROUNDS, generate_answers, read_receipts
+from cord_pipeline.demo.rounds import (
+    CLOSE_ROUNDS,
+    ROUNDS,
+    generate_answers,
+    read_receipts,
+    write_close_round,
+)
 from cord_pipeline.evaluation.request import Request
 from cord_pipeline.extras import install_command, is_installed
-from cord_pipeline.orchestration.launching import launch_disclosure, launch_site
+from cord_pipeline.orchestration.launching import launch_disclosure, launch_evaluation, launch_site
 from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.review.queue.sources import saved_answers
 from cord_pipeline.store.database import check_format
@@ -31,6 +37,7 @@ from cord_pipeline.terminal.explain.evidence import evidence_under
 from cord_pipeline.terminal.explain.overview import print_categories
 
 RECEIPTS = 12
+POOL, POOL_RECEIPTS = "demo-pool", 60
 FREEZE_CORD = "freeze cord100 hf:naver-clova-ix/cord-v2 --split test --first 100"
 EVALUATE_CORD = "evaluate cord100-v1 ocr"
 
@@ -84,6 +91,7 @@ def command(home: HomeOption = None) -> None:
         "6. Queue other generated receipts, with generated answers, for review", align="left"
     )
     _queue(place, folder / "production")
+    _undecided_round(place, folder, labels)
     is_usual = home is None and place.root == Path("data").resolve()
     _print_next(version, folder, page, [] if is_usual else ["--home", str(place.root)])
 
@@ -103,6 +111,22 @@ def _queue(home: Home, folder: Path) -> None:
     review.report(queue_answers(home, "generated", documents, predictions), "generated")
 
 
+def _undecided_round(home: Home, folder: Path, labels: Path) -> None:
+    console.rule("7. A round that so few labels cannot decide (generated answers)", align="left")
+    old, new = (write_close_round(labels, name) for name in CLOSE_ROUNDS)
+    compare.command(str(labels), str(old), str(new), home=home.root)
+
+    console.rule("8. Settle it on unlabelled receipts, where the two disagree", align="left")
+    hidden = write_receipts(folder / "pool", POOL_RECEIPTS, seed=2)
+    documents, found = load_pool(hidden)
+    provenance = replace(found, source="generated receipts", licence="MIT")
+    pool = freeze(home, POOL, documents, provenance, unlabelled=True).version.name
+    for name in CLOSE_ROUNDS:
+        answers = write_close_round(hidden, name)
+        launch_evaluation(home, pool, name, Request(predictions=str(answers)))
+    compare.command(pool, *CLOSE_ROUNDS, home=home.root)
+
+
 def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:
     def line(words: str) -> str:
         return shlex.join([*_program(), *words.split(), *home_option])
@@ -114,6 +138,7 @@ def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) 
         "Where the points went": line(f"explain {version} {ROUNDS[1]}"),
         "The lineage": line("ui"),
         "The review screen": line("review"),
+        "Settle the last round": f"{line('review')}, and open Disputes",
         "Real CORD": f"{line(FREEZE_CORD)} && {line(EVALUATE_CORD)}",
     }.items():
         console.print(Text.assemble((f" {purpose:22} ", "dim"), how), soft_wrap=True)

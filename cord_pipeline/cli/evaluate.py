@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from cord_pipeline.cli.options import (
+    DetailsOption,
     HomeOption,
     JsonOption,
     VersionArgument,
     reads_answers,
 )
-from cord_pipeline.cli.output import console, print_json, progress_bars, warn
+from cord_pipeline.cli.output import console, print_json, print_next, progress_bars, warn
 from cord_pipeline.evaluation.request import OPTIONS, Request
 from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
@@ -57,6 +58,7 @@ def command(
     ],
     *,
     reading_options: ReadingOptions = AS_FOUND,
+    details: DetailsOption = False,
     as_json: JsonOption = False,
     home: HomeOption = None,
     **options: Any,
@@ -65,11 +67,19 @@ def command(
     if options["predictions"] is not None:
         options["predictions"] = str(Path(options["predictions"]).resolve())
     request = Request(**options, reading_options=reading_options)
-    evaluate(Home.find(home), version, system, request, as_json=as_json)
+    evaluate(Home.find(home), version, system, request, as_json=as_json, details=details)
+    if not as_json:
+        print_next("explain", version, system, details=None if details else "every protocol")
 
 
 def evaluate(
-    home: Home, version_name: str, system: str, request: Request, *, as_json: bool = False
+    home: Home,
+    version_name: str,
+    system: str,
+    request: Request,
+    *,
+    as_json: bool = False,
+    details: bool = False,
 ) -> None:
     with progress_bars() as progress:
         outcome = launch_evaluation(home, version_name, system, request, progress)
@@ -84,6 +94,6 @@ def evaluate(
             content["input_paths"][input_path]["speed"] = asdict(path_speed)
         print_json(content)
     else:
-        print_evaluation(console, evaluation, summaries, answers, outcome.verdicts)
+        print_evaluation(console, evaluation, stored, answers, outcome.verdicts, details=details)
     for problem in (*outcome.notes, *outcome.failed_checks):
         warn(problem)

@@ -11,7 +11,9 @@ from cord_pipeline.benchmarks.freezing import Frozen, freeze
 from cord_pipeline.benchmarks.mends import KeptMends
 from cord_pipeline.benchmarks.selection import only_slices, with_notes
 from cord_pipeline.benchmarks.sources import load_source
+from cord_pipeline.benchmarks.unlabelled import load_pool
 from cord_pipeline.cli.options import (
+    DetailsOption,
     EncodingOption,
     HomeOption,
     OnlyOption,
@@ -19,7 +21,7 @@ from cord_pipeline.cli.options import (
     SplitOption,
     pairs,
 )
-from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.cli.output import console, print_next, progress_bars, warn
 from cord_pipeline.formats.config import read_config
 from cord_pipeline.library import apply_schema
 from cord_pipeline.model.config import RunConfig, ScoringConfig
@@ -43,6 +45,9 @@ def command(
     ] = None,
     from_review: Annotated[
         bool, typer.Option("--from-review", help="Take the finished reviews, in place of SOURCE.")
+    ] = False,
+    unlabelled: Annotated[
+        bool, typer.Option("--unlabelled", help="Take the documents alone, to judge disputes on.")
     ] = False,
     system: Annotated[
         str | None,
@@ -75,6 +80,7 @@ def command(
         bool, typer.Option("--without-mends", help="Take the labels without the audits' mends.")
     ] = False,
     encoding: EncodingOption = None,
+    details: DetailsOption = False,
     home: HomeOption = None,
 ) -> None:
     """Freeze documents, labels and the evaluation config, and print the version's name last."""
@@ -86,6 +92,10 @@ def command(
             "--split, --first, --revision and --encoding go with a SOURCE, and --system with "
             "--from-review. Leave out the one that does not fit."
         )
+    if unlabelled and (from_review or revision):
+        raise InputError(
+            "--unlabelled takes a folder or a list, and no --from-review or --revision."
+        )
     place = Home.find(home)
     settings = read_config(config) if config else place.config()
     scoring, run = settings.section("scoring", ScoringConfig), settings.section("run", RunConfig)
@@ -93,6 +103,8 @@ def command(
         if source is None:
             reviewed = reviewed_labels(place, system, warn)
             documents, provenance = reviewed.documents, reviewed.provenance
+        elif unlabelled:
+            documents, provenance = load_pool(Path(source), split, first, encoding)
         else:
             documents, provenance = load_source(
                 source,
@@ -109,17 +121,33 @@ def command(
             scoring = reviewed.with_schemas(scoring, documents, warn)
         scoring = apply_schema(scoring, schema, documents)
         frozen = freeze(
-            place, name, documents, provenance, scoring, run, progress, with_mends=not without_mends
+            place,
+            name,
+            documents,
+            provenance,
+            scoring,
+            run,
+            progress,
+            with_mends=not (without_mends or unlabelled),
+            unlabelled=unlabelled,
         )
-    report(place, frozen)
+    report(place, frozen, details=details)
+    following = ("evaluate", frozen.version.name, "SYSTEM", "--predictions", "PATH")
+    print_next(*following, details=None if details else "every key and slice")
     print(frozen.version.name)
 
 
-def report(home: Home, frozen: Frozen) -> None:
+def report(home: Home, frozen: Frozen, *, details: bool = False) -> None:
     coverages = [coverage_of(frozen.documents, path) for path in frozen.version.input_paths]
     sample = describe_selection(frozen.version.provenance.selection, "en")
     print_version(
-        console, frozen.version, frozen.documents, coverages, sample=sample, is_new=frozen.is_new
+        console,
+        frozen.version,
+        frozen.documents,
+        coverages,
+        sample=sample,
+        is_new=frozen.is_new,
+        details=details,
     )
     if frozen.mends:
         _report_mends(frozen.mends)

@@ -22,6 +22,7 @@ HomeOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+DetailsOption = Annotated[bool, typer.Option("--details", help="Show all figures, not one screen.")]
 InputPathOption = Annotated[
     str | None,
     typer.Option("--input-path", metavar="NAME", help="The input path, where there are several."),

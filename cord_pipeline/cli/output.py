@@ -1,6 +1,7 @@
 """Results go to standard output; progress, warnings and errors go to standard error."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,13 @@ messages = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 def print_json(content: object) -> None:
     print(json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def print_next(*words: str, details: str | None = None) -> None:
+    """Name the command that usually follows, and what `--details` would have added."""
+    more = f" Add --details for {details}." if details else ""
+    command = shlex.join(["cord-pipeline", *words])
+    console.print(Text(f"\nNext: `{command}`.{more}", "dim"), soft_wrap=True)
 
 
 def complain(message: str) -> None:

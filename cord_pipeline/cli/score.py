@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from cord_pipeline.cli.options import (
+    DetailsOption,
     EncodingOption,
     InputPathOption,
     JsonOption,
     SchemaOption,
     reads_answers,
 )
-from cord_pipeline.cli.output import console, print_json, warn
+from cord_pipeline.cli.output import console, print_json, print_next, warn
 from cord_pipeline.library import score_paths
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.scoring.protocols.registry import choose_protocols
@@ -39,6 +40,7 @@ def command(
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,
     reading_options: ReadingOptions = AS_FOUND,
+    details: DetailsOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels under every protocol that applies. Needs no home."""
@@ -58,8 +60,10 @@ def command(
             warn(warning)
         print_json(results[0].to_dict())
         return
-    title = f"{predictions.absolute().name} against {labels.absolute().name}"
+    name = predictions.absolute().name
     for index, result in enumerate(results):
         if index:
             console.print()
-        print_summary(console, result.summary, title, protocol)
+        print_summary(console, result.summary, name, result.unmatched(), protocol, details=details)
+    more = None if details or protocol else "every protocol"
+    print_next("compare", str(labels), str(predictions), "CANDIDATE", details=more)

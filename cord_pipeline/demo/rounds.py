@@ -17,6 +17,9 @@ from cord_pipeline.systems.tasks import make_tasks
 
 ROUNDS = ("round-1", "round-2")
 
+CLOSE_ROUNDS = ("prompt-a", "prompt-b")
+
+_CLOSE_DAMAGE = {"prompt-a": (0.1, 1), "prompt-b": (0.06, 2)}  # each with its seed
 _READERS = {
     "round-1": {"kind": "ocr"},
     "round-2": {"kind": "python", "function": "cord_pipeline.demo.degraded:read"},
@@ -49,3 +52,9 @@ def generate_answers(labels: Path, name: str) -> Path:
     """For an install without the `ocr` extra."""
     out = labels.with_name(f"{name}-generated.jsonl")
     return write_answers(labels, out, damage=_DAMAGE[name], seed=0)
+
+
+def write_close_round(labels: Path, name: str) -> Path:
+    """Generate answers of one of two rounds that err about as often, in different places."""
+    damage, seed = _CLOSE_DAMAGE[name]
+    return write_answers(labels, labels.with_name(f"{name}.jsonl"), damage=damage, seed=seed)

@@ -1,6 +1,6 @@
 """One system's result on one input path: what `cord_pipeline.score` returns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -75,6 +75,13 @@ class Result:
                 f"It has them under: {', '.join(judged) or 'no protocol'}."
             )
         return chosen.judge(self._labels[place], self._predictions[place], self._config)[1]
+
+    def unmatched(self) -> Iterator[Judgement]:
+        """Yield the values that lost points under the leading protocol."""
+        lead = self.summary.totals and find_protocol(self.summary.lead.protocol)
+        for score in self.documents if lead and lead.matches_values else ():
+            if score.protocol == self.summary.lead.protocol and score.score != 1:
+                yield from (j for j in self.judgements(score.id, score.protocol) if not j.matched)
 
     def to_dict(self) -> dict[str, Any]:
         """What `score --json` prints."""

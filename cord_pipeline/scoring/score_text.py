@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.scores import Summary, Total
+from cord_pipeline.model.scores import NORMALIZED, Summary, Total
 from cord_pipeline.scoring.totals import LEFT_OUT, left_out, named_totals, not_applicable
 
 UNDEFINED = "–"
@@ -56,6 +57,21 @@ def total_rows(summary: Summary, total: Total) -> list[tuple[str, ...]]:
     return rows
 
 
+def answer_sentence(summary: Summary, name: str, total: Total | None = None) -> str:
+    """Say the score with its interval, and how many documents need no correction."""
+    documents = counted(summary.documents, "document")
+    if not summary.totals or (lead := total or summary.lead).value is None:
+        return f"{name} has no score on these {documents}."
+    path = "" if summary.input_path == DEFAULT_PATH else f" on input path {summary.input_path}"
+    interval = f" (95% interval {' to '.join(map(points, lead.interval))})" if lead.interval else ""
+    opening = f"{name} scores {points(lead.value)}{interval}{path}"
+    normalized = summary.total(NORMALIZED)
+    if not normalized or (exact := normalized.figures["exact_documents"]) is None:
+        return f"{opening} on {documents}."
+    share = points(exact).removesuffix(".0")
+    return f"{opening}, and {share}% of {documents} need no correction."
+
+
 def describe_documents(summary: Summary) -> str:
     statuses = ", ".join(f"{n:,} {status}" for status, n in summary.statuses.items() if n)
     return f"{counted(summary.documents, 'document')}: {statuses}"
@@ -75,9 +91,6 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
             notes.append(("partial matches", f"{partial} found only inside a longer value"))
         if (exact := total.figures.get("exact_documents")) is not None:
             notes.append(("exact documents", f"{points(exact)}% need no correction"))
-    if summary.ignored_keys:
-        ignored = (f"{key!r} × {times:,}" for key, times in summary.ignored_keys.items())
-        notes.append(("ignored keys", f"{some_of(ignored)} (no label has them)"))
     aligned = [
         f"{points(total.figures['aligned_pooled'])} under {name}"
         for name, total in named_totals(summary).items()
@@ -89,6 +102,15 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
     for need, reason in _LACKING.items():
         if names := [protocol.name for protocol in absent if protocol.needs == need]:
             notes.append(("not applicable", f"{', '.join(names)} ({reason})"))
+    return notes + cautionary_notes(summary, asked)
+
+
+def cautionary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[tuple[str, str]]:
+    """List what was passed over or repaired, and the signature. No score is shown without them."""
+    notes = []
+    if summary.ignored_keys:
+        ignored = (f"{key!r} × {times:,}" for key, times in summary.ignored_keys.items())
+        notes.append(("ignored keys", f"{some_of(ignored)} (no label has them)"))
     notes += [("left out", f"{p.name} {LEFT_OUT}") for p in left_out(summary, asked)]
     if summary.repairs:
         notes.append(("repairs", ", ".join(f"{r} × {n:,}" for r, n in summary.repairs.items())))
@@ -99,7 +121,7 @@ def summary_notes(summary: Summary, asked: Iterable[str] | None = None) -> list[
 
 def summary_text(summary: Summary, asked: Iterable[str] | None = None) -> str:
     """The score table as plain text."""
-    lines = [describe_documents(summary), ""]
+    lines = [answer_sentence(summary, "The system"), describe_documents(summary), ""]
     if rows := [row for total in summary.totals for row in total_rows(summary, total)]:
         widths = [max(map(len, column)) for column in zip(COLUMNS, *rows, strict=True)]
         layout = "  ".join(f"{{:{'<' if i < 2 else '>'}{w}}}" for i, w in enumerate(widths))

@@ -11,9 +11,9 @@ from cord_pipeline.evaluation.summaries import split_speed
 from cord_pipeline.model.documents import name_document
 from cord_pipeline.model.errors import some_of
 from cord_pipeline.model.predictions import RunFacts
-from cord_pipeline.model.scores import Summary
 from cord_pipeline.model.versions import SAVED, Evaluation
 from cord_pipeline.store.evaluations import resume_command
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.systems.speed_columns import speed_cells
 from cord_pipeline.terminal.score_table import print_summary
 
@@ -21,17 +21,22 @@ from cord_pipeline.terminal.score_table import print_summary
 def print_evaluation(
     console: Console,
     evaluation: Evaluation,
-    summaries: Sequence[Summary],
+    on_paths: Sequence[StoredEvaluation],
     answers: Sequence[RunFacts],
     verdicts: str | None,
+    *,
+    details: bool = False,
 ) -> None:
-    for summary in summaries:
-        print_summary(console, summary, f"{evaluation.name} on {evaluation.version}")
-        console.print()
-    for line in [*_speeds(evaluation, answers), *_gaps(evaluation, answers)]:
-        console.print(Text(line), soft_wrap=True)
+    for index, stored in enumerate(on_paths):
+        if index:
+            console.print()
+        unmatched = stored.judgements(stored.summary.lead.protocol, matched=False)
+        name = f"{evaluation.name} on {evaluation.version}"
+        print_summary(console, stored.summary, name, unmatched, details=details)
+    if lines := [*_speeds(evaluation, answers), *_gaps(evaluation, answers)]:
+        console.print(Text("\n".join(["", *lines])), soft_wrap=True)
     if verdicts:
-        console.print(Text(verdicts, "bold"))
+        console.print(Text(f"\n{verdicts}", "bold"), soft_wrap=True)
 
 
 def _speeds(evaluation: Evaluation, answers: Sequence[RunFacts]) -> list[str]:

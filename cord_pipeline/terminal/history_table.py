@@ -32,6 +32,8 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
         )
         title = f"{signature.version}{path}: {signature.protocol}, {figure_name(history.figure)}"
         console.print(Text(title, "bold"), soft_wrap=True)
+        if sentence := _latest_round(history):
+            console.print(Text(sentence), soft_wrap=True)
         if history.rounds:
             console.print(rounds_table(_rows(history.rounds)), crop=False)
         else:
@@ -49,6 +51,17 @@ def print_history(console: Console, tables: Sequence[HistoryTable]) -> None:
         console.print("A trend is the same direction two rounds running. It is no verdict.")
     if len(tables) > 1:
         console.print("Scores in different tables are never compared.")
+
+
+def _latest_round(history: HistoryTable) -> str | None:
+    scored = [row for row in history.rounds if row.total]
+    if not scored or not (total := scored[-1].total):
+        return None
+    said = f"The latest round, {scored[-1].evaluation.name}, scores {points(total.value)}"
+    if step := scored[-1].step:
+        change = signed_points(step.contrast.change)
+        said += f": {step.contrast.verdict} against {step.since} ({change} points)"
+    return f"{said}."
 
 
 def history_json(tables: Sequence[HistoryTable]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.terminal.explain.style import shown
 
 _MOST_ROWS = 40
+_FEW_CHOICES = 5
 _DAY_ORDERS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 
 
@@ -34,6 +35,7 @@ def print_version(
     *,
     sample: str,
     is_new: bool,
+    details: bool = False,
 ) -> None:
     state = "Froze" if is_new else "Nothing changed since"
     console.print(Text(f"{state} {version.name}", "bold"))
@@ -53,8 +55,20 @@ def print_version(
         subject = "holds" if coverage.input_path == DEFAULT_PATH else coverage.input_path
         labels = counted(coverage.values, "label value") if version.has_labels else "no labels"
         facts[subject] = f"{counted(coverage.documents, 'document')}, {labels}"
-    for subject, fact in facts.items():
-        console.print(Text.assemble((f" {subject:12} ", "dim"), fact or ""), soft_wrap=True)
+    choices = list(_choices(config, documents))
+    names = sorted({name for coverage in coverages for name in coverage.slices})
+    lines = list(facts.items())
+    if not details:
+        kinds = Counter(rule.kind for rule in config.keys.values() if rule.kind).most_common()
+        lines += [("keys", ", ".join(f"{n:,} {kind}" for kind, n in kinds))] * bool(kinds)
+        lines += [("slices", some_of(names))] * bool(names)
+        lines += [("reads", f"{how}, by {by} ({keys})") for keys, how, by in choices[:_FEW_CHOICES]]
+    for subject, fact in lines:
+        console.print(
+            Text.assemble((f" {subject:12} ", "dim"), shown(fact, longest=1000)), soft_wrap=True
+        )
+    if not details:
+        return
     paths = [
         "Documents" if coverage.input_path == DEFAULT_PATH else coverage.input_path
         for coverage in coverages
@@ -64,8 +78,7 @@ def print_version(
         for key, rule in config.keys.items()
     ]
     _print_table(console, ["Key", "Kind", *paths], keys if version.has_labels else [])
-    _print_table(console, ["Key", "Read as", "By"], list(_choices(config, documents)))
-    names = sorted({name for coverage in coverages for name in coverage.slices})
+    _print_table(console, ["Key", "Read as", "By"], choices)
     _print_table(
         console, ["Slice", *paths], [(n, *(c.slices[n] for c in coverages)) for n in names]
     )
@@ -124,19 +137,18 @@ def print_differences(console: Console, old: str, new: str, found: Sequence[Diff
         f"{count:,} {change}" if change.endswith("ed") else counted(count, f"{change} change")
         for change, count in counts.items()
     )
-    rare_first = sorted(
-        found, key=lambda difference: counts[difference.change]
-    )  # so that they stay in view
+    # So that they stay in view.
+    rare_first = sorted(found, key=lambda difference: counts[difference.change])
     console.print(Text(f"{old} to {new}: {summary or 'no difference'}", "bold"))
     rows = [
         (
-            key_count.change,
-            key_count.id and name_document((key_count.input_path or DEFAULT_PATH, key_count.id)),
-            key_count.what,
-            key_count.before,
-            key_count.after,
+            difference.change,
+            difference.id and name_document((difference.input_path or DEFAULT_PATH, difference.id)),
+            difference.what,
+            difference.before,
+            difference.after,
         )
-        for key_count in rare_first
+        for difference in rare_first
     ]
     _print_table(console, ["Change", "Document", "What", old, new], rows)
     if len(rows) > _MOST_ROWS:

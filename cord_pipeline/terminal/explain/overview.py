@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from rich.console import Console
 from rich.text import Text
@@ -16,21 +17,53 @@ from cord_pipeline.scoring.breakdown.totals import (
     hypothetical_precision,
 )
 from cord_pipeline.scoring.protocols import containment, fields, normalized_1, rows
-from cord_pipeline.scoring.score_text import describe_documents, figure_name, points
+from cord_pipeline.scoring.score_text import (
+    answer_sentence,
+    describe_documents,
+    figure_name,
+    points,
+)
 from cord_pipeline.terminal.explain.evidence import Evidence
 from cord_pipeline.terminal.explain.style import Cell, differences, print_section, shown
 
 _EXAMPLE_LENGTH = 40
+_FEW, _FEW_CAUSES = 3, 5
 
 
-def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
+def print_costliest(console: Console, evidence: Evidence) -> None:
+    """Print one screen: the few causes, keys and documents that cost most."""
+    _print_score(console, evidence)
+    protocol = evidence.total.protocol
+    if protocol == containment.ID:
+        print_categories(console, evidence)
+    elif evidence.causes_under:
+        protocol = evidence.causes_under[0]
+        losses = sum_losses(protocol, evidence.stored.judgements(protocol))
+        lines: Iterator[Sequence[Cell]]
+        lines = ((c.cause, f"{c.points:.2f}", _example(c)) for c in losses.causes[:_FEW_CAUSES])
+        title = f"The causes that cost most under {protocol}"
+        print_section(console, title, ("=cause", ">points", "example"), lines)
+        keys = sorted(filter(_unmatched, losses.keys), key=lambda key: -_unmatched(key))[:_FEW]
+        lines = ((shown(k.key), points(k.f1), f"{_unmatched(k):,}") for k in keys)
+        print_section(console, "The keys that cost most", ("key", ">F1", ">values lost"), lines)
+    if worst := [str(line[0]) for line in islice(_worst(evidence), _FEW_CAUSES)]:
+        console.print(Text(f"\nWorst documents: {', '.join(worst)}"), soft_wrap=True)
+
+
+def _print_score(console: Console, evidence: Evidence) -> None:
     summary, total = evidence.stored.summary, evidence.total
-    console.print(Text(evidence.title, "bold"))
-    console.print(describe_documents(summary))
-    console.print(f"{total.protocol}: {points(total.value)} ({figure_name(total.main)})")
+    name = f"{evidence.stored.evaluation.name} on {summary.version}"
+    sentence = answer_sentence(summary, name, total)
+    console.print(Text(sentence, "bold"), soft_wrap=True)
+    console.print(f"{describe_documents(summary)}. {figure_name(total.main)}, {total.protocol}")
     console.print(Text(str(summary.signature(total)), "dim"), soft_wrap=True)
     for warning in summary.warnings:
         console.print(Text.assemble(("Warning: ", "bold yellow"), warning), soft_wrap=True)
+
+
+def print_overview(console: Console, evidence: Evidence, limit: int) -> None:
+    _print_score(console, evidence)
+    summary, total = evidence.stored.summary, evidence.total
     if total.protocol == containment.ID:
         print_categories(console, evidence)
         _print_missed(console, evidence, limit)
