@@ -19,7 +19,7 @@ ROUNDS = ("round-1", "round-2")
 
 CLOSE_ROUNDS = ("prompt-a", "prompt-b")
 
-_CLOSE_DAMAGE = {"prompt-a": (0.1, 1), "prompt-b": (0.06, 2)}  # each with its seed
+_CLOSE_DAMAGE = {"prompt-a": (0.1, 1), "prompt-b": (0.08, 6)}  # each with its seed
 _READERS = {
     "round-1": {"kind": "ocr"},
     "round-2": {"kind": "python", "function": "cord_pipeline.demo.degraded:read"},
