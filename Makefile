@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo ui test lint perf torch wheel constraints
+.PHONY: demo ui test docs lint perf torch wheel constraints
 
 demo: $(VENV)/.demo
 	$(BIN)/cord-pipeline demo
@@ -14,6 +14,9 @@ ui: $(VENV)/.demo
 
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+docs: $(VENV)/.dev
+	$(BIN)/python docs/make_commands.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

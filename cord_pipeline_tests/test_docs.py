@@ -8,6 +8,7 @@ and flags are checked.
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -21,7 +22,7 @@ from cord_pipeline.cli.main import COMMANDS, build_app
 from cord_pipeline.store.home import HOME_VARIABLE
 from cord_pipeline_tests.conftest import COMMAND, REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 ENVIRONMENT = {
     **os.environ,
     HOME_VARIABLE: "./data",
@@ -36,7 +37,9 @@ def blocks(page, *languages):
 
 def pages_with(*languages):
     pages = [page for page in PAGES if blocks(page, *languages)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize(
+        "page", pages, ids=lambda page: str(page.relative_to(REPOSITORY))
+    )
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +100,12 @@ def test_every_link_between_pages_leads_somewhere_and_the_readme_lists_every_pag
     for page in PAGES:
         for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / link).exists(), f"{page.name}: {link}"
-    assert [
-        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
-    ] == []
+    listed = "".join(
+        page.read_text() for page in (PAGES[0], REPOSITORY / "docs/reference/README.md")
+    )
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in listed] == []
+
+
+def test_the_page_of_commands_is_what_the_code_gives():
+    maker = runpy.run_path(REPOSITORY / "docs" / "make_commands.py")
+    assert maker["PAGE"].read_text("utf-8") == maker["page_text"](), "run `make docs`"

@@ -16,6 +16,10 @@ from cord_pipeline.cli.evaluate import evaluate
 from cord_pipeline.cli.freeze import report
 from cord_pipeline.cli.options import HomeOption
 from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.comparison.disputes.result import JudgedComparison
+from cord_pipeline.comparison.disputes.wording import judged_view
+from cord_pipeline.comparison.files import compare as compare_files
+from cord_pipeline.comparison.sections import comparison_view
 from cord_pipeline.demo.answers import write_answers
 from cord_pipeline.demo.receipts import write_receipts
 from cord_pipeline.demo.rounds import (
@@ -33,6 +37,7 @@ from cord_pipeline.review.queue.sources import saved_answers
 from cord_pipeline.store.database import check_format
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
+from cord_pipeline.terminal.comparison_table import print_view
 from cord_pipeline.terminal.explain.evidence import evidence_under
 from cord_pipeline.terminal.explain.overview import print_categories
 
@@ -78,7 +83,7 @@ def command(home: HomeOption = None) -> None:
             print_categories(console, evidence_under(stored, "containment"))
 
     console.rule("4. Should round-2 ship?", align="left")
-    compare.command(version, *ROUNDS, home=place.root)
+    _compare(place, version, *ROUNDS)
 
     console.rule("5. Publish round-1, and verify it as a stranger would", align="left")
     made = "read by the built-in ocr reader" if has_ocr else "with answers generated from labels"
@@ -114,7 +119,7 @@ def _queue(home: Home, folder: Path) -> None:
 def _undecided_round(home: Home, folder: Path, labels: Path) -> None:
     console.rule("7. A round that so few labels cannot decide (generated answers)", align="left")
     old, new = (write_close_round(labels, name) for name in CLOSE_ROUNDS)
-    compare.command(str(labels), str(old), str(new), home=home.root)
+    print_view(console, comparison_view(compare_files(labels, old, new)))
 
     console.rule("8. Settle it on unlabelled receipts, where the two disagree", align="left")
     hidden = write_receipts(folder / "pool", POOL_RECEIPTS, seed=2)
@@ -124,7 +129,15 @@ def _undecided_round(home: Home, folder: Path, labels: Path) -> None:
     for name in CLOSE_ROUNDS:
         answers = write_close_round(hidden, name)
         launch_evaluation(home, pool, name, Request(predictions=str(answers)))
-    compare.command(pool, *CLOSE_ROUNDS, home=home.root)
+    _compare(home, pool, *CLOSE_ROUNDS)
+
+
+def _compare(home: Home, version: str, baseline: str, candidate: str) -> None:
+    found = compare.compare_stored(home, version, baseline, candidate)
+    print_view(
+        console,
+        judged_view(found) if isinstance(found, JudgedComparison) else comparison_view(found),
+    )
 
 
 def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:

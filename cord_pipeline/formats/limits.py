@@ -1,4 +1,4 @@
-"""How much the readers take. `docs/formats.md` states the same figures."""
+"""How much the readers take. `docs/reference/formats.md` states the same figures."""
 
 MAX_FILE_BYTES = 2 * 1024**3  # Parquet is read a few rows at a time, and has no limit
 MAX_WORKBOOK_BYTES = 1024**3  # unpacked

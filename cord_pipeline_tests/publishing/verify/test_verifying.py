@@ -14,6 +14,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.contents import this_release
 from cord_pipeline.publishing.folder import publish, write_files
 from cord_pipeline.publishing.format_2 import figures
+from cord_pipeline.publishing.format_2.rendering import folder_files
 from cord_pipeline.publishing.format_2.wording import disclosure_words
 from cord_pipeline.publishing.verify.manifest import open_folder
 from cord_pipeline.publishing.verify.reading import read_disclosure
@@ -67,7 +68,7 @@ def edit(path, old, new):
 def forge(folder, change):
     """Write every file again around a change, as a careful forger would."""
     disclosure = read_disclosure(*open_folder(folder))
-    write_files(replace(disclosure, **change(disclosure)), folder)
+    write_files(folder_files(replace(disclosure, **change(disclosure))), folder)
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

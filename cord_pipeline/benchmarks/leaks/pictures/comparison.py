@@ -23,7 +23,7 @@ from cord_pipeline.benchmarks.leaks.pictures.overlay import is_two_toned, overla
 from cord_pipeline.formats.pages.images import PDF_DPI, is_pdf, load_page
 
 _THUMBNAIL_PIXELS = 200_000
-_LEAST_SHOWN = 0.3  # of a known page's landmarks; its letterhead alone is no copy of it
+_LEAST_SHOWN = 1 / 3  # of a known page's landmarks; its letterhead alone is no copy of it
 _POPPLER_SECONDS = 30
 
 

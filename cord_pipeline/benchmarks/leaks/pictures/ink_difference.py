@@ -68,6 +68,7 @@ def ink_difference(pages: Overlay) -> InkDifference | None:
     if inked.sum() < _LEAST_INK:
         return None
     lettered = _lettered(np.maximum(first, second)) & ~widened(~pages.visible, 13)
+    lettered &= ~_stickers(first, second) & ~_stickers(second, first)
     on_first, on_second = _stamps(first, second), _stamps(second, first)
     added = min(
         (_added(first, second, 0.6) & on_first & lettered).sum(),
@@ -82,7 +83,7 @@ def ink_difference(pages: Overlay) -> InkDifference | None:
     # Under a stamp, only ink that is gone counts.
     slack = [(on_first & ~on_second).view(np.uint8), (on_second & ~on_first).view(np.uint8)]
     layers: list[Ink] = [first, second, *slack]
-    judged = lettered & widened(inked, 9) & ~_labels(first, second) & ~_labels(second, first)
+    judged = lettered & widened(inked, 9)
     unit = _letter_error(np.minimum(first, second), clear)
     errors = _errors(*layers) * judged / unit
     noise = float(np.quantile(local_max(errors, 5)[clear], 0.9))
@@ -174,8 +175,8 @@ def _stamps(ink: Ink, other: Ink) -> Mask:
     return widened(areas.view(bool), 21)
 
 
-def _labels(ink: Ink, other: Ink) -> Mask:
-    """Finds frames that only this page has, and that hide what the other has there: stickers."""
+def _stickers(ink: Ink, other: Ink) -> Mask:
+    """Finds frames that only this page has, and that hide what the other has there."""
     areas = np.zeros(ink.shape, np.uint8)
     for outline in _outlines(widened(ink - other > 0.25, 7)):
         _, sides, _ = cv2.minAreaRect(outline)

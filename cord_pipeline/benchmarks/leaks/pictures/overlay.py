@@ -103,8 +103,9 @@ def _sharpness(ink: Ink) -> float:
 
 def _filtered_like(sharp: Ink, soft: Ink) -> Ink:
     """Applies the one small filter that brings `sharp` nearest to `soft`: blur and contrast."""
-    shared = (sharp > 0.5 * strength(sharp)) & (soft > 0.5 * strength(soft))
-    shared = widened(shared, 5)[2:-2, 2:-2]
+    # By the ink that both have, or a dark stamp on faint print would be all that is fitted.
+    common = np.minimum(sharp, soft)
+    shared = widened(common > 0.5 * strength(common), 5)[2:-2, 2:-2]
     places = np.flatnonzero(shared)
     if len(places) < 100:
         return sharp
@@ -120,5 +121,5 @@ def _filtered_like(sharp: Ink, soft: Ink) -> Ink:
         )
         errors = np.abs(patches @ weights - wanted)
         trust = 1 / (1 + (errors / (3 * np.median(errors) + 1e-4)) ** 2)
-    blurred: Ink = cv2.filter2D(sharp, -1, weights.reshape(5, 5))
-    return np.maximum(0, blurred)
+    filtered: Ink = cv2.filter2D(sharp, -1, weights.reshape(5, 5))
+    return np.maximum(0, filtered)
