@@ -134,10 +134,10 @@ def _undecided_round(home: Home, folder: Path, labels: Path) -> None:
 
 def _compare(home: Home, version: str, baseline: str, candidate: str) -> None:
     found = compare.compare_stored(home, version, baseline, candidate)
-    print_view(
-        console,
-        judged_view(found) if isinstance(found, JudgedComparison) else comparison_view(found),
-    )
+    if isinstance(found, JudgedComparison):
+        print_view(console, judged_view(found))
+    else:
+        print_view(console, comparison_view(found.comparison))
 
 
 def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) -> None:
@@ -151,7 +151,7 @@ def _print_next(version: str, folder: Path, page: Path, home_option: list[str]) 
         "Where the points went": line(f"explain {version} {ROUNDS[1]}"),
         "The lineage": line("ui"),
         "The review screen": line("review"),
-        "Settle the last round": f"{line('review')}, and open Disputes",
+        "Settle the last round": f"{line('review')}, and open Rounds",
         "Real CORD": f"{line(FREEZE_CORD)} && {line(EVALUATE_CORD)}",
     }.items():
         console.print(Text.assemble((f" {purpose:22} ", "dim"), how), soft_wrap=True)

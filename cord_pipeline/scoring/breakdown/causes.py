@@ -8,7 +8,7 @@ from decimal import Decimal
 from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row
+from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row, content_of
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.reading import (
     Reading,
@@ -47,7 +47,9 @@ def find_causes(
     """Give each unmatched entry its cause, and its counterpart where it has one."""
     every_label = [entry for row, _ in alignment.pairs for entry in row]
     every_predicted = [entry for _, row in alignment.pairs for entry in row]
-    labels, predicted = _open(every_label), _open(every_predicted)
+    labels, predicted = (
+        sorted(_open(side), key=content_of) for side in (every_label, every_predicted)
+    )
     if labels and predicted:
         readings = {entry: _gist(entry, reader) for entry in labels + predicted}
         gists = {entry: reading.core for entry, reading in readings.items()}
