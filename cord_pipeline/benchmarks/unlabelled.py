@@ -16,7 +16,7 @@ from cord_pipeline.formats.registry import FORMATS, index_file, read_entries
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.selection import Taken
-from cord_pipeline.model.versions import Provenance, Version
+from cord_pipeline.model.versions import Provenance
 
 PAGE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 _TEXT_SUFFIXES = {".txt", ".xml"}
@@ -51,14 +51,6 @@ def load_pool(
     path = source.resolve()
     licence = find_licence(path if path.is_dir() else path.parent)
     return documents, Provenance(clean_text(path.name), None, licence, (Taken(split, first),))
-
-
-def with_asked_keys(version: Version, documents: Sequence[Document]) -> Sequence[Document]:
-    """Let a schema show where a reply holds its answer, as labels otherwise do."""
-    if version.has_labels or not version.scoring.only_keys:
-        return documents
-    keys = frozenset(version.scoring.keys)
-    return [replace(document, empty_keys=keys) for document in documents]
 
 
 def _of_folder(folder: Path, encoding: str | None) -> list[Document]:

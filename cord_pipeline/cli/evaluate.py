@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,13 +18,14 @@ from cord_pipeline.cli.options import (
 )
 from cord_pipeline.cli.output import console, print_json, print_next, progress_bars, warn
 from cord_pipeline.evaluation.request import OPTIONS, Request
-from cord_pipeline.evaluation.summaries import evaluation_json, split_speed
+from cord_pipeline.evaluation.summaries import evaluation_json, split_speed, unscored_json
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.orchestration.launching import launch_evaluation
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.lineage.answers import load_reports
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version
-from cord_pipeline.terminal.evaluation_view import print_evaluation
+from cord_pipeline.terminal.evaluation_view import print_run, print_summaries
 
 
 def _takes_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -67,8 +69,8 @@ def command(
     if options["predictions"] is not None:
         options["predictions"] = str(Path(options["predictions"]).resolve())
     request = Request(**options, reading_options=reading_options)
-    evaluate(Home.find(home), version, system, request, as_json=as_json, details=details)
-    if not as_json:
+    evaluate(place := Home.find(home), version, system, request, as_json=as_json, details=details)
+    if not as_json and find_version(place, version, with_unlabelled=True).has_labels:
         print_next("explain", version, system, details=None if details else "every protocol")
 
 
@@ -83,17 +85,28 @@ def evaluate(
 ) -> None:
     with progress_bars() as progress:
         outcome = launch_evaluation(home, version_name, system, request, progress)
-    evaluation = outcome.evaluation
-    stored = StoredEvaluation.on_each_path(home, find_version(home, version_name), evaluation)
-    summaries = [on_path.summary for on_path in stored]
+    evaluation, version = outcome.evaluation, find_version(home, version_name, with_unlabelled=True)
+    stored = StoredEvaluation.on_each_path(home, version, evaluation)
     answers = [facts for on_path in stored for facts in on_path.run_facts]
+    reports = load_reports(home, evaluation)
+    if version.has_labels:
+        content = evaluation_json(evaluation, [on_path.summary for on_path in stored])
+        print_results = partial(print_summaries, console, stored, details=details)
+    else:
+        from cord_pipeline.review.rules.tally import broken_rules
+        from cord_pipeline.terminal.unlabelled_view import print_unscored
+
+        broken = broken_rules(home.config(), [p for on_path in stored for p in on_path.predictions])
+        content = unscored_json(evaluation, answers, broken, reports)
+        print_results = partial(print_unscored, console, evaluation, answers, broken, reports)
     if as_json:
         speed, by_path = split_speed(evaluation, answers)
-        content = evaluation_json(evaluation, summaries) | {"speed": asdict(speed)}
         for input_path, path_speed in by_path.items():
-            content["input_paths"][input_path]["speed"] = asdict(path_speed)
-        print_json(content)
+            on_paths = content.setdefault("input_paths", {})
+            on_paths.setdefault(input_path, {})["speed"] = asdict(path_speed)
+        print_json(content | {"speed": asdict(speed)})
     else:
-        print_evaluation(console, evaluation, stored, answers, outcome.verdicts, details=details)
+        print_results()
+        print_run(console, evaluation, answers, [report["sentence"] for report in reports])
     for problem in (*outcome.notes, *outcome.failed_checks):
         warn(problem)

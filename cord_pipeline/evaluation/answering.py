@@ -52,7 +52,7 @@ def collect_answers(
         options = request.reading_options.over(system.reading_options)
         system = replace(system, reading_options=options)
         evaluation = run_answers(home, version, documents, system, request, progress)
-        if not (version.scoring.headline or "").startswith("containment"):
+        if version.has_labels and version.needs_keys:
             _refuse_broken_set_up(home, evaluation, documents, system)
         return Collected(evaluation)
     request = _with_configured_options(home, name, request)

@@ -6,16 +6,16 @@ Each class is one asset's input type. Its `load` raises where the rows are missi
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.fingerprints import attributes_hash, digest, labels_fingerprint
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.store import consistency
+from cord_pipeline.store.consistency import refuse_stale
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.lineage.answers import answers_to, current_evaluation, load_sample
 from cord_pipeline.store.lineage.labels import with_labels
@@ -67,7 +67,7 @@ class SampleList:
             or digest([d.source_hash for d in documents]) != version.fingerprint.sources
             or consistency.unlisted_documents(inputs.home, version)
         ):
-            _refuse("sample_list", version.name, ["its rows are not the frozen documents"])
+            refuse_stale("sample_list", version.name, ["its rows are not the frozen documents"])
         return cls(inputs.home, version, documents)
 
     def on(self, input_path: str) -> list[Document]:
@@ -93,9 +93,11 @@ class RawPredictions:
         home, sample = inputs.home, inputs.get(SampleList)
         evaluation = inputs.evaluation or current_evaluation(home, inputs.version, inputs.system)
         if evaluation is None or evaluation.answered_at is None:
-            _refuse("raw_predictions", f"{inputs.system} on {inputs.version}", ["no run finished"])
+            refuse_stale(
+                "raw_predictions", f"{inputs.system} on {inputs.version}", ["no run finished"]
+            )
         if faults := consistency.unanswered_documents(home, evaluation):
-            _refuse("raw_predictions", _named(evaluation), faults)
+            refuse_stale("raw_predictions", evaluation.full_name, faults)
         load = partial(answers_to, home, evaluation)
         by_path = {path: Paged(sample.on(path), load) for path in evaluation.input_paths}
         return cls(home, sample.version, evaluation, by_path)
@@ -117,7 +119,7 @@ class FlattenedLabels:
         in_order = (next(remaining[document.input_path]) for document in sample.documents)
         # Scores bear the version's fingerprint, so they must come from its very labels.
         if labels_fingerprint(in_order) != version.fingerprint.labels:
-            _refuse("flattened_gt", version.name, ["its rows are not the frozen labels"])
+            refuse_stale("flattened_gt", version.name, ["its rows are not the frozen labels"])
         return cls(by_path)
 
     def beside(
@@ -140,7 +142,7 @@ class DocScores:
         require_labels(inputs.get(SampleList).version)
         evaluation = inputs.get(RawPredictions).evaluation
         if faults := consistency.unscored_documents(inputs.home, evaluation):
-            _refuse("doc_scores", _named(evaluation), faults)
+            refuse_stale("doc_scores", evaluation.full_name, faults)
         return cls(inputs.home, evaluation)
 
     def on(self, input_path: str) -> list[DocumentScore]:
@@ -157,7 +159,7 @@ class ValueBreakdown:
     def load(cls, inputs: Inputs) -> Self:
         evaluation = inputs.get(DocScores).evaluation
         if faults := consistency.breakdown_mismatches(inputs.home, evaluation):
-            _refuse("value_breakdown", _named(evaluation), faults)
+            refuse_stale("value_breakdown", evaluation.full_name, faults)
         return cls(evaluation)
 
 
@@ -173,7 +175,7 @@ class Summaries:
     def load(cls, inputs: Inputs) -> Self:
         evaluation = inputs.get(DocScores).evaluation
         if faults := consistency.summary_mismatches(inputs.home, evaluation):
-            _refuse("summary", _named(evaluation), faults)
+            refuse_stale("summary", evaluation.full_name, faults)
         return cls(inputs.home, inputs.get(SampleList).version, evaluation)
 
 
@@ -196,14 +198,3 @@ class AllSummaries:
         chosen.get(ValueBreakdown)
         chosen.get(Summaries)
         return found
-
-
-def _named(evaluation: Evaluation) -> str:
-    return f"{evaluation.name} on {evaluation.version}"
-
-
-def _refuse(asset: str, subject: str, faults: Sequence[str]) -> NoReturn:
-    raise InputError(
-        f"{asset} is missing or stale for {subject}: {some_of(faults, 3)}. "
-        f"Materialise {asset} first."
-    )

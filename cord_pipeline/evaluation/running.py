@@ -91,8 +91,7 @@ def run_answers(
                     on_answer,
                     scheduler=request.scheduler,
                     answered=[(by_key[key], answer) for key, answer in answers.items()],
-                    # Containment looks for the values under any key.
-                    needs_known_keys=not (version.scoring.headline or "").startswith("containment"),
+                    needs_known_keys=version.needs_keys,
                 )
     except InputError as error:
         # A journal left here would pass to the next evaluation that gets this one's number.

@@ -67,6 +67,11 @@ class Version:
     def has_labels(self) -> bool:
         return self.scoring.headline != DISPUTES
 
+    @property
+    def needs_keys(self) -> bool:
+        """Whether answers must have the labels' keys. Containment looks under any key."""
+        return not self.headline.startswith("containment/")
+
     def signature(self, protocol: str, input_path: str, averaging: str) -> Signature:
         return Signature(self.name, self.fingerprint.whole, protocol, input_path, averaging)
 
@@ -120,7 +125,11 @@ class Evaluation:
 
     @property
     def name(self) -> str:
-        return f"{self.system}@{self.number}"
+        return str(EvaluationName(self.system, self.number))
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} on {self.version}"
 
     @property
     def usable(self) -> bool:
@@ -142,6 +151,9 @@ class EvaluationName(NamedTuple):
         """Text with no number after its `@` is read as a bare name, which no system has."""
         numbered = re.fullmatch(r"([^@]*)@([0-9]{1,9})", written)
         return cls(numbered[1], int(numbered[2])) if numbered else cls(written)
+
+    def __str__(self) -> str:
+        return self.system if self.number is None else f"{self.system}@{self.number}"
 
     def matches(self, evaluation: Evaluation) -> bool:
         return evaluation.system == self.system and self.number in (None, evaluation.number)

@@ -1,16 +1,19 @@
 """The asset checks. They run inside their asset's step, on the rows as they were stored."""
 
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import dagster as dg
 
+from cord_pipeline.comparison.disputes.rounds import JudgedStanding
+from cord_pipeline.comparison.disputes.wording import reasons as judged_reasons
 from cord_pipeline.comparison.sections import first_few
 from cord_pipeline.comparison.stored import Standing
 from cord_pipeline.comparison.wording import GATE_SAYS, reasons
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.orchestration.partitions import PARTITIONS
+from cord_pipeline.scoring.statistics.gate import Outcome
 
 
 def _check(name: str, asset: str, description: str, *, blocking: bool = True) -> dg.AssetCheckSpec:
@@ -76,7 +79,7 @@ def blocking(
 ) -> Iterator[dg.AssetCheckResult]:
     """Report the check, and then stop the run in words that the command line can show."""
     found = some_of(faults)
-    yield result(spec, _named(evaluation), found or None)
+    yield result(spec, evaluation.full_name, found or None)
     if faults:
         raise InputError(
             f"The check {spec.name} failed: {found}. The database was changed from outside. "
@@ -86,21 +89,23 @@ def blocking(
 
 def no_drop(evaluation: Evaluation, standings: Collection[Standing]) -> dg.AssetCheckResult:
     """Report the gate that decides on each input path, as `history` does."""
-    errors = [standing.error for standing in standings if standing.error]
-    deciding = [standing.deciding for standing in standings]
-    stopped = [comparison for comparison in deciding if comparison and not comparison.gate.passed]
-    said = [
-        " ".join(
-            [
-                f"The gate {GATE_SAYS[c.gate.outcome]} against {c.baseline.name}.",
-                *first_few(reasons(c)),
-            ]
-        )
-        for c in stopped
-    ]
-    certain = errors or any(comparison.gate.outcome == "failed" for comparison in stopped)
-    problem = " ".join(dict.fromkeys(errors + said)) or None
-    return result(NO_DROP, _named(evaluation), problem, only_warn=not certain)
+    deciding = filter(None, (standing.deciding for standing in standings))
+    gates = [(c.gate.outcome, c.baseline.name, reasons(c)) for c in deciding]
+    return _gate(NO_DROP, evaluation, gates, [s.error for s in standings if s.error])
+
+
+def not_worse(evaluation: Evaluation, standings: Collection[JudgedStanding]) -> dg.AssetCheckResult:
+    """Report the gate against each baseline, on a version without labels."""
+    compared = (c for standing in standings for c in standing.comparisons.values())
+    gates = [(c.assessment.outcome, c.baseline, judged_reasons(c)) for c in compared]
+    return _gate(NOT_WORSE, evaluation, gates, [s.error for s in standings if s.error])
+
+
+def stop_on_errors(results: Iterable[dg.AssetCheckResult]) -> None:
+    """Fail the run with what its failed checks say. A warning fails none."""
+    failed = (r for r in results if not r.passed and r.severity == dg.AssetCheckSeverity.ERROR)
+    if said := " ".join(str(error.description) for error in failed):
+        raise InputError(said)
 
 
 def result(
@@ -111,11 +116,25 @@ def result(
         asset_key=spec.asset_key,
         check_name=spec.name,
         passed=problem is None,
-        description=problem,
+        # The UI reads this as Markdown, and would fetch a picture that a key or slice names.
+        description=problem and problem.replace("![", "! ["),
         metadata={"checked": subject},
         severity=dg.AssetCheckSeverity.WARN if only_warn else dg.AssetCheckSeverity.ERROR,
     )
 
 
-def _named(evaluation: Evaluation) -> str:
-    return f"{evaluation.name} on {evaluation.version}"
+def _gate(
+    spec: dg.AssetCheckSpec,
+    evaluation: Evaluation,
+    gates: Sequence[tuple[Outcome, str, list[str]]],
+    errors: list[str],
+) -> dg.AssetCheckResult:
+    """Each gate is its outcome, its baseline and its reasons. An undecided one only warns."""
+    said = [
+        " ".join([f"The gate {GATE_SAYS[outcome]} against {baseline}.", *first_few(why)])
+        for outcome, baseline, why in gates
+        if outcome != "passed"
+    ]
+    certain = errors or any(outcome == "failed" for outcome, *_ in gates)
+    problem = " ".join(dict.fromkeys(errors + said)) or None
+    return result(spec, evaluation.full_name, problem, only_warn=not certain)

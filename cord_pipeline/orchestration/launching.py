@@ -22,7 +22,6 @@ from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, partition_ke
 from cord_pipeline.orchestration.run_config import EVALUATE_JOB, run_config
 from cord_pipeline.store.evaluations import find_evaluation, list_evaluations
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.lineage.answers import load_verdicts
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version
 
@@ -33,7 +32,6 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 class Outcome(NamedTuple):
     evaluation: Evaluation
-    verdicts: str | None
     failed_checks: list[str]
     notes: tuple[str, ...]  # on how saved outputs were read
 
@@ -53,10 +51,9 @@ def launch_evaluation(
     result = _launch(home, job, run_config(request), (version, system))
     last_output = ("summary",) if frozen.has_labels else ("disputes", "disputes")
     number = result.output_for_node(*last_output).scope["evaluation"]
-    evaluation = find_evaluation(home, version, f"{system}@{number}")
+    evaluation = find_evaluation(home, version, str(EvaluationName(system, number)))
     return Outcome(
         evaluation=evaluation,
-        verdicts="\n".join(load_verdicts(home, evaluation)) or None,
         failed_checks=[
             check.description or check.check_name
             for check in result.get_asset_check_evaluations()

@@ -27,6 +27,11 @@ else:
         ),
     )
 
+
+class GateConfig(dg.Config):
+    fail_run: bool = Field(False, description="Fail the run too, where a check is an error.")
+
+
 UNATTENDED = {asset: {"config": {"fail_run": True}} for asset in ("comparison", "disputes")}
 """Nobody reads the output of a sensor's or schedule's run, so a failed gate turns it red."""
 

@@ -1,10 +1,21 @@
 """Queries that look for faults in an evaluation's stored rows. Each lists what it finds."""
 
+from collections.abc import Sequence
+from typing import NoReturn
+
 from cord_pipeline.model.breakdown import CATEGORIES, MATCH
 from cord_pipeline.model.documents import name_document
+from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.evaluations import OF_EVALUATION, key_of
+
+
+def refuse_stale(asset: str, subject: str, faults: Sequence[str]) -> NoReturn:
+    raise InputError(
+        f"{asset} is missing or stale for {subject}: {some_of(faults, 3)}. "
+        f"Materialise {asset} first."
+    )
 
 
 @reads

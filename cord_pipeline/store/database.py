@@ -34,6 +34,7 @@ _SETTINGS: dict[str, Any] = {
 }
 # The format is read again only when another process has changed the file.
 _checked: dict[Path, tuple[int, ...]] = {}
+_idle_engines: dict[Path, duckdb.DuckDBPyConnection] = {}  # at most one, with no file attached
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -169,11 +170,36 @@ def _locked(home: Home, *, needed: bool) -> Iterator[None]:
         yield
 
 
-def _connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+@contextmanager
+def _connect(file: Path, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Attach the file to an engine that is kept, since starting one takes four times as long."""
+    engine = _idle_engines.pop(file, None) or duckdb.connect(
+        config=_SETTINGS | {"temp_directory": f"{file}.tmp"}
+    )
+    try:
+        _attach(engine, file, read_only=read_only)
+        with engine.cursor() as connection:
+            connection.execute("USE home")
+            yield connection
+    except BaseException:
+        engine.close()  # which rolls back, and lets go of the file
+        raise
+    try:
+        engine.execute("DETACH home")
+    except duckdb.Error:
+        engine.close()  # no room to fold the log into the file; what was committed is in the log
+    else:
+        _idle_engines.clear()
+        _idle_engines[file] = engine
+
+
+def _attach(engine: duckdb.DuckDBPyConnection, file: Path, *, read_only: bool) -> None:
     deadline = time.monotonic() + OUTSIDER_WAIT_SECONDS
+    quoted = str(file.absolute()).replace("'", "''")  # ATTACH takes no parameters
     while True:
         try:
-            return duckdb.connect(file, read_only=read_only, config=_SETTINGS)
+            engine.execute(f"ATTACH '{quoted}' AS home (TYPE duckdb, READ_ONLY {read_only})")
+            return
         except duckdb.IOException as error:
             if "Could not set lock" not in str(error):
                 raise
@@ -250,7 +276,8 @@ def _migrate(home: Home, stored: int) -> None:
     from cord_pipeline.store.provenance_upgrade import upgrade_provenance
     from cord_pipeline.store.rescoring import rescore_home
 
-    _connect(home.database, read_only=False).close()  # folds the write-ahead log into the file
+    with _connect(home.database, read_only=False) as connection:
+        connection.execute("CHECKPOINT")  # so that the copy holds what the write-ahead log does
     shutil.copyfile(home.database, home.root / f"cord.format-{stored}.duckdb")
     with _connect(home.database, read_only=False) as connection:
         connection.begin()

@@ -18,6 +18,8 @@ from cord_pipeline.store.withdrawals import Subject, load_withdrawals
 
 OF_EVALUATION = "version = ? AND system = ? AND evaluation = ?"
 
+_COMPUTED = ("doc_scores", "judgements", "value_breakdown", "summary", "disputes", "comparison")
+
 
 def key_of(evaluation: Evaluation) -> list[object]:
     """The parameters of `OF_EVALUATION`."""
@@ -153,7 +155,7 @@ def mark_answered(db: Database, evaluation: Evaluation) -> None:
 def reopen(db: Database, evaluation: Evaluation) -> None:
     """New attempts outdate whatever was computed from the earlier ones."""
     update_evaluation(db, evaluation, answered_at=None, complete=False)
-    for table in ("doc_scores", "judgements", "value_breakdown", "summary", "comparison"):
+    for table in _COMPUTED:
         db.execute(f"DELETE FROM {table} WHERE {OF_EVALUATION}", key_of(evaluation))
 
 

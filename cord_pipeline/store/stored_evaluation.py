@@ -11,6 +11,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, RunFacts
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary
 from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.store.consistency import refuse_stale
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import (
     OF_EVALUATION,
@@ -70,6 +71,8 @@ class StoredEvaluation:
     def predictions(self) -> list[Prediction]:
         """Return the answer to each of `documents`."""
         answers = load_answers(self.home, self.evaluation, self.input_path)
+        if lost := [f"document {d.id} has no row" for d in self.documents if d.key not in answers]:
+            refuse_stale("raw_predictions", self.evaluation.full_name, lost)
         return [answers[document.key] for document in self.documents]
 
     @cached_property

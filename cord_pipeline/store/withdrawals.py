@@ -3,6 +3,7 @@
 import shlex
 from typing import NamedTuple
 
+from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.tables import now
 
@@ -16,7 +17,7 @@ class Subject(NamedTuple):
 
     @property
     def undo_command(self) -> str:
-        evaluation = [f"{self.system}@{self.evaluation}"] if self.system else []
+        evaluation = [str(EvaluationName(self.system, self.evaluation))] if self.system else []
         return shlex.join(["cord-pipeline", "withdraw", self.version, *evaluation, "--undo"])
 
 

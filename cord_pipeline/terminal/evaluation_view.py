@@ -18,25 +18,25 @@ from cord_pipeline.systems.speed_columns import speed_cells
 from cord_pipeline.terminal.score_table import print_summary
 
 
-def print_evaluation(
-    console: Console,
-    evaluation: Evaluation,
-    on_paths: Sequence[StoredEvaluation],
-    answers: Sequence[RunFacts],
-    verdicts: str | None,
-    *,
-    details: bool = False,
+def print_summaries(
+    console: Console, on_paths: Sequence[StoredEvaluation], *, details: bool = False
 ) -> None:
     for index, stored in enumerate(on_paths):
         if index:
             console.print()
         unmatched = stored.judgements(stored.summary.lead.protocol, matched=False)
-        name = f"{evaluation.name} on {evaluation.version}"
+        name = stored.evaluation.full_name
         print_summary(console, stored.summary, name, unmatched, details=details)
+
+
+def print_run(
+    console: Console, evaluation: Evaluation, answers: Sequence[RunFacts], verdicts: Sequence[str]
+) -> None:
+    """Print the speed, the documents without an answer, and the verdicts."""
     if lines := [*_speeds(evaluation, answers), *_gaps(evaluation, answers)]:
         console.print(Text("\n".join(["", *lines])), soft_wrap=True)
     if verdicts:
-        console.print(Text(f"\n{verdicts}", "bold"), soft_wrap=True)
+        console.print(Text("\n".join(["", *verdicts]), "bold"), soft_wrap=True)
 
 
 def _speeds(evaluation: Evaluation, answers: Sequence[RunFacts]) -> list[str]:

@@ -1,6 +1,5 @@
 """What `evaluate` and `history` show of a version without labels, in the place of scores."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -10,9 +9,10 @@ from rich.text import Text
 
 from cord_pipeline.comparison.disputes.history import JudgedHistory, JudgedRound
 from cord_pipeline.comparison.disputes.wording import judged_json
+from cord_pipeline.evaluation.summaries import status_counts
 from cord_pipeline.model.documents import DEFAULT_PATH
 from cord_pipeline.model.errors import some_of
-from cord_pipeline.model.predictions import STATUSES, Prediction
+from cord_pipeline.model.predictions import RunFacts
 from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.scoring.score_text import counted, points
 from cord_pipeline.store.evaluations import evaluate_command
@@ -23,20 +23,15 @@ from cord_pipeline.terminal.history_table import rounds_table
 _LONGEST_LINE = 1000
 
 
-def status_counts(answers: Sequence[Prediction]) -> dict[str, int]:
-    counts = Counter(answer.status for answer in answers)
-    return {status: counts[status] for status in STATUSES}
-
-
 def print_unscored(
     console: Console,
     evaluation: Evaluation,
-    answers: Sequence[Prediction],
+    answers: Sequence[RunFacts],
     broken: Mapping[str, int] | None,
     reports: Sequence[Mapping[str, Any]],
 ) -> None:
     """Print the failures and broken rules, and what changed since each baseline."""
-    title = f"{evaluation.name} on {evaluation.version}, which has no labels and so no score"
+    title = f"{evaluation.full_name}, which has no labels and so no score"
     console.print(Text(title, "bold"), soft_wrap=True)
     statuses = ", ".join(f"{n:,} {status}" for status, n in status_counts(answers).items() if n)
     lines = [("answers", f"{counted(len(answers), 'document')}: {statuses}")]
@@ -50,7 +45,6 @@ def print_unscored(
     for subject, line in lines:
         start = Text(f" {subject:{width}}  ", "dim")
         console.print(Text.assemble(start, shown(line, "", _LONGEST_LINE)), soft_wrap=True)
-    console.print()
 
 
 def print_judged_history(console: Console, tables: Sequence[JudgedHistory]) -> None:

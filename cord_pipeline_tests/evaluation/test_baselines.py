@@ -97,3 +97,11 @@ def test_a_withdrawn_evaluation_is_no_baseline_and_no_earlier_round(home, cli):
         home, version, evaluated(home, version, "r2", answers(RECORDS, a=["total"]))
     ).passed
     assert last_gate(cli)["against"] == "r1@1"
+
+
+def test_a_slice_cannot_put_a_picture_into_a_check(home):
+    records = labels({"![x](x.png)": 12, "other": 12})
+    version = frozen(home, "inv", records)
+    evaluated(home, version, "r1", answers(records))
+    worse = evaluated(home, version, "r2", answers(records, **{"![x](x.png)": ["total", "buyer"]}))
+    assert "issuer=! [x](x.png)" in checked(home, version, worse).description

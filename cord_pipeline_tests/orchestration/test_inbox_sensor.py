@@ -6,6 +6,7 @@ import pytest
 
 from cord_pipeline.orchestration import inbox_sensor
 from cord_pipeline.orchestration.factory import build_definitions
+from cord_pipeline.orchestration.instance import open_instance
 from cord_pipeline_tests.comparison.rounds import answers, labels
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.homes import evaluated, frozen
@@ -30,7 +31,7 @@ class Daemon:
 
     def tick(self):
         context = dg.build_sensor_context(
-            instance=self.instance, cursor=self.cursor, definitions=self.definitions
+            instance_ref=self.instance.get_ref(), cursor=self.cursor, definitions=self.definitions
         )
         tick = self.definitions.resolve_sensor_def("inbox").evaluate_tick(context)
         self.cursor = tick.cursor
@@ -56,7 +57,7 @@ class Daemon:
 @pytest.fixture
 def daemon(home):
     frozen(home, "b", RECORDS)
-    with dg.DagsterInstance.ephemeral() as instance:
+    with open_instance(home) as instance:
         yield Daemon(home, instance)
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from cord_pipeline.evaluation import saved, steps
 from cord_pipeline.orchestration.assets.lineage import LINEAGE
+from cord_pipeline.orchestration.assets.reports import disclosure, mlflow_runs
 from cord_pipeline.orchestration.factory import build_definitions
 from cord_pipeline.orchestration.instance import open_instance
 from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, register_partitions
@@ -35,11 +36,11 @@ def query(home, sql):
         return [tuple(row.values()) for row in db.rows(sql)]
 
 
-def materialise(home, names, key="b-v1/s", config=None):
+def materialise(home, names, key="b-v1/s", config=None, job="evaluate"):
     """As the UI does for a selection of assets."""
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions(PARTITIONS_NAME, [key])
-        job = build_definitions(home).resolve_job_def("evaluate")
+        job = build_definitions(home).resolve_job_def(job)
         selection = [dg.AssetKey(name) for name in names]
         return job.execute_in_process(config, instance, key, asset_selection=selection)
 
@@ -96,9 +97,10 @@ def test_the_later_assets_alone_score_again_without_new_answers(home, version, t
     assert query(home, "FROM summary ORDER BY position") == before
 
 
+# `disputes` has no rows on a version with labels, and its edges have a test of their own.
 EDGES = [
     (dependency.asset_key.to_user_string(), asset.key.to_user_string())
-    for asset in LINEAGE
+    for asset in (*LINEAGE, mlflow_runs, disclosure)
     for dependency in asset.get_asset_spec().deps
 ]
 
@@ -106,10 +108,19 @@ EDGES = [
 @pytest.mark.parametrize(("upstream", "asset"), EDGES)
 def test_an_emptied_table_stops_each_asset_that_takes_it(home, version, upstream, asset):
     evaluated(home, version, "s", ANSWERS)
+    if asset == "mlflow_runs":
+        (home.root / "config.toml").write_text("[mlflow]")
     with writing(home) as db:
         db.execute(f"DELETE FROM {upstream.replace('raw_predictions', 'attempts')}")
     with pytest.raises(dg.Failure, match=f"{upstream} is missing or stale .* {upstream} first"):
-        materialise(home, [asset])
+        materialise(home, [asset], job="publish" if asset == "disclosure" else "evaluate")
+
+
+def test_an_emptied_summary_stops_the_site(home, version, cli, tmp_path):
+    evaluated(home, version, "s", ANSWERS)
+    with writing(home) as db:
+        db.execute("DELETE FROM summary")
+    assert "s@1 on b-v1 has no summary" in cli("site", "--out", tmp_path / "site", exits=2).stderr
 
 
 @pytest.mark.parametrize(

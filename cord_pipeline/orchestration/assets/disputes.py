@@ -1,20 +1,10 @@
 """The asset that takes the place of scores on a version without labels."""
 
-from collections.abc import Sequence
-
 import dagster as dg
-from pydantic import Field
 
 from cord_pipeline.comparison.disputes import wording
-from cord_pipeline.comparison.disputes.rounds import (
-    JudgedStanding,
-    dispute_rows,
-    judged_standing,
-    sudden_change,
-)
-from cord_pipeline.comparison.wording import GATE_SAYS
+from cord_pipeline.comparison.disputes.rounds import dispute_rows, judged_standing, sudden_change
 from cord_pipeline.evaluation.inputs import RawPredictions
-from cord_pipeline.model.errors import InputError
 from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.assets.defining import (
     GROUP,
@@ -24,11 +14,8 @@ from cord_pipeline.orchestration.assets.defining import (
 )
 from cord_pipeline.orchestration.metadata import table_metadata
 from cord_pipeline.orchestration.partitions import PARTITIONS
+from cord_pipeline.orchestration.run_config import GateConfig
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
-
-
-class DisputesConfig(dg.Config):
-    fail_run: bool = Field(False, description="Fail the run too, where a check is an error.")
 
 
 # Only an asset that can be subset may skip its checks, as this one does where there are labels.
@@ -47,7 +34,7 @@ class DisputesConfig(dg.Config):
     can_subset=True,
 )
 def disputes(
-    context: dg.AssetExecutionContext, config: DisputesConfig, raw_predictions: RawPredictions
+    context: dg.AssetExecutionContext, config: GateConfig, raw_predictions: RawPredictions
 ) -> Events:
     version, evaluation = raw_predictions.version, raw_predictions.evaluation
     if version.has_labels:
@@ -58,34 +45,15 @@ def disputes(
         changes = " ".join(filter(None, map(sudden_change, rounds, standings)))
         if context.selected_asset_keys:
             said = [wording.sentence(c) for s in standings for c in s.comparisons.values()]
+            said += [standing.error for standing in standings if standing.error]
             answer = " ".join(said) or f"{evaluation.name} has no earlier round to compare with."
             output = stored(dispute_rows(evaluation, standings), answer)
             yield dg.Output(output.value, "disputes", output.metadata)
-        subject = f"{evaluation.name} on {version.name}"
         results = [
-            _not_worse(subject, standings),
-            checks.result(checks.NO_SUDDEN_CHANGE, subject, changes or None),
+            checks.not_worse(evaluation, standings),
+            checks.result(checks.NO_SUDDEN_CHANGE, evaluation.full_name, changes or None),
         ]
         asked = {key.name for key in context.selected_asset_check_keys}
         yield from (result for result in results if result.check_name in asked)
-        errors = [
-            str(result.description)
-            for result in results
-            if not result.passed and result.severity == dg.AssetCheckSeverity.ERROR
-        ]
-        if config.fail_run and errors:
-            raise InputError(" ".join(errors))
-
-
-def _not_worse(subject: str, standings: Sequence[JudgedStanding]) -> dg.AssetCheckResult:
-    errors = [standing.error for standing in standings if standing.error]
-    compared = (c for standing in standings for c in standing.comparisons.values())
-    stopped = [c for c in compared if c.assessment.outcome != "passed"]
-    said = [
-        f"The gate {GATE_SAYS[c.assessment.outcome]} against {c.baseline}. "
-        + " ".join(wording.reasons(c))
-        for c in stopped
-    ]
-    certain = errors or any(c.assessment.outcome == "failed" for c in stopped)
-    problem = " ".join(errors + said) or None
-    return checks.result(checks.NOT_WORSE, subject, problem, only_warn=not certain)
+        if config.fail_run:
+            checks.stop_on_errors(results)

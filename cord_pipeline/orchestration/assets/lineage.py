@@ -3,7 +3,6 @@
 from typing import Any
 
 import dagster as dg
-from pydantic import Field
 
 from cord_pipeline.benchmarks.integrity import intact_documents
 from cord_pipeline.comparison.baselines import compare_with_baselines, comparison_rows
@@ -26,17 +25,13 @@ from cord_pipeline.orchestration import checks
 from cord_pipeline.orchestration.assets.defining import Events, stored, table_asset
 from cord_pipeline.orchestration.metadata import headlines, preview, score_table, scores_in_points
 from cord_pipeline.orchestration.partitions import split_key
-from cord_pipeline.orchestration.run_config import AnswersConfig, request_of
+from cord_pipeline.orchestration.run_config import AnswersConfig, GateConfig, request_of
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store import consistency
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.lineage.answers import answers_at_a_glance, list_sample, make_current
 from cord_pipeline.store.lineage.labels import flatten_labels
 from cord_pipeline.store.versions import find_version
-
-
-class ComparisonConfig(dg.Config):
-    fail_run: bool = Field(False, description="Fail the run too, where no_drop is an error.")
 
 
 @table_asset(checks.FINGERPRINT)
@@ -152,7 +147,7 @@ def summary(
 
 
 @table_asset(checks.NO_DROP)
-def comparison(config: ComparisonConfig, doc_scores: DocScores, summary: Summaries) -> Events:
+def comparison(config: GateConfig, doc_scores: DocScores, summary: Summaries) -> Events:
     """The verdict against the previous evaluation, and against the parent or the last round."""
     evaluation = doc_scores.evaluation
     standings = compare_with_baselines(summary.home, summary.version, evaluation)
@@ -164,8 +159,8 @@ def comparison(config: ComparisonConfig, doc_scores: DocScores, summary: Summari
         preview=None,
     )
     yield (gate := checks.no_drop(evaluation, standings.values()))
-    if config.fail_run and not gate.passed and gate.severity == dg.AssetCheckSeverity.ERROR:
-        raise InputError(str(gate.description))
+    if config.fail_run:
+        checks.stop_on_errors([gate])
 
 
 LINEAGE = [

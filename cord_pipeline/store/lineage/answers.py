@@ -1,6 +1,7 @@
 """What was asked and answered in an evaluation, and the verdicts that followed."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import STATUSES, Prediction
@@ -79,11 +80,10 @@ def answers_at_a_glance(db: Database, evaluation: Evaluation) -> tuple[dict[str,
 
 
 @reads
-def load_verdicts(db: Database, evaluation: Evaluation) -> list[str]:
-    """List the sentences that `comparison` holds, the previous evaluation's first on each path."""
-    rows = db.tuples(
-        f"SELECT report ->> 'sentence' FROM comparison WHERE {OF_EVALUATION} "
-        "ORDER BY input_path, relation DESC",
+def load_reports(db: Database, evaluation: Evaluation) -> list[dict[str, Any]]:
+    """List what `compare --json` gives for each baseline, the previous evaluation's first."""
+    rows = db.rows(
+        f"SELECT report FROM comparison WHERE {OF_EVALUATION} ORDER BY input_path, relation DESC",
         key_of(evaluation),
     )
-    return [sentence for (sentence,) in rows]
+    return [row["report"] for row in rows]
