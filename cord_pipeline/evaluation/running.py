@@ -230,7 +230,8 @@ def _given_the_same_tasks(
             for task in make_tasks(of, version.run, scoring)
         }
 
-    asked, earlier = tasks(documents, version.scoring), {}
+    asked = tasks(documents, version.scoring)
+    earlier: dict[DocumentKey, Task] = {}
     for path, source in {(path, found.source.version) for (path, _), found in carried.items()}:
         scoring = find_version(db, source, with_withdrawn=True, with_unlabelled=True).scoring
         earlier |= tasks(load_documents(db, source, path), scoring)

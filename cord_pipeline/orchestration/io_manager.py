@@ -40,10 +40,10 @@ class TableIOManager(dg.IOManager):
 
 
 def table_io_manager(home: Home, progress: Progress) -> dg.IOManagerDefinition:
-    @dg.io_manager(description="The home's tables. Holds the partition's lock while it is open.")
     def tables(context: dg.InitResourceContext) -> Iterator[TableIOManager]:
         key = context.run.tags.get(PARTITION_TAG, "") if context.run else ""
         with one_run_at_a_time(home, key, progress):
             yield TableIOManager(home, key)
 
-    return tables
+    said = "The home's tables. Holds the partition's lock while it is open."
+    return dg.IOManagerDefinition(tables, description=said)

@@ -70,7 +70,7 @@ def launch_disclosure(
     found = StoredEvaluation.find(home, version, system, options.get("input_path"))
     config = DisclosureConfig(out=str(replaceable(out)), evaluation=system, **options)
     job = build_definitions(home).resolve_job_def(PUBLISH_JOB)
-    ops = dg.RunConfig({"disclosure": config}).to_config_dict()
+    ops = {"ops": {"disclosure": {"config": config.model_dump()}}}
     result = _launch(home, job, ops, (version, found.evaluation.system))
     files, advice = result.output_for_node("disclosure")
     return [out / file.name for file in files], advice
@@ -82,7 +82,7 @@ def launch_site(home: Home, out: Path, **options: Any) -> tuple[Path, list[str]]
         raise InputError(f"{home.root} holds no evaluation. Run one, or choose another --home.")
     config = SiteConfig(out=str(replaceable(out)), **options)
     job = build_definitions(home).resolve_job_def(SITE_JOB)
-    result = _launch(home, job, dg.RunConfig({"site": config}).to_config_dict())
+    result = _launch(home, job, {"ops": {"site": {"config": config.model_dump()}}})
     page, advice = result.output_for_node("site")
     return page, advice
 
@@ -105,7 +105,7 @@ def _launch(
             except dg.Failure as failure:
                 if key and partition and not list_evaluations(home, *partition):
                     instance.delete_dynamic_partition(PARTITIONS_NAME, key)
-                raise InputError(failure.description) from None
+                raise InputError(str(failure.description)) from None
     except dg.DagsterExecutionInterruptedError as error:
         raise KeyboardInterrupt from error
     except (DatabaseError, sqlite3.DatabaseError) as error:

@@ -1,5 +1,7 @@
 """The assets that report to others. Each imports its own work, which `evaluate` need not await."""
 
+from typing import Any
+
 import dagster as dg
 from pydantic import Field
 
@@ -54,7 +56,7 @@ def disclosure(config: DisclosureConfig, summary: AllSummaries) -> Events:
     name = config.evaluation or evaluation.system
     files, advice = publish(home, evaluation.version, name, out, **options)
     answer = f"Published {evaluation.name} in {counted(len(files), 'file')}. {advice or ''}"
-    metadata = {"answer": answer.strip(), "folder": dg.MetadataValue.path(out)}
+    metadata: dict[str, Any] = {"answer": answer.strip(), "folder": dg.MetadataValue.path(out)}
     yield dg.Output((files, advice), metadata=metadata)
 
 
@@ -66,7 +68,7 @@ def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> Events:
 
     page, advice = build_site(home, home.root / config.out, **config.model_dump(exclude={"out"}))
     answer = " ".join([f"Wrote {page.name}.", *advice])
-    metadata = {"answer": answer, "page": dg.MetadataValue.path(page)}
+    metadata: dict[str, Any] = {"answer": answer, "page": dg.MetadataValue.path(page)}
     yield dg.Output((page, advice), metadata=metadata)
 
 
