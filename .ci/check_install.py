@@ -1,4 +1,4 @@
-"""Install the project outside the checkout, as a user would, and run `demo` and `ui` there.
+"""Install the project outside the checkout, as a user would, and run its main commands there.
 
 Once from a built wheel and once from a local git URL, both without extras.
 """
@@ -34,9 +34,14 @@ def main() -> None:
             said = run(programs / "cord-pipeline", "demo", cwd=work)
             expect("Verified" in said, f"the demo's folder did not verify:\n{said}")
             expect(source in said and "[ocr]" in said, f"no install command for ocr:\n{said}")
-            expect("value_breakdown" in assets_in_ui(programs, work), "the UI shows no lineage")
+            files = [f"data/demo/{name}.jsonl" for name in ("labels", "prompt-a", "prompt-b")]
+            said = run(programs / "cord-pipeline", "compare", *files, "--html", "a.html", cwd=work)
+            expect("The gate" in said, f"compare gave no verdict:\n{said}")
+            expect("receipt-01" in served(programs, work, "review", "/"), "review shows no queue")
+            assets = served(programs, work, "ui", "/graphql", ASSETS)
+            expect("value_breakdown" in assets, "the UI shows no lineage")
             expect(installed_files(folder) == before, "something was written inside the package")
-            print(f"demo and ui work when installed from {source}")
+            print(f"The commands work when installed from {source}")
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> str:
@@ -54,15 +59,16 @@ def installed_files(folder: Path) -> set[Path]:
     return {file for file in files if file.is_file() and file.suffix != ".pyc"}
 
 
-def assets_in_ui(programs: Path, work: Path) -> str:
+def served(programs: Path, work: Path, name: str, path: str, body: bytes | None = None) -> str:
+    """Start the command of that name, and return its answer to one request."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     request = urllib.request.Request(
-        f"http://127.0.0.1:{port}/graphql", ASSETS, {"Content-Type": "application/json"}
+        f"http://127.0.0.1:{port}{path}", body, {"Content-Type": "application/json"}
     )
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    ui = [programs / "cord-pipeline", "ui", "--port", str(port)]
-    with subprocess.Popen(ui, cwd=work, env=environment(), start_new_session=True) as server:
+    command = [programs / "cord-pipeline", name, "--port", str(port)]
+    with subprocess.Popen(command, cwd=work, env=environment(), start_new_session=True) as server:
         try:
             deadline = time.monotonic() + 180
             while time.monotonic() < deadline and server.poll() is None:

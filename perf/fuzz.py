@@ -24,6 +24,7 @@ from typing import Any
 
 from openpyxl import Workbook
 
+from cord_pipeline import score
 from cord_pipeline.formats.answers.answer_reader import read_answer
 from cord_pipeline.formats.answers.predictions import read_predictions
 from cord_pipeline.formats.labels import read_labels
@@ -31,7 +32,12 @@ from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.formats.tabular.number_formats import show_number
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, answer_record
-from cord_pipeline.scoring.protocols.kinds import read_amount, read_date
+from cord_pipeline.scoring.protocols import kinds
+from cord_pipeline.scoring.protocols.normalized.amounts import read_amount
+from cord_pipeline.scoring.protocols.normalized.dates import read_date
+from cord_pipeline_tests.formats.vendors import test_extraction_services as services
+from cord_pipeline_tests.formats.vendors import test_labelling_tools as labelling_tools
+from cord_pipeline_tests.formats.vendors import test_model_providers as providers
 
 SLOW_SECONDS = 1.0
 
@@ -147,7 +153,7 @@ def fuzz_workbooks(rng: random.Random, folder: Path) -> None:
     for row in (["id", "day", "total"], [1, date(2024, 1, 31), 4500.5], [2, "=1+1", True]):
         workbook.worksheets[0].append(row)
     workbook.save(clean)
-    with zipfile.ZipFile(clean) as parts, zipfile.ZipFile(folder / "a.xlsx", "w") as damaged:
+    with zipfile.ZipFile(clean) as parts, zipfile.ZipFile(folder / "a.xlsx", "w") as copy:
         victim = rng.choice([*parts.namelist(), *["xl/worksheets/sheet1.xml"] * 9])
         for name in parts.namelist():
             text = parts.read(name).decode()
@@ -155,7 +161,7 @@ def fuzz_workbooks(rng: random.Random, folder: Path) -> None:
                 values = ["", "0", "-1", "e", "d", "s", "XFD9", "1e999", "99999999"]
                 spot = rng.choice([*re.finditer(r'(?<=[">])[\w.+]+(?=["<])|$', text)])
                 text = text[: spot.start()] + rng.choice(values) + text[spot.end() :]
-            damaged.writestr(name, text)
+            copy.writestr(name, text)
     with suppress(InputError):
         read_labels(folder / "a.xlsx")
 
@@ -164,14 +170,53 @@ def fuzz_amounts_and_dates(rng: random.Random, folder: Path) -> None:
     amount = Decimal(rng.randint(-(10**9), 10**9)) / 100
     grouped = f"{amount:,.2f}"
     written = rng.choice([grouped, grouped.translate(str.maketrans(",.", ".,")), f"{amount:.2f}"])
-    assert read_amount(rng.choice(["{}", "Rp {}", "{} €"]).format(written)) == amount, "amount"
+    priced = rng.choice(["{}", "Rp {}", "{} €"]).format(written)
+    assert read_amount(priced).value == kinds.read_amount(priced) == amount, "amount misread"
     day = date(1990, 1, 1) + timedelta(rng.randrange(20_000))
     spelt = day.strftime(rng.choice(["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]))
-    assert read_date(spelt) == day, "date misread"
+    assert read_date(spelt).day == kinds.read_date(spelt) == day, "date misread"
     for text in (mutate(rng, written, NUMBER_PIECES), mutate(rng, spelt, NUMBER_PIECES)):
         number = read_amount(text, rng.choice([None, ".", ","]))
-        assert number is None or number.is_finite(), "an amount is not finite"
-        read_date(text)
+        assert number is None or number.value.is_finite(), "an amount is not finite"
+        read_date(text), kinds.read_date(text), kinds.read_amount(text)
+
+
+def damaged(rng: random.Random, content: Any) -> Any:
+    """A copy in which about one part in thirty is missing, or is a thing of another type."""
+    if rng.random() < 0.03:
+        return rng.choice(
+            [None, True, -1, 1e300, "", "x", "#", [], [None], {}, {"a": []}, [content]]
+        )
+    if isinstance(content, dict):
+        return {key: damaged(rng, part) for key, part in content.items() if rng.random() > 0.01}
+    return [damaged(rng, part) for part in content] if isinstance(content, list) else content
+
+
+def fuzz_vendors(rng: random.Random, folder: Path) -> None:
+    responses = [services.TEXTRACT, services.AZURE, services.DOCUMENT_AI]
+    responses += [providers.CHAT, providers.MESSAGE, providers.GEMINI]
+    batch_lines = [line("a") for line in (providers.openai, providers.anthropic, providers.gemini)]
+    task = labelling_tools.task({"result": labelling_tools.results("9")})
+    with suppress(InputError):  # a response that names no fields is refused
+        answer(damaged(rng, rng.choice(responses)))
+    read_file(folder / "a.jsonl", json.dumps(damaged(rng, rng.choice([*batch_lines, task]))))
+
+
+def fuzz_schemas(rng: random.Random, folder: Path) -> None:
+    schema = {
+        "$defs": {"row": {"type": "object", "properties": {"sub": {"$ref": "#/$defs/row"}}}},
+        "required": ["total"],
+        "properties": {
+            "total": {"anyOf": [{"type": "number"}, {"type": "null"}], "x-tolerance": 0.01},
+            "day": {"type": "string", "format": "date", "x-day-order": "dmy"},
+            "land": {"enum": ["DE"], "x-accept": {"DE": ["Germany"]}, "description": "Where."},
+            "rows": {"type": "array", "items": {"allOf": [{"$ref": "#/$defs/row"}]}},
+        },
+    }
+    labels = [{"total": "1", "day": "2024-01-31", "land": "DE"}]
+    with suppress(InputError):
+        result = score(labels, labels, schema=damaged(rng, schema), protocols="normalized")
+        assert result.headline in (1, None), "the labels do not match themselves"
 
 
 def read_file(path: Path, text: str, encoding: str = "utf-8") -> None:
@@ -187,6 +232,8 @@ TARGETS: dict[str, Callable[[random.Random, Path], None]] = {
     "records": fuzz_records,
     "tables": fuzz_tables,
     "workbooks": fuzz_workbooks,
+    "vendors": fuzz_vendors,
+    "schemas": fuzz_schemas,
     "amounts-and-dates": fuzz_amounts_and_dates,
 }
 

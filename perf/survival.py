@@ -9,6 +9,7 @@ or absent, and running the command again must give what an undisturbed run gives
 """
 
 import argparse
+import csv
 import os
 import random
 import shutil
@@ -25,22 +26,25 @@ from cord_pipeline.demo.receipts import write_receipts
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import HOME_VARIABLE, Home
 from cord_pipeline_tests.review.queues import act
+from cord_pipeline_tests.store.storing import STORED
 
 CORD_PIPELINE = [sys.executable, "-m", "cord_pipeline"]
 CONFIG = """[systems.live]
 kind = "command"
 command = ["echo", '{"total": {"total_price": "1"}}', "{document}"]
 """
+PAIR = ("pool-v1", "first", "second")
 QUERIES = [
     "SELECT version, fingerprint FROM versions",
     "SELECT version, idx, labels_hash, source_hash FROM documents",
-    "SELECT version, system, evaluation, complete FROM evaluations",
+    "SELECT version, system, evaluation, complete, withdrawn FROM evaluations",
     "SELECT version, system, evaluation, idx, status FROM raw_predictions",
     "FROM doc_scores",
     "FROM value_breakdown",
     "FROM summary",
     "SELECT system, idx, state FROM review_documents",
     "FROM corrections",
+    "SELECT dispute, ruling FROM rulings",
 ]
 
 
@@ -62,6 +66,13 @@ def commands(inputs: Path) -> dict[str, list[str | Path]]:
             new / "answers.jsonl",
         ],
         "export": ["export-training", "--out", "out"],
+        "labelled": ["freeze", "reviewed", "--from-review"],
+        "pool": ["freeze", "other", new / "images", "--unlabelled"],
+        "labels": ["export-labels", "b-v1", "--out", "out"],
+        "withdraw": ["withdraw", "b-v1", "first", "--why", "an outage"],
+        "rulings": ["disputes", *PAIR, "--rulings", inputs / "rulings.csv", "--judge", "test"],
+        "judged": ["publish", *PAIR[::2], "--against", PAIR[1], "--public", "--out", "out"],
+        "migrate": ["history"],
     }
 
 
@@ -100,6 +111,13 @@ def prepare(inputs: Path, base: Path) -> None:
     )
     for number in range(1, 7):
         act(Home(base / "home"), number, "finish")
+    finish(base, ["freeze", "pool", inputs / "old" / "labels.jsonl", "--unlabelled"])
+    for system, answers in zip(PAIR[1:], ("answers.jsonl", "worse.jsonl"), strict=True):
+        finish(base, ["evaluate", PAIR[0], system, "--predictions", inputs / "old" / answers])
+    sheet = inputs / "rulings.csv"
+    finish(base, ["disputes", *PAIR, "--out", sheet])
+    rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+    sheet.write_text("dispute,ruling\n" + "".join(f"{row['dispute']},a\n" for row in rows))
 
 
 def stored(work: Path) -> set[str]:
@@ -155,24 +173,29 @@ def main() -> None:
         inputs, base = Path(scratch, "inputs"), Path(scratch, "base")
         work = (options.small_disk or Path(scratch)) / "work"
         prepare(inputs, base)
-        before = stored(base)
+        bases = {"migrate": Path(scratch, "format 1")}
+        shutil.unpack_archive(STORED / "format-1.tar.xz", bases["migrate"])
         for name in options.names or commands(inputs):
             command = commands(inputs)[name]
-            process = start(fresh_copy(base, work), command)
+            source = bases.get(name, base)
+            before = stored(fresh_copy(source, work))
+            process = start(fresh_copy(source, work), command)
             began = first_write(work, process)
             said = process.communicate()[1]
             assert process.returncode == 0, said
             seconds, rows, files = time.monotonic() - began, stored(work), written(work)
+            assert name == "withdraw" or rows >= before, f"{name} removes a row"
             stopped = 0
             for _ in range(options.tries):
-                fresh_copy(base, work)
+                fresh_copy(source, work)
                 if options.small_disk:
                     stopped += starve(work, command, int(10 ** chance.uniform(3, 6.3)))
                 else:
                     stopped += kill(work, command, chance.uniform(0, 0.85 * seconds))
-                assert stored(work) >= before, f"{name} lost a row"
+                assert stored(work) >= before & rows, f"{name} lost a row"
                 assert written(work) in ({}, files), f"{name} left half a folder"
-                if name != "run" or stored(work) != rows:  # a second pass is a new evaluation
+                # A second pass is a new evaluation, and a second withdrawal is refused.
+                if name not in ("run", "withdraw") or stored(work) != rows:
                     finish(work, command)
                 assert (stored(work), written(work)) == (rows, files), f"{name} did not recover"
             print(f"{name:9} stopped in {stopped} of {options.tries} tries; all recovered")
