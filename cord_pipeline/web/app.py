@@ -16,6 +16,7 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.web import document_routes, queue_routes, rate_routes
 from cord_pipeline.web.audit import routes as audit_routes
 from cord_pipeline.web.guards import guard
+from cord_pipeline.web.judging import routes as judging_routes
 from cord_pipeline.web.pages import id_of_home, render
 from cord_pipeline.web.prepared import Prepared, StillWorking, waiting_page
 from cord_pipeline.web.presence import Presence
@@ -34,7 +35,14 @@ def create_app(home: Home) -> FastAPI:
     app.middleware("http")(guard)
     for expected in (InputError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(expected, _explain)
-    for routes in (queue_routes, document_routes, rate_routes, audit_routes, rounds_routes):
+    for routes in (
+        queue_routes,
+        document_routes,
+        rate_routes,
+        audit_routes,
+        rounds_routes,
+        judging_routes,
+    ):
         app.include_router(routes.router)
 
     @app.get("/home.js")

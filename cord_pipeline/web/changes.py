@@ -1,7 +1,7 @@
 """The server's side of `static/outbox.js`: a route answers a change with its receipt."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.store.database import Database, writing
 from cord_pipeline.store.home import Home
-from cord_pipeline.store.review.changes import apply_once, receipt_json
+from cord_pipeline.store.review.changes import Receipt, apply_once, receipt_json
 from cord_pipeline.web.pages import HomeParameter, id_of_home
 
 _STATUS = {"saved": 200, "conflict": 409, "refused": 400}
@@ -30,15 +30,29 @@ class Change:
         `apply` raises `ConflictError` to ask the sender, or `InputError` to refuse.
         """
         shown = None
-        try:
-            with writing(self.home) as db:
-                receipt = apply_once(db, self.id, apply)
-                with suppress(InputError):  # what is not there has no view; the receipt says why
-                    shown = view(db)
-        except InputError as error:
-            # A full disk or a locked file is no fault of the change, so the outbox tries again.
-            raise HTTPException(503, str(error)) from error
-        return JSONResponse({**receipt_json(receipt), "view": shown}, _STATUS[receipt.outcome])
+        with _retried(), writing(self.home) as db:
+            receipt = apply_once(db, self.id, apply)
+            with suppress(InputError):  # what is not there has no view; the receipt says why
+                shown = view(db)
+        return _reply(receipt, shown)
+
+    def acknowledge(self, store: Callable[[], Receipt]) -> Response:
+        """Send the receipt of a change that `store` applies once, in its own transaction."""
+        with _retried():
+            return _reply(store(), None)
+
+
+@contextmanager
+def _retried() -> Iterator[None]:
+    """A full disk or a locked file is no fault of the change, so the outbox tries again."""
+    try:
+        yield
+    except InputError as error:
+        raise HTTPException(503, str(error)) from error
+
+
+def _reply(receipt: Receipt, view: object) -> Response:
+    return JSONResponse({**receipt_json(receipt), "view": view}, _STATUS[receipt.outcome])
 
 
 def _change(

@@ -53,6 +53,12 @@ def document_named(db: Database, version: str, input_path: str, name: str) -> Pl
     )
 
 
+@reads
+def document_positions(db: Database, version: str, input_path: str) -> dict[str, int]:
+    sql = "SELECT idx, position FROM documents WHERE version = ? AND input_path = ?"
+    return dict(db.tuples(sql, [version, input_path]))
+
+
 def _find_document(db: Database, condition: str, values: list[object]) -> PlacedDocument | None:
     for row in db.rows(f"SELECT * FROM documents WHERE {condition}", values):
         file = row["stored_as"] and db.home.documents / row["stored_as"]

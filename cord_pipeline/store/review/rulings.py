@@ -79,6 +79,12 @@ def training_files(db: Database, systems: Collection[str]) -> set[str]:
     return {source_hash for system, source_hash in rows if system in systems}
 
 
+@reads
+def count_trained_on(db: Database) -> int:
+    """Count the findings, which are only ever added to."""
+    return int(db.value("SELECT count(*) FROM trained_on"))
+
+
 def record_training(db: Database, system: str, source_hashes: Collection[str]) -> None:
     new = sorted(set(source_hashes) - training_files(db, [system]))
     db.insert("trained_on", ({"system": system, "source_hash": h, "found_at": now()} for h in new))

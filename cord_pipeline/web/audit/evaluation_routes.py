@@ -82,7 +82,7 @@ def document_page(
         total=total,
         protocol=protocol,
         document=document,
-        pages=pages_of(document),
+        pages=pages_of(document.file),
         scored=scored,
         place=[row.position for row in scored].index(position),
         answer=answer,

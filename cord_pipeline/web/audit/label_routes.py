@@ -92,7 +92,7 @@ def document_page(
         document=document,
         decisions=decisions,
         back=back if back.startswith("/rounds/") else None,
-        pages=pages_of(document),
+        pages=pages_of(document.file),
         labels=_labels(found, key, document.labels, rules, votes[key], _by_label(mends)),
     )
 

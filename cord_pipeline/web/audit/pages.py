@@ -2,6 +2,7 @@
 
 import shlex
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import Annotated
 
 import fastapi
@@ -55,9 +56,9 @@ def find_placed(home: Home, version: str, position: int) -> PlacedDocument:
     return document
 
 
-def pages_of(document: PlacedDocument) -> int:
+def pages_of(file: Path | None) -> int:
     """0 where the file is absent, damaged or only text."""
     try:
-        return page_count(document.file) if document.file else 0
+        return page_count(file) if file else 0
     except (InputError, OSError):
         return 0

@@ -1,9 +1,9 @@
 """The screen of two rounds, and the document that it asks for."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from markupsafe import Markup
 
@@ -13,19 +13,20 @@ from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.audit_views import document_named
 from cord_pipeline.store.review.mends import load_mends
+from cord_pipeline.store.versions import require_labels
 from cord_pipeline.web.audit.pages import address, pages_of
 from cord_pipeline.web.pages import HomeParameter, render
 from cord_pipeline.web.prepared import Prepared, PreparedParameter
 from cord_pipeline.web.rounds.screen import document_json, draw_screen
 from cord_pipeline.web.rounds.stored import (
+    PAIR,
     Choice,
     ChosenPair,
+    PairParameter,
     choose_pair,
     list_choices,
     round_history,
 )
-
-PAIR = "/{version}/{input_path}/{baseline}/{candidate}"
 
 router = APIRouter(prefix="/rounds")
 
@@ -35,21 +36,12 @@ class Screen(NamedTuple):
     protocol: str | None  # that judges its values
 
 
-def _pair(
-    home: HomeParameter, version: str, input_path: str, baseline: str, candidate: str
-) -> ChosenPair:
-    return choose_pair(home, version, input_path, baseline, candidate)
-
-
-PairParameter = Annotated[ChosenPair, Depends(_pair)]
-
-
 @router.get("")
 def choice_page(
     home: HomeParameter, version: str = "", baseline: str = "", candidate: str = ""
 ) -> Response:
     """Go to the chosen rounds; without a choice, to the latest round and its baseline."""
-    choices = [choice for choice in list_choices(home) if choice.version.has_labels]
+    choices = list_choices(home)
     choice = _chosen(choices, version)
     if choice and baseline and candidate:
         pair = choose_pair(home, choice.version.name, choice.input_path, baseline, candidate)
@@ -57,11 +49,13 @@ def choice_page(
         pair = ChosenPair(choice, *choice.latest_pair())
     else:
         return render("rounds/too_few.html", choices=choices, choice=choice, pair=None)
-    return RedirectResponse(pair.address("rounds"), 303)
+    return RedirectResponse(pair.address, 303)
 
 
 @router.get(PAIR)
 def pair_page(home: HomeParameter, pair: PairParameter, prepared: PreparedParameter) -> Response:
+    if not pair.choice.version.has_labels:
+        return RedirectResponse(pair.address, 303)
     screen = _screen(home, pair, prepared)
     choices = list_choices(home)
     return render("rounds/page.html", choices=choices, choice=pair.choice, pair=pair, screen=screen)
@@ -81,7 +75,7 @@ def document(
             *(list(r.judgements(protocol, id)) if protocol else [] for r in rounds)
         )
         answers, mends = [side.prediction(id) for side in rounds], load_mends(db, version)
-    pages = range(pages_of(placed))
+    pages = range(pages_of(placed.file))
     return JSONResponse(
         {
             **document_json(lines, answers, (pair.baseline.name, pair.candidate.name)),
@@ -104,6 +98,8 @@ def _chosen(choices: Sequence[Choice], name: str) -> Choice | None:
 
 
 def _screen(home: Home, pair: ChosenPair, prepared: Prepared) -> Screen:
+    require_labels(pair.choice.version)
+
     def draw() -> Screen:
         rounds = StoredRounds(home, pair.choice.version, pair.choice.input_path)
         compared = rounds.pair(pair.baseline, pair.candidate)

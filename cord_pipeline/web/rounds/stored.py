@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends
 
 from cord_pipeline.comparison.ancestry import baselines_of, benchmark_evaluations, in_round_order
 from cord_pipeline.comparison.pairs import find_pair
@@ -15,7 +18,9 @@ from cord_pipeline.store.home import Home
 from cord_pipeline.store.scores import load_summary
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.versions import find_version, list_versions
-from cord_pipeline.web.pages import link
+from cord_pipeline.web.pages import HomeParameter, link
+
+PAIR = "/{version}/{input_path}/{baseline}/{candidate}"
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,14 @@ class ChosenPair:
     @property
     def state(self) -> str:
         """Name all that the comparison depends on. Other rounds bear on its gate."""
-        return repr(self)
+        rounds = [
+            (e.version, e.name, e.parent, e.answered_at, e.usable) for e in self.choice.evaluations
+        ]
+        return repr((self.address, self.choice.version.frozen_at, rounds))
 
-    def address(self, section: str) -> str:
+    @property
+    def address(self) -> str:
+        section = "rounds" if self.choice.version.has_labels else "disputes"
         place = self.choice.version.name, self.choice.input_path
         return link(section, *place, self.baseline.name, self.candidate.name)
 
@@ -89,6 +99,15 @@ def choose_pair(
     found = find_version(db, version, with_unlabelled=True)
     old, new, path = find_pair(db, found, baseline, candidate, input_path)
     return ChosenPair(Choice(found, path, benchmark_evaluations(db, found.benchmark)), old, new)
+
+
+def _pair(
+    home: HomeParameter, version: str, input_path: str, baseline: str, candidate: str
+) -> ChosenPair:
+    return choose_pair(home, version, input_path, baseline, candidate)
+
+
+PairParameter = Annotated[ChosenPair, Depends(_pair)]
 
 
 @reads

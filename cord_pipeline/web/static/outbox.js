@@ -13,7 +13,7 @@ const RETRY_MS = 1000;
 const PREFIX = `outbox ${home} `;
 
 // A tab shows only its own changes, so that two tabs meet as two reviewers do: on the server.
-const tab = (sessionStorage.tab ??= crypto.randomUUID());
+export const tab = (sessionStorage.tab ??= crypto.randomUUID());
 const changes = stored().filter((change) => change.tab === tab);
 const listeners = [];
 let isSending = false;

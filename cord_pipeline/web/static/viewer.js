@@ -3,6 +3,7 @@
 const MARGIN = 24;
 const ZOOM_STEP = 1.25;
 const MAX_SCALE = 8;
+const READABLE_LINE = 30; // pixels on the screen
 
 export function createViewer(root, onPick = () => {}) {
   const part = (selector) => root.querySelector(selector);
@@ -11,10 +12,12 @@ export function createViewer(root, onPick = () => {}) {
   let page = -1;
   let turns = 0;
   // "page", "width" or a scale. A whole page is too small to read on a phone.
-  let zoom = sessionStorage.getItem("fit") ?? (matchMedia("(max-width: 640px)").matches ? "width" : "page");
+  const usualZoom = () => sessionStorage.getItem("fit") ?? (matchMedia("(max-width: 640px)").matches ? "width" : "page");
+  let zoom = usualZoom();
   let scale = 1;
   let regions = [];
   let chosen = null;
+  let sought = []; // regions to mark and zoom to
   let isEnhanced = false;
 
   function fitting(width, height) {
@@ -47,13 +50,17 @@ export function createViewer(root, onPick = () => {}) {
     image.style.filter = `grayscale(1) brightness(${155 / Math.max(16, greens[128])}) contrast(3)`;
   }
 
+  // Extraction services give a box in shares of the page.
+  function inPixels({ box }) {
+    const size = [image.naturalWidth, image.naturalHeight];
+    return Math.max(...box) <= 1 ? box.map((edge, at) => edge * size[at % 2]) : box;
+  }
+
   function drawBox(region) {
-    const [left, top, right, bottom] = region.box;
-    // Extraction services give a box in shares of the page.
-    const inShares = Math.max(right, bottom) <= 1;
-    const [pageWidth, pageHeight] = inShares ? [1, 1] : [image.naturalWidth, image.naturalHeight];
+    const [left, top, right, bottom] = inPixels(region);
+    const [pageWidth, pageHeight] = [image.naturalWidth, image.naturalHeight];
     const box = document.createElement("div");
-    box.className = region === chosen ? "viewer-box chosen" : "viewer-box";
+    box.className = region === chosen || sought.includes(region) ? "viewer-box chosen" : "viewer-box";
     Object.assign(box.style, {
       left: `${(100 * left) / pageWidth}%`,
       top: `${(100 * top) / pageHeight}%`,
@@ -67,9 +74,22 @@ export function createViewer(root, onPick = () => {}) {
   function drawBoxes() {
     for (const box of root.querySelectorAll(".viewer-box")) box.remove();
     if (!image.complete || !image.naturalWidth) return;
-    const all = new Set([...regions, chosen]);
+    const all = new Set([...regions, ...sought, chosen]);
     paper.append(...[...all].filter((region) => region && (region.page ?? 0) === page).map(drawBox));
     part(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  // Near enough to read a line, and far enough to see every place and the captions beside them.
+  function showSought() {
+    const boxes = sought.filter((region) => region.page === page).map(inPixels);
+    if (!boxes.length || !image.complete || !image.naturalWidth) return;
+    const [left, top, right, bottom] = [Math.min, Math.min, Math.max, Math.max].map((end, at) => end(...boxes.map((box) => box[at])));
+    const line = Math.max(1, Math.min(...boxes.map((box) => box[3] - box[1])));
+    const across = scroll.clientWidth / image.naturalWidth;
+    const whole = 0.8 * Math.min(scroll.clientWidth / (right - left), scroll.clientHeight / (bottom - top));
+    zoom = Math.min(whole, 2 * across, Math.max(0.9 * across, READABLE_LINE / line));
+    layOut();
+    scroll.scrollTo(MARGIN + (scale * (left + right) - scroll.clientWidth) / 2, MARGIN + (scale * (top + bottom) - scroll.clientHeight) / 2);
   }
 
   function turnTo(wanted) {
@@ -123,6 +143,7 @@ export function createViewer(root, onPick = () => {}) {
     enhance();
     layOut();
     drawBoxes();
+    showSought();
   }
 
   image.addEventListener("load", () => showImage(true));
@@ -153,6 +174,15 @@ export function createViewer(root, onPick = () => {}) {
       part(".viewer-tools span").hidden = sources.length < 2;
       if (sources.length) turnTo(0);
       else image.removeAttribute("src");
+      if (sources.length && image.complete && image.naturalWidth) showImage(true); // it was loaded ahead
+    },
+    // Marks these regions and zooms to them. With none, it shows the whole page.
+    zoomTo(places) {
+      [sought, zoom, turns] = [places, usualZoom(), 0];
+      if (places.length) turnTo(places[0].page);
+      layOut();
+      drawBoxes();
+      showSought();
     },
     // Each region is { box: [left, top, right, bottom], page }; `others` can be clicked.
     highlight(region, others = []) {

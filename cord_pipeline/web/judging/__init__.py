@@ -1,0 +1,1 @@
+"""Judging the disputes of two rounds, blind to which round said what."""
