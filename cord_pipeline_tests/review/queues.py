@@ -1,6 +1,8 @@
 """Filling a review queue, and serving it."""
 
+import re
 import socket
+import subprocess
 import threading
 from contextlib import contextmanager
 from uuid import uuid4
@@ -15,6 +17,7 @@ from cord_pipeline.review.queue.intake import queue_answers
 from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.web.app import create_app
+from cord_pipeline_tests.conftest import COMMAND
 
 RECEIPT = {
     "menu": [{"nm": "Tea", "price": "1,000"}, {"nm": "Pie", "price": "2,000"}],
@@ -85,3 +88,13 @@ def serving(home):
         finally:
             server.should_exit = True
             thread.join(60)
+
+
+@contextmanager
+def review_command():
+    arguments = [*COMMAND, "review", "--port", "0"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+        finally:
+            server.kill()

@@ -30,7 +30,10 @@ def visit(relay, browser):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.on(
+            "request",
+            lambda sent: sent.url.removeprefix("blob:").startswith(url) or faults.append(sent.url),
+        )
         page.goto(path)
         return page
 

@@ -2,19 +2,24 @@ import html
 import io
 import re
 import socket
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 from PIL import Image
 
 from cord_pipeline.store.database import writing
 from cord_pipeline.web import queue_routes
-from cord_pipeline_tests.conftest import COMMAND
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.review.queues import RECEIPT, act, page_file, queued, review_of, send
+from cord_pipeline_tests.review.queues import (
+    RECEIPT,
+    act,
+    page_file,
+    queued,
+    review_command,
+    review_of,
+    send,
+)
 
 EDIT = {"action": "edit", "reviewer": "Ann", "fields": [{"id": "0", "seen": "Tea", "text": "Chai"}]}
 
@@ -167,16 +172,6 @@ def test_a_correction_is_saved_while_an_evaluation_runs(home, client, tmp_path):
         finally:
             (home.root / "released").touch()
     assert running.result().complete
-
-
-@contextmanager
-def review_command():
-    arguments = [*COMMAND, "review", "--port", "0"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-        finally:
-            server.kill()
 
 
 def test_an_acknowledged_correction_survives_a_killed_server(home):

@@ -46,12 +46,15 @@ def test_from_the_queue_through_a_lost_reply_to_a_frozen_version(driver, relay, 
         webdriver.ActionChains(driver).send_keys(*keys).perform()
 
     def see(selector, text):
-        script = "return document.querySelector(arguments[0])?.textContent ?? ''"
+        # WebKit's driver goes on before a page's scripts have run.
+        found = "document.readyState == 'complete' && document.querySelector(arguments[0])"
+        script = f"return ({found})?.textContent ?? ''"
         WebDriverWait(driver, 60).until(lambda _: text in driver.execute_script(script, selector))
 
     add(cli, tmp_path, "one", a=INVOICE)
     add(cli, tmp_path, "two", a=INVOICE | {"total": 8.5})
     driver.get(f"{relay.url}/labelling")
+    see("#start", "Start labelling")
     press(ENTER)
     see(".row[aria-current]", "8.5")
     press("2")

@@ -166,13 +166,13 @@ export function createViewer(root, onPick = () => {}) {
 
   return {
     // Shows another document, given the address of each page. The last one's image goes at once.
-    open(addresses) {
+    open(addresses, first = 0) {
       if (String(addresses) === String(sources)) return;
       [sources, page, turns, chosen, regions] = [addresses, -1, 0, null, []];
       sheet.hidden = true;
       part(".viewer-empty").hidden = sources.length > 0;
       part(".viewer-tools span").hidden = sources.length < 2;
-      if (sources.length) turnTo(0);
+      if (sources.length) turnTo(first < sources.length ? first : 0);
       else image.removeAttribute("src");
       if (sources.length && image.complete && image.naturalWidth) showImage(true); // it was loaded ahead
     },

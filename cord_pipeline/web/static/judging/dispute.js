@@ -5,7 +5,10 @@ import { createViewer } from "/static/viewer.js";
 
 export const viewer = createViewer(part(".viewer"));
 
-let loadedAhead = new Map(); // images by address; the browser keeps a picture while one holds it
+// By address, as { image }. No cache may store a page, so they are kept here.
+const loadedAhead = new Map();
+let fetching = Promise.resolve();
+let shown = null;
 
 const shortKey = (key) => key.split(".").at(-1);
 
@@ -16,11 +19,17 @@ function drawSide(cells, { isRow }) {
   );
 }
 
+function drawPage() {
+  const { pages = [], regions = [] } = shown ?? {};
+  viewer.open(pages.map((address) => loadedAhead.get(address)?.image?.src ?? address), regions[0]?.page);
+  viewer.zoomTo(regions);
+}
+
 export function drawDispute(dispute) {
   Object.assign(part("#dispute"), { hidden: !dispute }).dataset.id = dispute?.id ?? "";
   part("#name").textContent = dispute?.document ?? "";
-  viewer.open(dispute?.pages ?? []);
-  viewer.zoomTo(dispute?.regions ?? []);
+  shown = dispute;
+  drawPage();
   if (!dispute) return;
   part("#asking").textContent = dispute.isRow ? "Is this a row of" : "Which is right for";
   part("#key").textContent = `${dispute.key}?`;
@@ -31,13 +40,30 @@ export function drawDispute(dispute) {
   tell(part("#text"), dispute.text);
 }
 
-// Fetches the pages that these disputes open on. The last ones are kept for undo.
+async function fetchPage(address, entry) {
+  try {
+    const response = await fetch(address);
+    if (!response.ok) return;
+    const image = Object.assign(new Image(), { src: URL.createObjectURL(await response.blob()) });
+    await image.decode();
+    entry.image = image;
+    if (shown?.pages.includes(address) && !part(".viewer-empty").hidden) drawPage();
+  } catch {
+    loadedAhead.delete(address); // the server is away: next time, then
+  }
+}
+
+// Fetches the pages that these disputes open on, one after the other, and lets go of the others.
 export function loadAhead(disputes) {
-  const addresses = disputes.flatMap(({ pages, regions }) => [pages[0], pages[regions[0]?.page]]).filter(Boolean);
-  const load = (src) => {
-    const image = Object.assign(new Image(), { src });
-    image.decode().catch(() => loadedAhead.delete(src)); // the server is away: next time, then
-    return image;
-  };
-  loadedAhead = new Map([...new Set(addresses)].map((address) => [address, loadedAhead.get(address) ?? load(address)]));
+  const wanted = new Set(disputes.map(({ pages, regions }) => pages[regions[0]?.page ?? 0]).filter(Boolean));
+  for (const [address, { image }] of loadedAhead) {
+    if (wanted.has(address) || shown?.pages.includes(address)) continue;
+    if (image) URL.revokeObjectURL(image.src);
+    loadedAhead.delete(address);
+  }
+  for (const address of [...wanted].filter((address) => !loadedAhead.has(address))) {
+    const entry = {};
+    loadedAhead.set(address, entry);
+    fetching = fetching.then(() => loadedAhead.get(address) === entry && fetchPage(address, entry));
+  }
 }

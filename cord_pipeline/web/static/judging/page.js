@@ -11,8 +11,6 @@ import { post } from "/static/server.js";
 
 const ASK_AGAIN_MS = 1000;
 const UNDO_STEPS = 50;
-// Each page is drawn by the server, which has the rulings to save too.
-const DISPUTES_LOADED_AHEAD = 4;
 
 const { address } = part("main").dataset;
 const rulings = `${address}/rulings`;
@@ -43,7 +41,7 @@ function draw() {
   if (part("#dispute").dataset.id !== (disputes[0]?.id ?? "")) drawDispute(disputes[0]);
   part("#idle").hidden = disputes.length > 0;
   part("#undo").disabled = !steps.length;
-  loadAhead([...disputes.slice(0, DISPUTES_LOADED_AHEAD), ...steps.slice(-1).map(({ dispute }) => dispute)]);
+  loadAhead([...disputes, ...steps.slice(-1).map(({ dispute }) => dispute)]);
 }
 
 function drawProgress({ judged, open, forecast, hasVerdict }) {
