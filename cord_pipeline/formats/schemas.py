@@ -3,6 +3,7 @@
 import copy
 import json
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
@@ -22,7 +23,7 @@ from cord_pipeline.formats.records.trees import clean_text
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.config import KeyRule
 from cord_pipeline.model.errors import InputError, some_of
-from cord_pipeline.model.schema import Schema, Schemas, subschemas
+from cord_pipeline.model.schema import RULE_KEYWORDS, Schema, Schemas, subschemas
 
 SchemaSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | type
 
@@ -179,6 +180,10 @@ def _check(node: Any) -> None:
     for keyword, (shape, wanted) in _SHAPES.items():
         if keyword in node and not isinstance(node[keyword], shape):
             raise InputError(f"'{keyword}' must be {wanted}, not {node[keyword]!r:.60}.")
+    for keyword in node.keys() - RULE_KEYWORDS.keys():
+        is_extension = str(keyword).startswith("x-")
+        if is_extension and (meant := get_close_matches(keyword, RULE_KEYWORDS, 1, 0.85)):
+            raise InputError(f"unknown keyword '{keyword}'. Did you mean '{meant[0]}'? Rename it.")
     required = node.get("required")
     if isinstance(required, list) and not all(isinstance(name, str) for name in required):
         raise InputError(f"'required' must list names, not {required!r:.60}.")

@@ -147,3 +147,9 @@ def test_a_folder_has_one_for_each_document(tmp_path):
     assert {name: keys(schema) for name, schema in found.items()} == {"a": ["x"], "b.pdf": ["y"]}
     with pytest.raises(InputError, match="has no schema for c"):
         read_schemas(tmp_path, ["a", "c"])
+
+
+def test_a_misspelt_rule_is_refused_and_other_extensions_pass():
+    with pytest.raises(InputError, match="Did you mean 'x-tolerance'"):
+        read_schema(of(total={**NUMBER, "x-tolerence": 0.01}))
+    assert read_schema(of(total={**NUMBER, "x-order": 1, "x-nullable": True})).leaves

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from cord_pipeline.formats.answers.envelopes import find_places, value_at
+from cord_pipeline.formats.answers.envelopes import find_places, may_wrap, value_at
 from cord_pipeline.formats.answers.key_map import KeyMap
 from cord_pipeline.formats.answers.label_keys import LabelKeys, Steps
 from cord_pipeline.formats.answers.run_facts import RUN_KEYS, read_run_facts
@@ -21,7 +21,7 @@ from cord_pipeline.formats.records.json_text import TOO_DEEP
 from cord_pipeline.formats.records.record import ANSWER_KEYS, read_record
 from cord_pipeline.formats.records.trees import plain_object, read_tree
 from cord_pipeline.formats.records.value_paths import by_path
-from cord_pipeline.formats.vendors import LayoutError, Vendor, recognise
+from cord_pipeline.formats.vendors import LayoutError, Vendor
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
@@ -38,6 +38,7 @@ class Opened(NamedTuple):
     path: Steps = ()  # the wrappers that were found, as against named
     vendor: Vendor | None = None
     fits: bool = True  # False where nothing in it has a key of the labels
+    may_wrap: bool = False  # it fits as it is, but may be a wrapper with a `date` of its own
 
     @property
     def is_outage(self) -> bool:
@@ -82,7 +83,7 @@ class AnswerReader:
         if self._answer_key and usual_path:
             with suppress(LookupError):
                 return self._below(raw, usual_path, depth)
-        if vendor := recognise(raw):
+        if vendor := self.labels.vendor_of(raw):
             record = vendor.answer(raw)
             if "confidences" in record or vendor.is_labels:
                 return Opened(record, vendor=vendor)
@@ -96,7 +97,10 @@ class AnswerReader:
             return self._unfound(raw) if usual_path else Opened({"prediction": raw})
         places = find_places(raw, self.labels, self._key_map)
         if places == [()]:
-            return Opened({"prediction": raw})
+            with suppress(LookupError):
+                if usual_path:
+                    return self._one_of(raw, [usual_path], depth)
+            return Opened({"prediction": raw}, may_wrap=may_wrap(raw, self.labels))
         with suppress(LookupError):
             if places or usual_path:
                 return self._one_of(raw, places or [usual_path], depth)

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from itertools import chain
 
 from cord_pipeline.formats.answers.label_keys import LabelKeys
 from cord_pipeline.formats.answers.map_suggestions import as_options, suggest_maps
+from cord_pipeline.formats.records.ids import usual_id_key
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.keys import fold_key
@@ -30,6 +32,7 @@ def diagnose(
     pairs = list(zip(documents, predictions, strict=True))
     _check_tag_classes(pairs)
     named = [(d, p) for d, p in pairs if p.tree and d.labels][:_SAMPLE]
+    _check_order(named)
     expected, given = Counter[str](), Counter[str]()
     for document, prediction in named:
         labelled, answered = texts_by_key([document.labels]), texts_by_key([prediction.tree or {}])
@@ -81,15 +84,33 @@ def _name_extra_keys(unanswered: Sequence[str], expected: Counter[str], answers:
     ]
 
 
+def _check_order(pairs: Sequence[tuple[Document, Prediction]]) -> None:
+    """Refuse answers that a key such as `doc_id` shows to be those of other documents."""
+    if not pairs or not (found := usual_id_key(pairs[0][0].labels)):
+        return
+    key = found[0]
+    names = [(str(d.labels.get(key)), str((p.tree or {}).get(key))) for d, p in pairs]
+    labelled = {name for name, _ in names} - {str(None)}
+    misplaced = sum(given != name and given in labelled for name, given in names)
+    if len(labelled) == len(names) and misplaced * 2 > len(names):
+        raise InputError(
+            f"By their '{key}', {misplaced:,} of {len(names):,} answers are those of other "
+            "documents. A list without ids is joined by position.",
+            f"Call that key 'id' on both sides, or pass mappings from '{key}' to the fields.",
+        )
+
+
 def _check_serial_dates(
     document: Document, labels: Mapping[str, list[str]], answer: Mapping[str, list[str]]
 ) -> None:
     """Refuse 43256 on one side where the other has 2018-06-05, the day that it stands for."""
-    for side, columns, others in (("labels", labels, answer), ("answers", answer, labels)):
+    sides = (("labels for these answers", labels, answer), ("answers", answer, labels))
+    for side, columns, others in sides:
         for key, texts in columns.items():
             if not (serials := list(filter(None, map(_SERIAL_DAY.fullmatch, texts)))):
                 continue
-            moments = filter(None, map(read_date, others.get(key, ())))
+            beside = (others[other] for other in others if fold_key(other) == fold_key(key))
+            moments = filter(None, map(read_date, chain.from_iterable(beside)))
             days = {day for moment in moments for day in moment.days.values()}
             for serial in serials:
                 if (day := _SERIAL_ZERO + timedelta(int(serial[1]))) in days:

@@ -9,7 +9,6 @@ from cord_pipeline.formats.answers.run_facts import RUN_KEYS
 from cord_pipeline.formats.answers.text.model_text import parse_model_text
 from cord_pipeline.formats.records.record import LABEL_TREE_KEYS
 from cord_pipeline.formats.records.trees import plain_object
-from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.keys import fold_key
 
@@ -42,7 +41,7 @@ def find_places(content: object, labels: LabelKeys, key_map: KeyMap) -> list[Ste
                 continue
             if (inner := _structure(value)) is None:
                 continue
-            if recognise(inner) or _is_whole_record(inner):
+            if labels.vendor_of(inner) or _is_whole_record(inner):
                 yield (*path, name), set(labels.leaves)
             elif (keys := shared(inner)) - RUN_KEYS:
                 yield (*path, name), keys
@@ -57,6 +56,14 @@ def find_places(content: object, labels: LabelKeys, key_map: KeyMap) -> list[Ste
     if not places:
         return [()] if fields else []
     return list(_best(places))
+
+
+def may_wrap(content: object, labels: LabelKeys) -> bool:
+    """Tell whether what fits as it is also has a place for an answer, be it an empty one."""
+    return isinstance(content, Mapping) and any(
+        (not value or _structure(value) is not None) and not labels.has(str(name))
+        for name, value in content.items()
+    )
 
 
 def _best(places: Mapping[Steps, set[str]]) -> Iterator[Steps]:

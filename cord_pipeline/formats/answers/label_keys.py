@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from cord_pipeline.formats.vendors import Vendor, recognise
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.tree import Tree
@@ -67,6 +68,14 @@ class LabelKeys:
 
     def has(self, key: str) -> bool:
         return fold_key(key) in self.leaves or fold_key(key) in self.branches
+
+    def vendor_of(self, content: object) -> Vendor | None:
+        """The layout of a response. Fields may be called `entities` or `modelId` too."""
+        vendor = recognise(content)
+        if vendor and isinstance(content, Mapping):
+            asked = sum(self.has(str(key)) for key in content if key != "id")
+            return None if asked * 2 > len(content) else vendor
+        return vendor
 
 
 def _folded(steps: Steps) -> str:

@@ -44,10 +44,16 @@ def suggest_maps(
         is_alike = fold_key(target.rpartition(".")[2]) in fold_key(source)
         return -agreement, -is_alike, abs(source.count(".") - target.count(".")), pair
 
+    found: Counter[str] = Counter()
+    for (source, _), count in equal.items():
+        found[source] += count
     maps: dict[str, str] = {}
     for source, target in sorted(equal, key=rank):
         agree = equal[source, target] * 2 >= min(wanted[target], offered[source])
         is_common = equal[source, target] * 4 >= wanted[target]
+        # The `value` of a list of names and values holds those of many keys, and is none of them.
+        if offered[source] >= 2 * wanted[target] and found[source] >= 2 * equal[source, target]:
+            continue
         if agree and is_common and source not in maps and target not in maps.values():
             maps[source] = target
     return dict(sorted(maps.items()))

@@ -36,6 +36,7 @@ class _Answer(NamedTuple):
     vendor: Vendor | None = None
     is_outage: bool = False
     unfit: FoundDocument | None = None  # kept where nothing in it had the labels' keys
+    doubtful: FoundDocument | None = None  # kept where it fits, but may be a wrapper
 
 
 def read_saved_answers(
@@ -96,12 +97,17 @@ def read_answers(
 def _read_all(
     source: object, labels: LabelKeys, options: ReadingOptions, encoding: str | None
 ) -> list[_Answer]:
-    """An entry in which nothing fits is read again, where the others have their answers."""
+    """An entry in which nothing fits is read again, where the others have their answers.
+
+    So is one that fits as it is, if at least half of the entries have theirs in one wrapper.
+    """
     reader = AnswerReader(labels, options)
     entries = read_entries(source, "predictions", encoding, id_key=options.id_key)
     answers = [_read(reader, entry, options.id_key, ()) for entry in labels_as_answers(entries)]
-    for usual, _ in Counter(answer.path for answer in answers if answer.path).most_common(1):
-        answers = [_read(reader, a.unfit, options.id_key, usual) if a.unfit else a for a in answers]
+    for usual, count in Counter(answer.path for answer in answers if answer.path).most_common(1):
+        for at, answer in enumerate(answers):
+            if entry := answer.unfit or (answer.doubtful if count * 2 >= len(answers) else None):
+                answers[at] = _read(reader, entry, options.id_key, usual)
     return _without_repeats(answers)
 
 
@@ -130,7 +136,10 @@ def _read(
             raise error.at(entry.place, id) from error
         return _Answer(unreadable(Prediction(id, input_path), error), entry.place)
     unfit = None if opened.fits else entry
-    return _Answer(prediction, entry.place, opened.path, opened.vendor, opened.is_outage, unfit)
+    doubtful = entry if opened.may_wrap and not opened.path else None
+    return _Answer(
+        prediction, entry.place, opened.path, opened.vendor, opened.is_outage, unfit, doubtful
+    )
 
 
 def _without_repeats(answers: Iterable[_Answer]) -> list[_Answer]:

@@ -20,7 +20,6 @@ from cord_pipeline.formats.records.record import (
     read_record,
 )
 from cord_pipeline.formats.records.trees import leaf_text
-from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.errors import InputError, some_of
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
@@ -70,7 +69,7 @@ def open_record(
     reader: AnswerReader, content: Mapping[str, Any], id_key: str | None, usual_path: Steps
 ) -> Opened:
     """Open a record that has its id: the answer is under `prediction`, wrapped, or flat."""
-    if recognise(content):
+    if reader.labels.vendor_of(content):
         return reader.open(content, usual_path)
     record = _with_lower_keys(with_usual_id(content))
     is_table_row = isinstance(record.get("prediction"), Columns)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from cord_pipeline.formats.records.ids import batch_id, names_document
+from cord_pipeline.formats.records.folder import without_suffix
+from cord_pipeline.formats.records.ids import batch_id, names_document, with_usual_id
 from cord_pipeline.formats.records.record import FoundDocument, Role, has_id
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.tabular.columns import TREE_COLUMNS
@@ -50,6 +51,13 @@ def _listed(content: Any, position: int, role: Role) -> FoundDocument:
     place = Place(f"{role}[{position}]")
     # A bare tree may have a field such as `document_id`.
     has_tree = isinstance(content, Mapping) and not TREE_COLUMNS.isdisjoint(content)
-    if has_id(content) or batch_id(content) is not None or (has_tree and names_document(content)):
+    is_named = has_id(content) or batch_id(content) is not None or _names_a_file(content)
+    if is_named or (has_tree and names_document(content)):
         return FoundDocument(place, content)
     return FoundDocument(place, content, str(position))
+
+
+def _names_a_file(content: object) -> bool:
+    """`"image": "scans/7.png"` is nothing that a page says."""
+    name = with_usual_id(content).get("file_name") if isinstance(content, Mapping) else None
+    return isinstance(name, str) and without_suffix(name) != name

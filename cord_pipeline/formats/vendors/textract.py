@@ -1,5 +1,6 @@
 """AWS Textract: the response of AnalyzeExpense or GetExpenseAnalysis."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -56,11 +57,17 @@ def _fields(detected: Iterable[Mapping[str, Any]]) -> Fields:
     for field in sorted(detected, key=lambda f: -number(f, "ValueDetection", "Confidence")):
         key, text = _key(field), part(field, "ValueDetection", "Text")
         if key and text:
-            surest.setdefault((key, str(text)), _found(field))
+            surest.setdefault((key, _bare(str(text))), _found(field))
     fields: Fields = {}
     for (key, _), found in surest.items():
         fields.setdefault(key, []).append(found)
     return fields
+
+
+def _bare(text: str) -> str:
+    """A total is printed as `$12.50` in one place and as `12.50` in another."""
+    kept = (c for c in text.casefold() if not c.isspace() and unicodedata.category(c) != "Sc")
+    return "".join(kept)
 
 
 def _key(field: Mapping[str, Any]) -> str | None:

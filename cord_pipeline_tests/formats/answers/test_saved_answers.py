@@ -280,3 +280,59 @@ def test_the_case_of_tag_classes_that_differ_gets_a_message_and_no_score(cord):
     folder = cord.parent / "cases" / "tag-classes-differ"
     with pytest.raises(InputError, match="share no class"):
         score(folder / "labels.jsonl", folder / "predictions.jsonl")
+
+
+def test_a_wrappers_own_total_is_no_answer_where_the_answer_lacks_one():
+    saved = {"a": {"total": 1, "data": A}, "b": {"total": 1, "data": {"seller": "Bolt"}}}
+    assert trees(saved) == [A, {"seller": "Bolt"}]
+    saved["b"] = {"total": "7.00", "data": None, "status": "failed"}
+    assert [p.status for p in read(saved).predictions] == ["answered", "failed"]
+
+
+def test_one_wrapped_answer_does_not_unwrap_the_others():
+    detailed = {**B, "details": {"colour": "red"}}
+    saved = {"a": {"details": A}, "b": detailed, "c": detailed}
+    assert trees(saved, {**LABELS, "c": B}) == [A, detailed, detailed]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"entities": [{"type": "firm", "properties": [{"size": "9"}]}]},
+        {"modelId": "X1", "pages": ["1", "2"]},
+        {"status": "paid", "createdDateTime": "2024-01-01"},
+    ],
+)
+def test_fields_that_are_named_like_a_vendors_keys_stay_fields(fields):
+    labels = {id: {**tree, **fields} for id, tree in LABELS.items()}
+    for saved in (
+        labels,
+        [{"id": id, **tree} for id, tree in labels.items()],
+        {id: {"data": tree} for id, tree in labels.items()},
+    ):
+        assert score(labels, saved).headline == 1
+
+
+def test_listed_records_that_name_their_files_are_joined_by_those():
+    listed = [{"image": f"scans/{id}.png", **tree} for id, tree in LABELS.items()]
+    assert trees(listed[::-1]) == trees(listed[::-1], listed) == [A, B]
+
+
+def test_lists_in_different_orders_are_refused_where_a_field_shows_it():
+    listed = [{"doc_id": id, **tree} for id, tree in LABELS.items()]
+    with pytest.raises(InputError, match="By their 'doc_id', 2 of 2 answers are those of other"):
+        read(listed[::-1], listed)
+    misread = [{**tree, "doc_id": "x"} for tree in listed]
+    assert trees(misread, listed) == misread
+
+
+def test_a_serial_date_is_noticed_under_a_key_in_another_case():
+    with pytest.raises(InputError, match="45366, for 2024-03-15"):
+        read({"a": {"Date": 45366}}, {"a": {"date": "2024-03-15"}})
+
+
+def test_the_values_of_a_list_of_names_and_values_are_not_suggested_as_one_key():
+    pairs = [{"name": "seller", "value": "Bolt"}, {"name": "total", "value": "7.00"}]
+    with pytest.raises(InputError, match="share no key") as refusal:
+        read({"b": {"fields": pairs}}, {"b": B})
+    assert "--map fields.value" not in str(refusal.value)

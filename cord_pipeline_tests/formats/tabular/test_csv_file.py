@@ -148,7 +148,7 @@ def test_any_other_column_that_no_answer_has_is_named(table):
 
 def test_dates_left_as_serial_numbers_are_refused_on_either_side(table):
     path, dates = table("id,due\n1,43256\n"), {1: {"due": "5 June 2018"}}
-    with pytest.raises(InputError, match=r"labels hold dates as .* 43256, for 2018-06-05"):
+    with pytest.raises(InputError, match=r"labels .* hold dates as .* 43256, for 2018-06-05"):
         score(path, dates)
     with pytest.raises(InputError, match="answers hold dates as"):
         score(dates, path)

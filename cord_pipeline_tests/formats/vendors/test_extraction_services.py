@@ -218,3 +218,12 @@ def test_textracts_parties_and_captions_name_their_fields():
 def test_a_response_without_the_whole_answer_is_refused(response, message):
     with pytest.raises(InputError, match=message):
         score({"inv1": LABELS}, {"inv1": response})
+
+
+def test_a_total_that_textract_finds_with_and_without_its_currency_counts_once():
+    totals = [
+        {"Type": {"Text": "TOTAL"}, "ValueDetection": {"Text": text, "Confidence": confidence}}
+        for text, confidence in (("12.50", 80), ("$ 12.50", 99), ("1.250", 70))
+    ]
+    response = {"ExpenseDocuments": [{"SummaryFields": totals}]}
+    assert read_answer("1", "default", response).tree == {"TOTAL": ["$ 12.50", "1.250"]}
