@@ -1,5 +1,6 @@
-"""`cord-pipeline review` and `cord-pipeline review add`."""
+"""`cord-pipeline review`, `review add` and `review check`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -16,9 +17,10 @@ from cord_pipeline.cli.options import (
     reads_answers,
 )
 from cord_pipeline.cli.output import console, progress_bars, warn
+from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, some_of, suggest
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
-from cord_pipeline.review.field_scores import BADGES
+from cord_pipeline.review.field_scores import BADGES, FITTED
 from cord_pipeline.review.queue.intake import (
     Intake,
     expected_keys,
@@ -26,6 +28,7 @@ from cord_pipeline.review.queue.intake import (
     queue_by_running,
     queue_unanswered,
 )
+from cord_pipeline.review.queue.screening_request import ScreeningRequest, prepare_screening
 from cord_pipeline.review.queue.sources import (
     choose_input_path,
     on_input_path,
@@ -34,6 +37,9 @@ from cord_pipeline.review.queue.sources import (
     saved_answers,
 )
 from cord_pipeline.review.rules.settings import configured_rules
+from cord_pipeline.review.thresholds.monitoring import broken_promises, check_promises
+from cord_pipeline.review.thresholds.screening import Screening
+from cord_pipeline.review.thresholds.wording import check_text
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system
@@ -82,6 +88,20 @@ def add(
         list[str] | None,
         typer.Option("--slice", metavar="NAME=VALUE", help="A slice of all these documents."),
     ] = None,
+    seconds: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--second",
+            metavar="SYSTEM[=PATH]",
+            help="A second reader for the scores, and its saved answers. May be repeated.",
+        ),
+    ] = None,
+    threshold: Annotated[
+        int | None, typer.Option(metavar="N", help="Let what passes this threshold skip review.")
+    ] = None,
+    any_round: Annotated[
+        bool, typer.Option("--any-round", help="Use it though it was chosen for another round.")
+    ] = False,
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,
     reading_options: ReadingOptions = AS_FOUND,
@@ -90,6 +110,14 @@ def add(
     """Queue documents, to correct a system's answers or, with --schema, to label them."""
     if system is None and (predictions or not schema):
         raise InputError("Name the system that answers, or give only --schema for an empty form.")
+    if schema and (seconds or threshold is not None):
+        raise InputError(
+            "With --schema every value becomes a label, so a person checks each. Leave out "
+            "--threshold and --second; add the documents again to show another system's answers."
+        )
+    request = ScreeningRequest(
+        _seconds(seconds), threshold, any_round, reading_options.ignore_unknown
+    )
     found, shared = Home.find(home or context.obj), _slices(slices)
     _warn_of_others(source, [path for path in (predictions, schema) if path])
     documents = [replace(d, slices={**d.slices, **shared}) for d in read_source(source, encoding)]
@@ -97,6 +125,15 @@ def add(
     if configured := system and find_system(found.config(), system):
         reading_options = reading_options.over(configured.reading_options)
     with progress_bars() as progress:
+
+        def screening(documents: Sequence[Document], running: System | None) -> Screening | None:
+            prepared, warnings = prepare_screening(
+                found, request, str(system), running, documents, progress
+            )
+            for warning in warnings:
+                warn(warning)
+            return prepared
+
         if system is None:
             chosen = input_path or choose_input_path(documents, ())
             intake = queue_unanswered(found, on_input_path(documents, chosen), schemas, progress)
@@ -108,17 +145,42 @@ def add(
             for note in saved.notes:
                 warn(note)
             intake = queue_answers(
-                found, system, saved.documents, saved.predictions, progress, schemas
+                found,
+                system,
+                saved.documents,
+                saved.predictions,
+                progress,
+                schemas,
+                screening(saved.documents, None),
             )
         else:
             runnable = replace(_configured(found, system), reading_options=reading_options)
             chosen = input_path or choose_input_path(documents, runnable.input_paths or ())
             documents = on_input_path(documents, chosen)
-            intake = queue_by_running(found, runnable, documents, progress, schemas)
+            intake = queue_by_running(
+                found, runnable, documents, progress, schemas, screening(documents, runnable)
+            )
     if schema:
         _report_labelling(intake, system)
     else:
         report(intake, str(system))
+
+
+@command.command()
+def check(context: typer.Context, home: HomeOption = None) -> None:
+    """Check each threshold's promise against its reviewed sample. Exits with 1 if one is broken."""
+    checks = check_promises(Home.find(home or context.obj))
+    said = (
+        map(check_text, checks) if checks else ["No threshold is saved, so nothing skips review."]
+    )
+    console.print("\n".join(said), soft_wrap=True)
+    if broken_promises(checks):
+        raise typer.Exit(1)
+
+
+def _seconds(given: list[str] | None) -> dict[str, Path | None]:
+    parts = (written.partition("=") for written in given or ())
+    return {name: Path(path) if path else None for name, _, path in parts}
 
 
 def _warn_of_others(source: Path, named: list[Path]) -> None:
@@ -179,12 +241,19 @@ def report(intake: Intake, system: str) -> None:
     lines = [f"Queued {counted(intake.queued, 'document')} of {system}."]
     if intake.already_queued:
         lines[0] += f" Already in the queue: {intake.already_queued:,}."
-    if intake.queued:
+    if routes := intake.routes:
+        lines.append(
+            f"Passed without a person: {routes['passed']:,}. Held back: {routes['review']:,} that "
+            f"did not pass, and a sample of {routes['sample']:,} that did."
+        )
+    elif intake.queued:
         counts = (f"{intake.badges[badge]:,} {badge}" for badge in BADGES)
         lines.append(f"By lowest field score: {', '.join(counts)}.")
     if unanswered := [f"{n:,} {name}" for name, n in intake.statuses.items() if name != "answered"]:
         lines.append(f"To be keyed in: {some_of(unanswered)}.")
-    if intake.bases["none"]:
+    if any(intake.bases[basis] for basis in FITTED):
+        lines.append("The scores were fitted on the benchmark.")
+    elif intake.bases["none"]:
         lines.append(
             f"{system} gives no confidences and has no past accuracy, so only the rules lower "
             "its scores. Evaluate it on a benchmark, or finish some reviews, before adding more."

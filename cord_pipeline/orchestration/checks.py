@@ -72,6 +72,11 @@ NO_SUDDEN_CHANGE = _check(
 LOGGED = _check(
     "logged", "mlflow_runs", "MLflow took the runs. The next run catches up.", blocking=False
 )
+PROMISE = dg.AssetCheckSpec(
+    "promised_error_holds",
+    asset="correction_rate",
+    description="The reviewed sample of what skips review is wrong no more often than promised.",
+)
 
 
 def blocking(

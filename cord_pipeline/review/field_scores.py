@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Decimal
 from typing import Literal, NamedTuple
 
@@ -17,11 +17,14 @@ BADGES: tuple[Badge, ...] = ("error", "warning", "ok")
 PastAccuracy = Mapping[str, tuple[int, int]]
 """For each key: how many of a system's values were right, and how many there were."""
 
+FITTED = ("fitted", "passes", "doubtful")
+"""The bases of a fitted score: without a threshold, and on either side of one."""
+
 
 class Base(NamedTuple):
     """A score before penalties."""
 
-    basis: str  # `words`, past accuracy on the `key` or of the `system`, or `none`
+    basis: str  # `words`, past accuracy on the `key` or of the `system`, `none`, or `FITTED`
     score: float
     reason: str | None = None
 
@@ -56,13 +59,23 @@ def score_fields(
         if field.text is not None:
             base = bases[field.number] if field.outcome == "kept" else Base("none", 100)
             field_violations = tuple(broken[field.number])
+            if base.basis in FITTED:  # the fit has weighed the rules already
+                field_violations = tuple(replace(v, penalty=0) for v in field_violations)
             score = _clamp(base.score - sum(violation.penalty for violation in field_violations))
-            scores[field.number] = FieldScore(score, badge_of(score, rules), base, field_violations)
+            scores[field.number] = FieldScore(
+                score, _badge(score, base, rules), base, field_violations
+            )
     return scores
 
 
 def badge_of(score: float, rules: Rules) -> Badge:
     return "ok" if score >= rules.ok else "warning" if score >= rules.warning else "error"
+
+
+def _badge(score: float, base: Base, rules: Rules) -> Badge:
+    """Under a threshold, `ok` means that the value passes it."""
+    badge = "ok" if base.basis == "passes" else badge_of(score, rules)
+    return "warning" if base.basis == "doubtful" and badge == "ok" else badge
 
 
 def shown_score(score: float) -> str:

@@ -22,6 +22,7 @@ from cord_pipeline.web.prepared import Prepared, StillWorking, waiting_page
 from cord_pipeline.web.presence import Presence
 from cord_pipeline.web.rounds import routes as rounds_routes
 from cord_pipeline.web.templating import STATIC
+from cord_pipeline.web.thresholds import routes as threshold_routes
 
 ADDRESS = "127.0.0.1"
 
@@ -39,6 +40,7 @@ def create_app(home: Home) -> FastAPI:
         queue_routes,
         document_routes,
         rate_routes,
+        threshold_routes,
         audit_routes,
         rounds_routes,
         judging_routes,

@@ -9,6 +9,7 @@ from typing import Any
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.field_scores import (
+    FITTED,
     FieldScore,
     badge_of,
     score_fields,
@@ -78,6 +79,17 @@ def score_note(review: Review) -> str | None:
         return f"{document.second_system} has no answer here, so these values are {system}'s alone."
     if document.schema:
         return "These become labels: check every one."
+    if document.state == "passed":
+        return f"This passed threshold {document.threshold}, and no person has checked it."
+    if document.route == "sample":
+        return (
+            f"This passed threshold {document.threshold}, and was drawn to check it. "
+            "Check every value, and add any that is missing."
+        )
+    if document.omissions:
+        return f"Values may be missing. {'; '.join(document.omissions)}."
+    if not bases.isdisjoint(FITTED):
+        return None
     lack = f"{system} gives no confidences{' for some fields' if 'words' in bases else ''}"
     if "none" in bases:
         return f"{lack} and had no past accuracy, so only the rules lower those scores."
@@ -111,7 +123,8 @@ def _scored(scored: FieldScore, rules: Rules) -> Json:
         "doubt": scored.base.reason,
         "isSlight": badge_of(scored.base.score, rules) == "ok",
         "broken": [
-            f"{violation.message} (−{violation.penalty:g})" for violation in scored.violations
+            violation.message + (f" (−{violation.penalty:g})" if violation.penalty else "")
+            for violation in scored.violations
         ],
     }
 

@@ -23,6 +23,7 @@ SECTIONS = {
     "queue": ("/?state=open", "Queue"),
     "labelling": ("/labelling", "Labelling"),
     "rate": ("/correction-rate", "Correction rate"),
+    "thresholds": ("/thresholds", "Thresholds"),
     "audit": ("/audit", "Audit"),
     "rounds": ("/rounds", "Rounds"),
 }

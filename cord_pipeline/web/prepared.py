@@ -55,7 +55,7 @@ def waiting_page(request: Request, _: Exception) -> Response:
     """A page that loads itself again; for a script, the status at which it tries again."""
     if "text/html" in request.headers.get("accept", ""):
         return render("waiting.html", 202)
-    return JSONResponse({"error": "It is still comparing the two rounds."}, 503)
+    return JSONResponse({"error": "It is still working. Try again in a moment."}, 503)
 
 
 def _prepared(request: Request) -> Prepared:

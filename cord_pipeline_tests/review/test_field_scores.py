@@ -13,13 +13,14 @@ from cord_pipeline.review.queue.rows import score_answer
 from cord_pipeline.review.rules.settings import Rules, Sum
 from cord_pipeline.scoring.defaults import complete_config
 from cord_pipeline.scoring.engine import score_documents
+from cord_pipeline.store.review.queue import Answers
 
 SUM = Rules(sums=(Sum("S", "a", "b"),))
 
 
 def scored(record, rules=None, past=None):
     (prediction,) = read_predictions([{"id": "1", **record}])
-    return score_answer(prediction, past or {}, rules or Rules(), "none")
+    return score_answer(Answers("mine", prediction), past or {}, rules or Rules(), "none")
 
 
 def first_field(text, confidences, rules=None, **others):
@@ -107,7 +108,7 @@ def errors_in_lowest_fifth(cord, system, folds=5):
                 seen[each.key].append(each.matched)
         past = {key: (sum(matched), len(matched)) for key, matched in seen.items()}
         for answer, judgements in list(zip(answers, judged, strict=True))[fold::folds]:
-            for field in score_answer(answer, past, Rules(), "cord").fields:
+            for field in score_answer(Answers(system, answer), past, Rules(), "cord").fields:
                 if judgement := judgements.get(field["path"]):  # none under an ignored key
                     fields.append((field["score"], not judgement.matched))
     room, held = len(fields) / 5, 0

@@ -76,8 +76,13 @@ def test_its_reviews_give_the_same_correction_rate(home, stored_rows):
     act(home, 1, "undo")  # so that the outcomes are worked out anew from the stored steps
     act(home, 1, "finish")
     store_correction_rates(home)
+    columns = list(stored_rows["correction_rate"][0])
     counted, stored = (
-        sorted(repr(row) for row in rows["correction_rate"] if row["dimension"] != "week")
+        sorted(
+            repr([row[name] for name in columns])
+            for row in rows["correction_rate"]
+            if row["dimension"] != "week"
+        )
         for rows in (all_rows(home), stored_rows)
     )
     assert counted == stored != []

@@ -72,10 +72,14 @@ def site(config: SiteConfig, home: dg.ResourceParam[Home]) -> Events:
     yield dg.Output((page, advice), metadata=metadata)
 
 
-@plain_asset(metadata=table_metadata("correction_rate"), kinds={"duckdb"})
+@plain_asset(
+    metadata=table_metadata("correction_rate"), check_specs=[checks.PROMISE], kinds={"duckdb"}
+)
 def correction_rate(home: dg.ResourceParam[Home]) -> Events:
     """How much reviewers corrected in production, by system, key, slice, week and badge."""
     from cord_pipeline.review.correction_rate import store_correction_rates
+    from cord_pipeline.review.thresholds.monitoring import broken_promises, check_promises
+    from cord_pipeline.review.thresholds.wording import check_text
 
     rates = store_correction_rates(home)
     first = [
@@ -98,3 +102,6 @@ def correction_rate(home: dg.ResourceParam[Home]) -> Events:
         None,
         metadata={"answer": answer, "dagster/row_count": len(rates), "preview": preview(first)},
     )
+    promises = check_promises(home)
+    problem = " ".join(map(check_text, broken_promises(promises))) or None
+    yield checks.result(checks.PROMISE, counted(len(promises), "threshold"), problem)

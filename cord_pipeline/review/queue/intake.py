@@ -18,6 +18,7 @@ from cord_pipeline.review.field_scores import PastAccuracy
 from cord_pipeline.review.labelling.form import fit_to_form
 from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
 from cord_pipeline.review.rules.settings import Rules, configured_rules, suggest_rule_set
+from cord_pipeline.review.thresholds.screening import Screening, is_sampled
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import list_evaluations
@@ -32,6 +33,7 @@ from cord_pipeline.store.review.queue import (
     recent_keys,
 )
 from cord_pipeline.store.review.rates import past_accuracy
+from cord_pipeline.store.review.thresholds import count_passing
 from cord_pipeline.store.tables import Row, now
 from cord_pipeline.store.versions import find_version, list_versions, load_documents
 from cord_pipeline.systems.config import System
@@ -52,6 +54,7 @@ class Intake:
     badges: Counter[str] = field(default_factory=Counter)  # of those queued, by lowest score
     statuses: Counter[str] = field(default_factory=Counter)
     bases: Counter[str] = field(default_factory=Counter)  # of their fields
+    routes: Counter[str] = field(default_factory=Counter)  # under a threshold
     already_queued: int = 0
     seconded: int = 0  # of those queued, the documents that had another system's answer already
     disputed: int = 0  # fields
@@ -76,9 +79,10 @@ def queue_answers(
     predictions: Sequence[Prediction],
     progress: Progress = no_progress,
     schemas: SchemasById | None = None,
+    screening: Screening | None = None,
 ) -> Intake:
     """Queue saved answers, one for each document. With schemas, they are to become labels."""
-    queue = _Queue(home, system, _keys_in(predictions), schemas)
+    queue = _Queue(home, system, _keys_in(predictions), schemas, screening)
     answers = {prediction.key: prediction for prediction in predictions}
     stored = queue.store_files(documents, progress)
     for start in range(0, len(stored), _BATCH):
@@ -105,9 +109,10 @@ def queue_by_running(
     documents: Sequence[Document],
     progress: Progress = no_progress,
     schemas: SchemasById | None = None,
+    screening: Screening | None = None,
 ) -> Intake:
     """Run the system and queue each answer as it arrives, so that a stopped run can go on."""
-    queue = _Queue(home, system.name, (), schemas)
+    queue = _Queue(home, system.name, (), schemas, screening)
     stored = queue.store_files(documents, progress)
     with reading(home) as db:
         known = queue.known(db, stored)
@@ -129,13 +134,35 @@ def queue_by_running(
     return queue.intake
 
 
+def run_second_reader(
+    home: Home, system: System, documents: Sequence[Document], progress: Progress = no_progress
+) -> list[Prediction]:
+    """Return a system's answers without queueing them."""
+    with reading(home) as db:
+        tasks = _tasks(db, system.name, documents, None)
+    answers: list[Prediction] = []
+
+    def keep(prediction: Prediction) -> None:
+        answers.append(prediction)
+        progress(f"Running {system.name}", len(answers), len(tasks))
+
+    run_system(system, tasks, keep)
+    return answers
+
+
 class _Queue:
     """One system's way into the queue."""
 
     def __init__(
-        self, home: Home, system: str, keys: Iterable[str], schemas: SchemasById | None
+        self,
+        home: Home,
+        system: str,
+        keys: Iterable[str],
+        schemas: SchemasById | None,
+        screening: Screening | None,
     ) -> None:
         self.home, self.schemas = home, schemas or {}
+        self.screening, self.threshold = screening, screening.threshold if screening else None
         self.system = system if schemas and system == NO_SYSTEM else check_name(system, "system")
         self.rules: Rules = configured_rules(home.config())
         self.intake = Intake()
@@ -160,8 +187,10 @@ class _Queue:
         usual_rule_set = suggest_rule_set(self.keys)
         documents: list[Row] = []
         fields: list[Row] = []
+        screened = {p.key: self.screening.screen(p) for _, p in answered if self.screening}
         with writing(self.home) as db:
             known, last = self.known(db, [document for document, _ in answered]), last_number(db)
+            passing = count_passing(db, self.threshold.number) if self.threshold else 0
             for document, prediction in answered:
                 same = _same(document.document, known)
                 answers = self.merged(same, self._fitted(prediction))
@@ -170,13 +199,17 @@ class _Queue:
                     continue
                 if answers.system not in self.past:
                     self.past[answers.system] = past_accuracy(db, answers.system)
-                answer = score_answer(
-                    answers, self.past[answers.system], self.rules, usual_rule_set
-                )
+                past, fitted = self.past[answers.system], screened.get(prediction.key)
+                answer = score_answer(answers, past, self.rules, usual_rule_set, fitted)
+                passes = fitted is not None and fitted.passes
+                row = {
+                    **self._row(document, same),
+                    **answer.columns,
+                    **self._route(passes, passing),
+                }
+                passing += passes
                 number = same.number if same else (last := last + 1)
-                documents.append(
-                    {"document": number, **self._row(document, same), **answer.columns}
-                )
+                documents.append({"document": number, **row})
                 fields += ({"document": number, **row} for row in answer.fields)
                 self._count(answer)
             add_documents(db, documents, fields)
@@ -237,6 +270,16 @@ class _Queue:
             "queued_at": now(),
             "state": "new",
         }
+
+    def _route(self, passes: bool, passed_before: int) -> Row:
+        if self.threshold is None:
+            return {}
+        route = "review"
+        if passes:
+            route = "sample" if is_sampled(self.threshold, passed_before) else "passed"
+        self.intake.routes[route] += 1
+        state = "passed" if route == "passed" else "new"
+        return {"threshold": self.threshold.number, "route": route, "state": state}
 
     def _count(self, answer: ScoredAnswer) -> None:
         self.intake.statuses[answer.status] += 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.field_scores import (
+    BADGES,
     Base,
     FieldScore,
     PastAccuracy,
@@ -18,6 +19,7 @@ from cord_pipeline.review.labelling.disputes import find_disputes
 from cord_pipeline.review.labelling.form import check_form, form_rules
 from cord_pipeline.review.rules.checking import Violation, check_fields
 from cord_pipeline.review.rules.settings import Rules, suggest_rule_set, with_rule_set
+from cord_pipeline.review.thresholds.screening import ScreenedAnswer
 from cord_pipeline.store.review.queue import NO_SYSTEM, Answers
 from cord_pipeline.store.tables import Row
 
@@ -51,7 +53,11 @@ def check_document(
 
 
 def score_answer(
-    answers: Answers, past: PastAccuracy, own_rules: Rules, usual_rule_set: str
+    answers: Answers,
+    past: PastAccuracy,
+    own_rules: Rules,
+    usual_rule_set: str,
+    screened: ScreenedAnswer | None = None,
 ) -> ScoredAnswer:
     """`usual_rule_set` serves where the answer has too few keys to suggest one."""
     prediction, second, schema = answers.prediction, answers.second, answers.schema
@@ -62,6 +68,9 @@ def score_answer(
     disputes = find_disputes(prediction, second, schema, rules) if second and schema else []
     disputed = [field for field in with_disputes(fields, disputes) if field.is_disputed]
     bases = base_scores(prediction, past)
+    omissions = screened.omissions if screened else []
+    if screened:
+        bases = [screened.bases.get(f.path or "", bases[f.number]) for f in fields]
     for number in (field.number for field in disputed if field.predicted):
         doubt = f"{answers.second_system} disagrees"
         bases[number] = Base("second", min(bases[number].score, DISPUTED_SCORE), doubt)
@@ -83,15 +92,21 @@ def score_answer(
         lowest, reason = scores[worst.number].score, _reason(worst.key, scores[worst.number])
         if omitted and lowest > DISPUTED_SCORE:
             lowest, reason = DISPUTED_SCORE, f"{omitted[0].key}: {answers.second_system} disagrees"
+        if omissions and lowest > DISPUTED_SCORE:
+            lowest, reason = DISPUTED_SCORE, omissions[0]
     badges = [field_score.badge for field_score in scores.values()]
     badges += [badge_of(DISPUTED_SCORE, rules)] * len(omitted)
+    if omissions or missing or not fields:
+        worst_badge = badge_of(lowest, rules)
+    else:
+        worst_badge = min(badges, key=BADGES.index)
     columns = {
         "system": answers.system,
         "status": prediction.status,
         "answer": answer_record(prediction),
         "rule_set": rule_set,
         "score": lowest,
-        "badge": badge_of(lowest, rules),
+        "badge": worst_badge,
         "reason": reason,
         "fields": len(fields),
         "errors": badges.count("error") + len(missing),
@@ -100,6 +115,7 @@ def score_answer(
         "second_system": answers.second_system,
         "second_answer": second and answer_record(second),
         "disputes": [dispute._asdict() for dispute in disputes] or None,
+        "omissions": omissions or None,
     }
     field_rows: list[Row] = [
         {

@@ -20,7 +20,8 @@ STATES = {
     "new": ["new"],
     "started": ["started"],
     "finished": ["finished"],
-    "all": ["new", "started", "finished"],
+    "passed": ["passed"],
+    "all": ["new", "started", "finished", "passed"],
 }
 
 SLICE_NAMES = (
@@ -31,10 +32,13 @@ SLICE_NAMES = (
 
 _schema = lru_cache(maxsize=64)(Schema)  # so that documents share one parsed copy
 
-_ORDER = "score, errors DESC, warnings DESC, document"
+_IS_OPEN = "state IN ('new', 'started')"
+# A threshold's sample comes first and in the order of arrival, so that any part of it is fair.
+_PRIORITY = "if(route = 'sample', -1 / document, score)"
+_ORDER = f"{_PRIORITY}, errors DESC, warnings DESC, document"
 _LISTED = (
     "document, system, idx, pages, slices, status, score, badge, reason, fields, errors, "
-    "warnings, state, reviewer, changed_at, second_system"
+    "warnings, state, reviewer, changed_at, second_system, route"
 )
 
 
@@ -78,6 +82,9 @@ class QueuedDocument:
     second_system: str | None
     second: Prediction | None
     disputes: Sequence[DisputedField]
+    threshold: int | None = None
+    route: str | None = None
+    omissions: Sequence[str] = ()
 
     @property
     def systems(self) -> list[str]:
@@ -144,9 +151,18 @@ def find_document(db: Database, number: int) -> QueuedDocument | None:
 
 def load_finished(db: Database, system: str | None = None) -> list[QueuedDocument]:
     """In the order in which they were queued."""
+    return _load_in_state(db, "finished", system)
+
+
+def load_passed(db: Database, system: str | None = None) -> list[QueuedDocument]:
+    """List the documents that passed a threshold and that nobody has touched."""
+    return _load_in_state(db, "passed", system)
+
+
+def _load_in_state(db: Database, state: str, system: str | None) -> list[QueuedDocument]:
     rows = db.stream(
-        "SELECT * FROM review_documents WHERE state = 'finished' AND system = coalesce(?, system)",
-        [system],
+        "SELECT * FROM review_documents WHERE state = ? AND system = coalesce(?, system)",
+        [state, system],
     )
     return sorted((_document(db, row) for row in rows), key=lambda document: document.number)
 
@@ -175,9 +191,9 @@ def list_queue(db: Database, chosen: QueueFilter, limit: int, offset: int = 0) -
 def open_numbers(db: Database, chosen: QueueFilter, after: int | None, limit: int) -> list[int]:
     """The unfinished documents that follow one in the queue, going round at its end."""
     where, parameters = _where(chosen)
-    place = "(score, -errors, -warnings, document)"
+    place = f"({_PRIORITY}, -errors, -warnings, document)"
     rows = db.stream(
-        f"SELECT document FROM review_documents WHERE {where} AND state <> 'finished' "
+        f"SELECT document FROM review_documents WHERE {where} AND {_IS_OPEN} "
         f"AND document IS DISTINCT FROM ? ORDER BY coalesce({place} < "
         f"(SELECT {place} FROM review_documents WHERE document = ?), false), {_ORDER} LIMIT ?",
         [*parameters, after, after, limit],
@@ -200,7 +216,7 @@ def count_states(db: Database, chosen: QueueFilter) -> dict[str, int]:
 
 
 def count_unfinished(db: Database, system: str | None = None) -> int:
-    query = "SELECT count(*) FROM review_documents WHERE state <> 'finished' AND system = "
+    query = f"SELECT count(*) FROM review_documents WHERE {_IS_OPEN} AND system = "
     return int(db.value(query + "coalesce(?, system)", [system]))
 
 
@@ -264,4 +280,7 @@ def _document(db: Database, row: dict[str, Any]) -> QueuedDocument:
             DisputedField(**{**dispute, "parents": tuple(map(tuple, dispute["parents"]))})
             for dispute in row["disputes"] or ()
         ],
+        threshold=row["threshold"],
+        route=row["route"],
+        omissions=row["omissions"] or (),
     )

@@ -19,13 +19,28 @@ _DIMENSIONS = {
     "week": ("strftime(changed_at, '%G-W%V')", "true"),
     "badge": ("badge", "badge IS NOT NULL"),
 }
+# A threshold's finished sample stands for all that passed it. A passed document that somebody
+# chose to open is no random draw, so it counts through the sample like the others.
+_SAMPLES = """
+    SELECT threshold, count(*) AS passing,
+        count(*) FILTER (route = 'sample' AND state = 'finished') AS reviewed
+    FROM review_documents WHERE route <> 'review' GROUP BY threshold
+"""
 _FINISHED_FIELDS = f"""
-    SELECT document, system, slices, changed_at, o.key, outcome, f.badge
+    SELECT document, system, slices, changed_at, o.key, outcome, f.badge, route,
+        if(route = 'sample', passing / reviewed, 1) AS weight
     FROM review_documents
+    LEFT JOIN ({_SAMPLES}) USING (threshold)
     LEFT JOIN review_outcomes o USING (document)
     LEFT JOIN review_fields f USING (document, field)
-    WHERE state = 'finished' AND system <> '{NO_SYSTEM}'
+    WHERE state = 'finished' AND system <> '{NO_SYSTEM}' AND route IS DISTINCT FROM 'passed'
 """
+_COUNTS = {
+    "predicted": "outcome <> 'added'",
+    "edited": "outcome = 'edited'",
+    "deleted": "outcome = 'deleted'",
+    "added": "outcome = 'added'",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +55,8 @@ class CorrectionRate:
     edited: int
     deleted: int
     added: int
+    passed: int = 0  # of the documents: their counts are estimated from a sample
+    unmeasured: int = 0  # the system's passed documents that no finished sample stands for yet
 
     @property
     def corrected(self) -> int:
@@ -59,17 +76,24 @@ class CorrectionRate:
 
 @reads
 def count_corrections(db: Database) -> list[CorrectionRate]:
-    """Over finished documents, by dimension, system and name."""
+    """Over finished documents and those that passed a threshold, by dimension, system and name."""
+    unmeasured = dict(
+        db.tuples(
+            f"SELECT system, sum(passing) FROM ({_SAMPLES}) JOIN thresholds USING (threshold) "
+            "WHERE reviewed = 0 GROUP BY system"
+        )
+    )
+    counts = ", ".join(f"count(*) FILTER ({test}) AS {name}" for name, test in _COUNTS.items())
+    sums = ", ".join(f"round(sum({name} * weight))::BIGINT AS {name}" for name in _COUNTS)
     return [
-        CorrectionRate(dimension=dimension, **row)
+        CorrectionRate(dimension=dimension, unmeasured=unmeasured.get(row["system"], 0), **row)
         for dimension, (name, counted) in _DIMENSIONS.items()
         for row in db.rows(
-            "SELECT system, name, count(DISTINCT document) AS documents, "
-            "count(*) FILTER (outcome <> 'added') AS predicted, "
-            "count(*) FILTER (outcome = 'edited') AS edited, "
-            "count(*) FILTER (outcome = 'deleted') AS deleted, "
-            "count(*) FILTER (outcome = 'added') AS added "
+            f"SELECT system, name, round(sum(weight))::BIGINT AS documents, {sums}, "
+            "round(sum(if(route = 'sample', weight, 0)))::BIGINT AS passed "
+            f"FROM (SELECT system, name, route, weight, {counts} "
             f"FROM (SELECT *, {name} AS name FROM ({_FINISHED_FIELDS}) WHERE {counted}) "
+            "GROUP BY system, name, document, route, weight) "
             "GROUP BY system, name ORDER BY system, name"
         )
     ]

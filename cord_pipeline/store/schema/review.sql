@@ -18,13 +18,16 @@ CREATE TABLE review_documents (
     errors INTEGER NOT NULL, -- Fields under the error badge, missing required ones included.
     warnings INTEGER NOT NULL, -- Fields under the warning badge.
     queued_at TIMESTAMP NOT NULL, -- UTC.
-    state VARCHAR NOT NULL, -- new, started or finished.
+    state VARCHAR NOT NULL, -- new, started, finished, or passed without a person.
     reviewer VARCHAR, -- Who changed it last.
     changed_at TIMESTAMP, -- UTC; for a finished document, when it was finished.
     schema VARCHAR, -- The JSON Schema that it is labelled by; NULL for a production document.
     second_system VARCHAR, -- The system whose answer is shown where it differs.
     second_answer JSON, -- That answer, like the first.
-    disputes JSON -- The fields in which the two differ, each with the second's value.
+    disputes JSON, -- The fields in which the two differ, each with the second's value.
+    threshold INTEGER, -- The threshold that it was queued under.
+    route VARCHAR, -- What that decided: passed, sample (passed, but is reviewed) or review.
+    omissions VARCHAR[] -- Values that a second reader has or a rule requires, and it lacks.
 );
 
 CREATE TABLE review_fields (
@@ -33,7 +36,7 @@ CREATE TABLE review_fields (
     path VARCHAR NOT NULL, -- Unique in its document: menu[0].nm.
     key VARCHAR NOT NULL, -- The path without indexes: menu.nm.
     value VARCHAR NOT NULL, -- The predicted text; never changed.
-    basis VARCHAR NOT NULL, -- What the score starts from: words, key, system or none.
+    basis VARCHAR NOT NULL, -- What the score starts from: words, key, system, none, or a fit.
     base DOUBLE NOT NULL, -- The score before penalties.
     base_reason VARCHAR, -- Which word, or which past accuracy.
     score DOUBLE NOT NULL, -- The field's score when it was queued.
@@ -79,5 +82,7 @@ CREATE TABLE correction_rate (
     edited INTEGER NOT NULL, -- Predicted fields whose text was changed.
     deleted INTEGER NOT NULL, -- Predicted fields that were removed.
     added INTEGER NOT NULL, -- Fields that the system did not predict.
-    rate DOUBLE -- (edited + deleted + added) / (predicted + added); NULL with no field.
+    rate DOUBLE, -- (edited + deleted + added) / (predicted + added); NULL with no field.
+    passed INTEGER, -- Those of the documents that passed a threshold; their sample stands for them.
+    unmeasured INTEGER -- Passed documents that are left out, as none of their sample is finished.
 );

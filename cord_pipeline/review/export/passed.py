@@ -1,0 +1,31 @@
+"""Writes the answers that passed a threshold. No person saw them, so they are never labels."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from cord_pipeline.files import write_atomically
+from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.predictions import answer_record
+from cord_pipeline.store.database import reading
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.review.queue import load_passed
+
+
+def export_passed(home: Home, out: Path, system: str | None = None) -> Counter[int | None]:
+    """Write a predictions file, and count its documents by threshold."""
+    with reading(home) as db:
+        documents = load_passed(db, system)
+    if not documents:
+        raise InputError(
+            f"No document{f' of {system}' if system else ''} has passed a threshold. Queue some "
+            "with `cord-pipeline review add … --threshold N`."
+        )
+    records = (
+        answer_record(document.prediction)
+        | {"file_name": document.file_name, "threshold": document.threshold, "reviewed": False}
+        for document in documents
+    )
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    write_atomically(out, "".join(lines).encode())
+    return Counter(document.threshold for document in documents)

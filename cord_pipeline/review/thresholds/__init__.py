@@ -1,0 +1,1 @@
+"""Fitted field scores, and what may skip review by them."""
