@@ -97,7 +97,7 @@ def test_freezing_warns_of_duplicates_and_of_small_slices(cli, records, tmp_path
     said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", [*records, twin])).stderr
     assert "z = twin" in said
     assert "can only warn: issuer=Tiny." in said
-    assert "only by losing half their score: issuer=Acme." in said
+    assert "Acme" not in said
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_a_pdf_with_an_attachment_is_named_since_it_may_hold_the_labels(cli, tmp
                 pdf.new_attachment("factur-x.xml").set_data(b"<total>5</total>")
             pdf.save(tmp_path / f"{name}.pdf")
     records = [{"file_name": f"{n}.pdf", "labels": {"t": "5"}} for n in ("plain", "embedding")]
-    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
     assert "have attachments: embedding." in said
 
 
@@ -156,7 +156,7 @@ def test_an_id_that_holds_a_label_is_named(cli, tmp_path):
         (tmp_path / f"{name}.txt").write_text(name)
     labels = {"number": "INV-4711", "count": "2"}
     records = [{"file_name": f"{name}.txt", "labels": labels} for name in ("inv-4711", "scan-2")]
-    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
+    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stderr
     assert "ids hold one of their labels: inv-4711." in said
 
 
@@ -166,8 +166,10 @@ def test_freezing_prints_how_it_reads_what_could_be_read_two_ways(home, cli, tmp
         {"fare": "60.000", "count": 2},
     ]
     records = ({"id": number, "labels": tree} for number, tree in enumerate(labels))
-    said = cli("freeze", "b", write_jsonl(tmp_path / "labels.jsonl", records)).stdout
-    said = " ".join(said.split())
+    file = write_jsonl(tmp_path / "labels.jsonl", records)
+    brief = cli("freeze", "b", file).stdout
+    assert "1.459 has three decimals, by the document's other labels (litres)" in brief
+    said = " ".join(cli("freeze", "b", file, "--details").stdout.split())
     assert "litres 1.459 has three decimals the document's other labels" in said
     assert "fare 60.000 is 60000 default" in said
     assert "day day/month/year" in said

@@ -6,8 +6,8 @@ from unittest.mock import ANY
 
 import pytest
 
-from cord_pipeline.comparison import stored
 from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.store import stored_evaluation
 from cord_pipeline_tests.comparison.rounds import KEYS, answers, keyless, labels
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.homes import evaluated, frozen
@@ -54,7 +54,9 @@ def test_three_files_give_what_a_home_gives_and_store_nothing(cli, home, tmp_pat
     version = frozen(home, "inv", RECORDS)
     for name, lines in rounds.items():
         evaluated(home, version, name, lines)
-    monkeypatch.setattr(stored, "_JUDGEMENTS_AT_ONCE", 157)  # a page ends inside a document
+    monkeypatch.setattr(
+        stored_evaluation, "_POSITIONS_AT_ONCE", 157
+    )  # a page ends inside a document
     assert_alike(cli, files, ("inv-v1", "r1", "r2"))
     assert "nowhere.jsonl" in cli("compare", tmp_path / "nowhere.jsonl", *files[1:], exits=2).stderr
     assert (

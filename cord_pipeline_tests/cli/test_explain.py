@@ -38,13 +38,20 @@ def evaluated(tmp_path_factory):
 
 @pytest.fixture
 def explain(cli, evaluated):
-    def run(*arguments, exits=0):
-        done = cli("explain", "shop-v1", *arguments, "--home", evaluated, exits=exits)
+    def run(*arguments, exits=0, details=("--details",)):
+        done = cli("explain", "shop-v1", *arguments, *details, "--home", evaluated, exits=exits)
         return "\n".join(
             " ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()
         )
 
     return run
+
+
+def test_by_default_it_answers_first_and_fits_one_screen(explain):
+    lines = explain("keyed", details=()).splitlines()
+    assert lines[0].startswith("keyed@1 on shop-v1 scores 54.5 (95% interval")
+    assert "Worst documents: 2, 1" in lines
+    assert len(lines) <= 24
 
 
 def test_causes_sum_to_the_loss_beside_keys_confusions_and_worst_documents(explain):

@@ -25,7 +25,7 @@ def two_paths(tmp_path):
 
 
 def test_the_table_marks_the_headline_and_counts_what_went_wrong(cli, files, home):
-    out = cli("score", *files).stdout
+    out = cli("score", *files, "--details").stdout
     for part in ("[b]a.jsonl", "1 answered, 1 failed, 1 missing", "normalized/2 *", "95% interval"):
         assert part in out
     for part in ("chance", "partial matches", "trailing comma × 1", "unfrozen#", "day_order"):
@@ -35,9 +35,27 @@ def test_the_table_marks_the_headline_and_counts_what_went_wrong(cli, files, hom
 
 def test_perfect_scores_fit_in_80_columns(cli, files, monkeypatch):
     monkeypatch.setattr(output.console, "_width", 80)
-    lines = cli("score", files[0], files[0]).stdout.splitlines()
-    assert sum("100.0 to 100.0" in line for line in lines) == 6
-    assert max(map(len, lines)) <= 80
+    lines = cli("score", files[0], files[0], "--details").stdout.splitlines()
+    rows = [line for line in lines[1:] if "100.0 to 100.0" in line]
+    assert len(rows) == 6
+    assert max(map(len, rows)) <= 80
+
+
+def test_by_default_the_answer_comes_first_with_what_cost_most(cli, tmp_path):
+    trees = [{"total": "1", "name": "Tea"}, {"total": "2", "name": "Pie"}]
+    answers = [trees[0], {"total": "3", "name": "Pie"}]
+    files = [
+        write_jsonl(
+            tmp_path / f"{key}.jsonl", [{"id": n, key: tree} for n, tree in enumerate(side)]
+        )
+        for key, side in (("labels", trees), ("prediction", answers))
+    ]
+    first, *rest = (" ".join(line.split()) for line in cli("score", *files).stdout.splitlines())
+    assert first.startswith("prediction.jsonl scores 75.0 (95% interval")
+    assert first.endswith("and 50% of 2 documents need no correction.")
+    assert {"points lost, by cause different_number 25.0", "points lost, by key total 25.0"} < {
+        *rest
+    }
 
 
 def test_json_holds_just_the_protocols_that_were_asked_for(cli, files):

@@ -20,8 +20,7 @@ def same(label, predicted):
 
 @pytest.fixture(autouse=True)
 def score_whatever_the_keys(monkeypatch):
-    """Random trees can share almost no key, which users would be told about, or look wrapped."""
-    monkeypatch.setattr("cord_pipeline.formats.answers.answer_reader.find_places", lambda *_: [()])
+    """Random trees can share almost no key, which users would be told about."""
     monkeypatch.setattr("cord_pipeline.formats.answers.saved_answers.diagnose", lambda *_, **__: [])
 
 
@@ -53,7 +52,9 @@ def cases(number):
     for seed in range(number):
         draw = random.Random(seed)
         labels = random_tree(draw, texts=TEXTS)
-        yield draw, labels, damaged(draw, labels, TEXTS)
+        answer = damaged(draw, labels, TEXTS)
+        if answer.keys() & labels.keys():  # otherwise one side looks wrapped, and is unwrapped
+            yield draw, labels, answer
 
 
 @pytest.mark.parametrize(("dense_cells", "trees"), [(pairing.DENSE_CELLS, 150), (0, 40)])
