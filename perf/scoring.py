@@ -8,7 +8,6 @@ The exit status is 1 if answers differ or a target is missed.
 import argparse
 import json
 import math
-import os
 import subprocess
 import sys
 import tempfile
@@ -30,6 +29,7 @@ from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.scoring.protocols.tree_distance import COMPILATION
 from perf.scoring_data import long_invoice, write_copies
 from perf.scoring_peers import anls_star, zss_accuracy
+from perf.scoring_timer import with_bytecode
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 REPEATS = 5
@@ -74,13 +74,12 @@ class Bench:
 
     def child(self, module: str, *arguments: object, **variables: str) -> Run:
         """One run of `python -m MODULE`, with cached bytecode as after `pip install`."""
-        cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(self.scratch / "pyc")}
         done = subprocess.run(
             [sys.executable, "-m", "perf.scoring_timer", module, *map(str, arguments)],
             capture_output=True,
             text=True,
             cwd=REPOSITORY,
-            env=os.environ | cached | variables,
+            env=with_bytecode(self.scratch) | variables,
         )
         if done.returncode:
             sys.exit(f"{module} failed:\n{done.stderr}")

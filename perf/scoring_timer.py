@@ -4,10 +4,19 @@ A process of its own, because a child's peak memory starts from its parent's.
 """
 
 import json
+import os
 import resource
 import subprocess
 import sys
 import time
+from pathlib import Path
+
+
+def with_bytecode(scratch: Path) -> dict[str, str]:
+    """Return an environment that caches bytecode, as there is after `pip install`."""
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "pyc")}
+    return os.environ | cached
+
 
 if __name__ == "__main__":
     start = time.perf_counter()

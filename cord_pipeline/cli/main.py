@@ -15,6 +15,7 @@ import typer
 from cord_pipeline.cli.options import HomeOption
 from cord_pipeline.cli.output import complain
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.scoring.parallel import collect_garbage_seldom, use_all_cores
 from cord_pipeline.store.home import HOME_VARIABLE
 
 # Each name has a module in this package that defines `command`: a function or a Typer group.
@@ -49,10 +50,9 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
-        # Importing Dagster makes a great many lasting objects. Searching them for garbage, at
-        # start-up and again at exit, took over a quarter of an `evaluate`.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        use_all_cores()
+        collect_garbage_seldom()
+        atexit.register(gc.freeze)  # or the interpreter would search every object as it exits
     try:
         _check_encoding(arguments)
         build_app(arguments)(list(arguments), prog_name="cord-pipeline")

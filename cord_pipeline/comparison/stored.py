@@ -47,7 +47,7 @@ class StoredRounds:
     def __init__(self, home: Home, version: Version, input_path: str) -> None:
         self._home, self._version, self._input_path = home, version, input_path
         self._rounds: dict[str, ScoredRound] = {}
-        self._documents = load_documents(home, version.name, input_path)
+        self._documents = load_documents(home, version.name, input_path, with_labels=False)
         self._evaluations = benchmark_evaluations(home, version.benchmark)
 
     def stored(self, evaluation: Evaluation) -> StoredEvaluation:
@@ -76,7 +76,7 @@ class StoredRounds:
     ) -> ComparedPair:
         return ComparedPair(
             self.compare(baseline, candidate, options),
-            self._documents,
+            self.stored(candidate).documents,
             (self.scored(baseline), self.scored(candidate)),
             lambda: (self.stored(baseline).predictions, self.stored(candidate).predictions),
         )

@@ -47,8 +47,9 @@ def collect_answers(
 ) -> Collected:
     """Give every listed document a row. The caller holds the partition's lock."""
     # No system sees a label. They tell which keys to ask for, and where in a reply those stand.
-    home, version, documents = sample.home, sample.version, sample.frozen()
+    home, version = sample.home, sample.version
     if system := _system_to_run(home, version, name, request):
+        documents = list(sample.frozen())
         options = request.reading_options.over(system.reading_options)
         system = replace(system, reading_options=options)
         evaluation = run_answers(home, version, documents, system, request, progress)
@@ -57,7 +58,7 @@ def collect_answers(
         return Collected(evaluation)
     request = _with_configured_options(home, name, request)
     return Collected(
-        *save_answers(home, version, documents, name, request, reader or OutputsReader())
+        *save_answers(home, version, sample.documents, name, request, reader or OutputsReader())
     )
 
 

@@ -44,7 +44,7 @@ def carried_answers(
             evaluation.settings_hash == settings_hash if settings_hash else evaluation.kind == SAVED
         )
     ]
-    wanted = {document.key: document for document in documents}
+    keys = {document.key for document in documents}
     unusable = ("missing", "failed") if settings_hash else ("missing",)
     carried = {}
     for input_path in input_paths_of(documents):
@@ -57,6 +57,7 @@ def carried_answers(
         if source is None:
             continue
         answers = load_answers(db, source, input_path)
+        wanted = {d.key: d for d in load_documents(db, version.name, input_path) if d.key in keys}
         for earlier in load_documents(db, source.version, input_path):
             answer, now = answers[earlier.key], wanted.get(earlier.key)
             if now and answer.status not in unusable and _is_unchanged(earlier, now):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
-from cord_pipeline.benchmarks.integrity import intact_documents
+from cord_pipeline.benchmarks.integrity import intact_documents, stream_intact
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.fingerprints import attributes_hash, digest, labels_fingerprint
 from cord_pipeline.model.predictions import Prediction
@@ -73,10 +73,9 @@ class SampleList:
     def on(self, input_path: str) -> list[Document]:
         return [document for document in self.documents if document.input_path == input_path]
 
-    def frozen(self) -> list[Document]:
-        """Return the listed documents as they were frozen, with their files and labels."""
-        frozen = {d.key: d for d in intact_documents(self.home, self.version)}
-        return [frozen[document.key] for document in self.documents]
+    def frozen(self, *, with_files: bool = True) -> Iterator[Document]:
+        """Yield the listed documents as they were frozen, with their files and labels."""
+        return stream_intact(self.home, self.version, with_files=with_files)
 
 
 @dataclass(frozen=True)
@@ -194,7 +193,7 @@ class AllSummaries:
         home, version = self.inputs.home, self.inputs.version
         found = StoredEvaluation.find(home, version, name or self.inputs.system, input_path)
         chosen = Inputs(home, version, found.evaluation.system, found.evaluation)
-        chosen.get(SampleList).frozen()
+        intact_documents(home, found.version)
         chosen.get(ValueBreakdown)
         chosen.get(Summaries)
         return found

@@ -1,6 +1,7 @@
 """An evaluation from saved outputs."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.predictions import Prediction, answer_record
+from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import SAVED, Evaluation, Prices, Version
 from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import (
@@ -21,7 +23,9 @@ from cord_pipeline.store.evaluations import (
 )
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.tables import now
-from cord_pipeline.store.versions import load_documents
+from cord_pipeline.store.versions import stream_documents
+
+_LABELS_KEPT = 10_000  # documents on each input path
 
 
 class OutputsReader:
@@ -30,22 +34,33 @@ class OutputsReader:
     def __init__(self) -> None:
         self._ahead: dict[Request, SavedAnswers] = {}
 
-    def read(
-        self, home: Home, version: Version, documents: Sequence[Document], request: Request
-    ) -> SavedAnswers:
+    def read(self, home: Home, version: Version, request: Request) -> SavedAnswers:
         return self._ahead.pop(request, None) or read_saved_answers(
             home.root / (request.predictions or ""),
-            documents,
+            list(_with_telling_labels(stream_documents(home, version.name))),
             request.reading_options,
             input_path=request.input_path,
             encoding=request.encoding,
             asked_keys=version.scoring.keys,
-        )
+        )._replace(documents=[])
 
     def read_ahead(self, home: Home, version: Version, request: Request) -> SavedAnswers:
-        saved = self.read(home, version, load_documents(home, version.name), request)
-        self._ahead[request] = saved._replace(documents=[])  # the run loads its own
+        self._ahead[request] = self.read(home, version, request)
         return self._ahead[request]
+
+
+def _with_telling_labels(documents: Iterable[Document]) -> Iterator[Document]:
+    """Drop the labels that tell a reader nothing new. It needs their keys, and a sample."""
+    seen: Counter[str] = Counter()
+    paths: set[tuple[str, str]] = set()
+    for document in documents:
+        seen[document.input_path] += 1
+        if seen[document.input_path] <= _LABELS_KEPT:
+            yield document
+            continue
+        known = len(paths)
+        paths.update((document.input_path, value.path) for value in tree_values(document.labels))
+        yield document if len(paths) > known else replace(document, labels={})
 
 
 def save_answers(
@@ -72,7 +87,7 @@ def save_answers(
         absent = [Prediction(d.id, d.input_path, missing=True) for d in asked]
         saved = SavedAnswers(asked, absent, ())
     else:
-        saved = reader.read(home, version, documents, request)
+        saved = reader.read(home, version, request)
     answers = {answer.key: answer for answer in saved.predictions}
     carried: dict[DocumentKey, Carried] = {}
     if request.carry_over is not False and any(answer.missing for answer in answers.values()):

@@ -2,20 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, groupby
+from functools import partial
+from itertools import chain
 
 from cord_pipeline.evaluation.inputs import DocScores, FlattenedLabels, RawPredictions
 from cord_pipeline.model.breakdown import CATEGORIES
+from cord_pipeline.model.config import ScoringConfig
+from cord_pipeline.model.documents import Document
+from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.scores import Summary
+from cord_pipeline.model.versions import Version
 from cord_pipeline.scoring.breakdown.categories import break_down, schema_of
-from cord_pipeline.scoring.engine import score_documents
+from cord_pipeline.scoring.engine import Scorer, scorer_for
+from cord_pipeline.scoring.parallel import PART_DOCUMENTS, in_parts
 from cord_pipeline.scoring.totals import summarise
 from cord_pipeline.store.evaluations import key_columns
 from cord_pipeline.store.replacement import Replacement
-from cord_pipeline.store.rescoring import add_score_rows
+from cord_pipeline.store.rescoring import score_rows
 from cord_pipeline.store.scores import BREAKDOWN_COLUMNS, summary_rows
-from cord_pipeline.store.tables import Rows
+from cord_pipeline.store.tables import Row, Rows
 
 
 def score_answers(
@@ -26,11 +32,23 @@ def score_answers(
     scores, judgements = Rows("doc_scores"), Rows("judgements")
     for input_path, documents, predictions in labels.beside(answers):
         place = {**scope, "input_path": input_path}
-        judged = score_documents(documents, predictions, version.scoring)
-        for done, (_, results) in enumerate(groupby(judged, lambda result: result[0].id), 1):
-            add_score_rows(scores, judgements, version, place, results)
-            progress("Scoring", done, len(documents))
+        scorer = scorer_for(documents, predictions, version.scoring)
+        parts = in_parts(partial(_score_part, scorer, version, place), documents, predictions)
+        for done, (more_scores, more_judgements) in enumerate(parts, 1):
+            scores.add_part(more_scores)
+            judgements.add_part(more_judgements)
+            progress("Scoring", min(done * PART_DOCUMENTS, len(documents)), len(documents))
     return Replacement(scope, (scores, judgements))
+
+
+def _score_part(
+    scorer: Scorer,
+    version: Version,
+    place: Row,
+    documents: list[Document],
+    predictions: list[Prediction],
+) -> tuple[Rows, Rows]:
+    return score_rows(version, place, scorer.judge(documents, predictions))
 
 
 def break_down_values(
@@ -41,11 +59,25 @@ def break_down_values(
     rows, categories = Rows("value_breakdown"), Counter(dict.fromkeys(CATEGORIES, 0))
     for input_path, documents, predictions in labels.beside(answers):
         place = {**scope, "input_path": input_path}
-        for document, prediction in zip(documents, predictions, strict=True):
-            values = break_down(document, prediction, answers.version.scoring, schema)
-            rows.extend_numbered(place, BREAKDOWN_COLUMNS, values)
-            categories.update(value.category for value in values)
+        work = partial(_break_down_part, answers.version.scoring, schema, place)
+        for more_rows, counts in in_parts(work, documents, predictions):
+            rows.add_part(more_rows)
+            categories.update(counts)
     return Replacement(scope, (rows,)), dict(categories)
+
+
+def _break_down_part(
+    config: ScoringConfig,
+    schema: frozenset[str],
+    place: Row,
+    documents: list[Document],
+    predictions: list[Prediction],
+) -> tuple[Rows, Counter[str]]:
+    pairs = zip(documents, predictions, strict=True)
+    values = [value for pair in pairs for value in break_down(*pair, config, schema)]
+    rows = Rows("value_breakdown")
+    rows.extend_numbered(place, BREAKDOWN_COLUMNS, values)
+    return rows.pack(), Counter(value.category for value in values)
 
 
 def summarise_scores(

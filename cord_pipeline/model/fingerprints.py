@@ -7,10 +7,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from cord_pipeline.model.config import RunConfig, ScoringConfig, config_table
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import tree_types
+
+_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,15 @@ class Fingerprint:
         return digest(asdict(self))
 
 
+class DocumentHashes(NamedTuple):
+    labels: str
+    source: str | None
+    attributes: str
+
+
 def digest(content: object) -> str:
     """SHA-256 of the content as compact ASCII JSON with sorted keys."""
-    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(_as_json(content).encode()).hexdigest()
 
 
 def labels_hash(document: Document) -> str:
@@ -63,10 +71,20 @@ def label_types_hash(documents: Iterable[Document]) -> str | None:
 def fingerprint(
     documents: Sequence[Document], scoring: ScoringConfig, run: RunConfig
 ) -> Fingerprint:
+    return fingerprint_of_hashes(list(map(document_hashes, documents)), scoring, run)
+
+
+def document_hashes(document: Document) -> DocumentHashes:
+    return DocumentHashes(labels_hash(document), document.source_hash, attributes_hash(document))
+
+
+def fingerprint_of_hashes(
+    hashes: Sequence[DocumentHashes], scoring: ScoringConfig, run: RunConfig
+) -> Fingerprint:
     return Fingerprint(
-        labels=labels_fingerprint(documents),
-        sources=digest([document.source_hash for document in documents]),
-        attributes=digest([attributes_hash(document) for document in documents]),
+        labels=digest([of_one.labels for of_one in hashes]),
+        sources=digest([of_one.source for of_one in hashes]),
+        attributes=digest([of_one.attributes for of_one in hashes]),
         scoring=config_hash(scoring),
         run=config_hash(run),
     )

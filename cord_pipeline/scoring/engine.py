@@ -1,6 +1,8 @@
 """Runs the protocols that apply over joined documents and predictions of one input path."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
@@ -8,8 +10,9 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.tree import count_values
 from cord_pipeline.scoring.defaults import with_key_rules
+from cord_pipeline.scoring.parallel import in_parts
 from cord_pipeline.scoring.protocols.protocol import Judged, Need, Protocol
-from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols
+from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols, find_protocol
 
 MOST_VALUE_PAIRS = 10_000**2  # label values times predicted ones: about a minute of `tree`
 
@@ -55,6 +58,42 @@ def applicable_protocols(
     return [p for p in choose_protocols(protocols) if p.needs in shared and p.id not in slow]
 
 
+class Scorer(NamedTuple):
+    """What was decided from all of a system's documents, with which any part of them is scored."""
+
+    protocols: tuple[str, ...]
+    config: ScoringConfig
+
+    def judge(
+        self, documents: Sequence[Document], predictions: Sequence[Prediction]
+    ) -> Iterator[Judged]:
+        """Yield counts and judgements: for each document, for each protocol."""
+        chosen = list(map(find_protocol, self.protocols))
+        for document, prediction in zip(documents, predictions, strict=True):
+            for protocol in chosen:
+                if protocol.judge:
+                    yield protocol.judge(document, prediction, self.config)
+                else:
+                    yield protocol.count(document, prediction, self.config), []
+
+    def count(
+        self, documents: Sequence[Document], predictions: Sequence[Prediction]
+    ) -> list[DocumentScore]:
+        chosen = list(map(find_protocol, self.protocols))
+        pairs = zip(documents, predictions, strict=True)
+        return [protocol.count(*pair, self.config) for pair in pairs for protocol in chosen]
+
+
+def scorer_for(
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    config: ScoringConfig,
+    protocols: Iterable[str] | None = None,
+) -> Scorer:
+    chosen = applicable_protocols(documents, predictions, config, protocols)
+    return Scorer(tuple(protocol.id for protocol in chosen), with_key_rules(documents, config))
+
+
 def score_documents(
     documents: Sequence[Document],
     predictions: Sequence[Prediction],
@@ -62,14 +101,7 @@ def score_documents(
     protocols: Iterable[str] | None = None,
 ) -> Iterator[Judged]:
     """Counts and judgements: for each document, for each protocol that applies."""
-    chosen = applicable_protocols(documents, predictions, config, protocols)
-    config = with_key_rules(documents, config)
-    for document, prediction in zip(documents, predictions, strict=True):
-        for protocol in chosen:
-            if protocol.judge:
-                yield protocol.judge(document, prediction, config)
-            else:
-                yield protocol.count(document, prediction, config), []
+    return scorer_for(documents, predictions, config, protocols).judge(documents, predictions)
 
 
 def count_documents(
@@ -79,8 +111,5 @@ def count_documents(
     protocols: Iterable[str] | None = None,
 ) -> Iterator[DocumentScore]:
     """The counts of `score_documents`, without the cost of judgements."""
-    chosen = applicable_protocols(documents, predictions, config, protocols)
-    config = with_key_rules(documents, config)
-    for document, prediction in zip(documents, predictions, strict=True):
-        for protocol in chosen:
-            yield protocol.count(document, prediction, config)
+    scorer = scorer_for(documents, predictions, config, protocols)
+    return chain.from_iterable(in_parts(scorer.count, documents, predictions))

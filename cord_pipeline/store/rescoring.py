@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import chain, groupby
 
-from cord_pipeline.model.scores import DocumentScore, Signature, current_protocol
+from cord_pipeline.model.scores import DocumentScore, current_protocol
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.engine import score_documents
 from cord_pipeline.scoring.protocols.protocol import Judged
@@ -20,6 +22,10 @@ from cord_pipeline.store.evaluations import (
 from cord_pipeline.store.scores import JUDGEMENT_COLUMNS, load_summary, summary_rows
 from cord_pipeline.store.tables import Row, Rows
 from cord_pipeline.store.versions import list_versions, load_documents
+
+_SCORE_COLUMNS = (
+    "idx", *DocumentScore._fields[1:], "score", "recall", "precision", "f1", "signature",
+)  # fmt: skip
 
 
 def rescore_home(db: Database) -> None:
@@ -46,11 +52,9 @@ def add_current_scores(db: Database, version: Version, evaluation: Evaluation) -
             continue  # rows were deleted by hand, which must not lock the home
         predictions = [answers[document.key] for document in documents]
         place = {**key_columns(evaluation), "input_path": input_path}
-        scores, judgements = Rows("doc_scores"), Rows("judgements")
-        counts = []
-        for judged in score_documents(documents, predictions, version.scoring, lacking):
-            add_score_rows(scores, judgements, version, place, [judged])
-            counts.append(judged[0])
+        judged = list(score_documents(documents, predictions, version.scoring, lacking))
+        scores, judgements = score_rows(version, place, judged)
+        counts = [score for score, _ in judged]
         added = summarise(documents, predictions, counts, version.scoring)
         old = load_summary(db, version, evaluation, input_path)
         totals = sorted(old.totals + added.totals, key=lambda total: order.index(total.protocol))
@@ -61,30 +65,18 @@ def add_current_scores(db: Database, version: Version, evaluation: Evaluation) -
         db.insert("summary", ({**place, **row} for row in summary_rows(version, summary)))
 
 
-def add_score_rows(
-    scores: Rows, judgements: Rows, version: Version, place: Row, judged: Iterable[Judged]
-) -> None:
-    """Adds counts and judgements. `place` holds the evaluation's columns and the input path."""
-    fingerprint = version.fingerprint.whole
-    for score, decisions in judged:
-        averaging = find_protocol(score.protocol).averaging
-        signature = Signature(
-            version.name, fingerprint, score.protocol, place["input_path"], averaging
-        )
-        scores.extend([_score_row(place, score, str(signature))])
-        judgements.extend_numbered(place, JUDGEMENT_COLUMNS, decisions)
+def score_rows(version: Version, place: Row, judged: Iterable[Judged]) -> tuple[Rows, Rows]:
+    """Make rows of counts and judgements. `place` has the evaluation's columns and input path."""
 
+    @cache
+    def signature(protocol: str) -> str:
+        averaging = find_protocol(protocol).averaging
+        return str(version.signature(protocol, place["input_path"], averaging))
 
-def _score_row(place: Row, score: DocumentScore, signature: str) -> Row:
-    counts = score._asdict()
-    return {
-        **place,
-        "idx": counts.pop("id"),
-        "protocol": counts.pop("protocol"),
-        "score": score.score,
-        "recall": score.recall,
-        "precision": score.precision,
-        "f1": score.f1,
-        **counts,
-        "signature": signature,
-    }
+    scores, judgements = Rows("doc_scores"), Rows("judgements")
+    for _, group in groupby(judged, lambda result: result[0].id):
+        counts, decisions = zip(*group, strict=True)
+        rows = [(*s, s.score, s.recall, s.precision, s.f1, signature(s.protocol)) for s in counts]
+        scores.extend_numbered(place, _SCORE_COLUMNS, rows)
+        judgements.extend_numbered(place, JUDGEMENT_COLUMNS, list(chain(*decisions)))
+    return scores.pack(), judgements.pack()

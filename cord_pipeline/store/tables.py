@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import duckdb
 
@@ -71,7 +71,7 @@ class Rows:
         self.count = 0
         self.preview: list[Row] = []
         self._types = {name: kind for name, kind, _ in _catalogue()[table]}
-        self._packed: list[bytes] = []
+        self._packed: list[tuple[int, bytes]] = []  # each after so many rows of other parts
         self._begin_batch()
         self.extend(rows)
 
@@ -103,11 +103,23 @@ class Rows:
             column += columns[name]
         self._count(len(rows), ({**shared, **dict(zip(names, row, strict=True))} for row in rows))
 
+    def add_part(self, part: "Rows") -> None:
+        """Add rows that were made apart. Their `position` goes on from these rows'."""
+        self.pack()
+        self._packed += [(self.count + before, packed) for before, packed in part.pack()._packed]
+        self.preview = [*self.preview, *part.preview][:10]
+        self.count += part.count
+        self._begin_batch()
+
     def batches(self) -> Iterator["pa.Table"]:
         import pyarrow as pa
 
-        self._pack()
-        return (pa.ipc.open_stream(packed).read_all() for packed in self._packed)
+        for before, packed in self.pack()._packed:
+            batch = pa.ipc.open_stream(packed).read_all()
+            if before and (index := batch.schema.get_field_index("position")) >= 0:
+                positions = pa.array(batch["position"].to_numpy() + before)
+                batch = batch.set_column(index, "position", positions)
+            yield batch
 
     def _count(self, added: int, rows: Iterable[Row]) -> None:
         if len(self.preview) < 10:
@@ -117,17 +129,18 @@ class Rows:
             self.count - self._start >= _BATCH_ROWS
             or self._json_characters > _BATCH_JSON_CHARACTERS
         ):
-            self._pack()
+            self.pack()
 
     def _begin_batch(self) -> None:
         self._waiting: dict[str, list[Any]] = {name: [] for name in self._types}
         self._start, self._json_characters = self.count, 0
 
-    def _pack(self) -> None:
+    def pack(self) -> Self:
+        """Compress the rows that are still waiting."""
         import pyarrow as pa  # here, so that a command that only reads starts without it
 
         if self.count == self._start:
-            return
+            return self
         arrow_types = {
             "JSON": pa.string(),
             "VARCHAR": pa.string(),
@@ -143,5 +156,6 @@ class Rows:
         options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
         with pa.ipc.new_stream(sink, schema, options=options) as stream:
             stream.write(pa.record_batch(self._waiting, schema))
-        self._packed.append(sink.getvalue().to_pybytes())
+        self._packed.append((0, sink.getvalue().to_pybytes()))
         self._begin_batch()
+        return self

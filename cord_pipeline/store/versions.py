@@ -1,7 +1,8 @@
 """Frozen versions and their documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,11 @@ from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import Fingerprint, attributes_hash, labels_hash
 from cord_pipeline.model.tree import Tree, listed_tree, plain_tree, tree_types, typed_tree
 from cord_pipeline.model.versions import Provenance, Version
-from cord_pipeline.store.database import Database, reads
+from cord_pipeline.store.database import Database, reading, reads
+from cord_pipeline.store.home import Home
 from cord_pipeline.store.withdrawals import Subject, load_withdrawals
+
+_DOCUMENTS_AT_ONCE = 5_000
 
 
 @reads
@@ -73,29 +77,30 @@ def require_labels(version: Version) -> None:
 
 
 @reads
-def load_documents(db: Database, version: str, input_path: str | None = None) -> list[Document]:
+def load_documents(
+    db: Database, version: str, input_path: str | None = None, *, with_labels: bool = True
+) -> list[Document]:
     """In frozen order. Each one's `source` is its copy in the home."""
+    columns = "*" if with_labels else "* REPLACE (NULL AS labels, NULL AS tags)"
     rows = db.stream(
-        "SELECT * FROM documents WHERE version = ? AND input_path = coalesce(?, input_path) "
-        "ORDER BY position",
+        f"SELECT {columns} FROM documents "
+        "WHERE version = ? AND input_path = coalesce(?, input_path) ORDER BY position",
         [version, input_path],
     )
-    return [
-        Document(
-            id=row["idx"],
-            labels=_labels(row),
-            input_path=row["input_path"],
-            tags=None if row["tags"] is None else tuple(row["tags"]),
-            slices=row["slices"],
-            note=row["note"],
-            split=row["split"],
-            file_name=row["file_name"],
-            source=row["stored_as"] and db.home.documents / row["stored_as"],
-            source_hash=row["source_hash"],
-            started_from=tuple(row["started_from"] or ()),
-        )
-        for row in rows
-    ]
+    return [_document(db.home, row) for row in rows]
+
+
+def stream_documents(home: Home, version: str) -> Iterator[Document]:
+    """Yield what `load_documents` lists, holding neither all of them nor the lock."""
+    for start in count(0, _DOCUMENTS_AT_ONCE):
+        with reading(home) as db:
+            rows = db.rows(
+                "FROM documents WHERE version = ? AND position >= ? ORDER BY position LIMIT ?",
+                [version, start, _DOCUMENTS_AT_ONCE],
+            )
+        yield from (_document(home, row) for row in rows)
+        if len(rows) < _DOCUMENTS_AT_ONCE:
+            return
 
 
 @reads
@@ -155,6 +160,22 @@ def complete_provenance(db: Database, version: str, provenance: Provenance) -> N
         "UPDATE versions SET licence = coalesce(licence, ?), revision = coalesce(revision, ?) "
         "WHERE version = ?",
         [provenance.licence, provenance.revision, version],
+    )
+
+
+def _document(home: Home, row: dict[str, Any]) -> Document:
+    return Document(
+        id=row["idx"],
+        labels={} if row["labels"] is None else _labels(row),
+        input_path=row["input_path"],
+        tags=None if row["tags"] is None else tuple(row["tags"]),
+        slices=row["slices"],
+        note=row["note"],
+        split=row["split"],
+        file_name=row["file_name"],
+        source=row["stored_as"] and home.documents / row["stored_as"],
+        source_hash=row["source_hash"],
+        started_from=tuple(row["started_from"] or ()),
     )
 
 

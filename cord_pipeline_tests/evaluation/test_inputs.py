@@ -2,10 +2,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cord_pipeline.evaluation import saved
 from cord_pipeline.evaluation.inputs import Inputs, Summaries
 from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import tree_types
+from cord_pipeline.scoring import parallel
+from cord_pipeline.store import versions
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.lineage import pages
 from cord_pipeline.store.lineage.labels import flatten_labels, with_labels
@@ -33,16 +36,33 @@ def test_flattened_labels_lose_nothing(home, labelled):
     ]
 
 
-@pytest.mark.parametrize("page", [1, 3])
-def test_the_size_of_a_page_changes_no_row(home, monkeypatch, page):
-    keys = [{"id": str(n), "input_path": path} for n in range(7) for path in ("ocr", "xml")]
-    version = frozen(home, "b", [{**key, "labels": {"t": f"tea {key['id']}"}} for key in keys])
-    answers = [{**key, "prediction": {"t": f"tea {int(key['id']) // 2 * 2}"}} for key in keys]
-    evaluated(home, version, "whole", answers)
-    monkeypatch.setattr(pages, "PAGE_DOCUMENTS", page)
-    evaluated(home, version, "paged", answers)
-    assert Inputs(home, "b-v1", "paged").get(Summaries).evaluation.complete
+def every_row(home, system):
+    tables = ("doc_scores", "judgements", "value_breakdown", "summary")
+    sql = "SELECT * EXCLUDE system FROM {} WHERE system = ? ORDER BY ALL"
     with reading(home) as db:
-        for table in ("doc_scores", "judgements", "value_breakdown", "summary"):
-            sql = f"SELECT * EXCLUDE system FROM {table} WHERE system = ? ORDER BY ALL"
-            assert db.rows(sql, ["paged"]) == db.rows(sql, ["whole"]) != []
+        return [db.rows(sql.format(table), [system]) for table in tables]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [(pages, "PAGE_DOCUMENTS", 3), (versions, "_DOCUMENTS_AT_ONCE", 2)],
+        [(parallel, "PART_DOCUMENTS", 2), (parallel, "DOCUMENTS_FOR_A_PROCESS", 3)],
+        [(saved, "_LABELS_KEPT", 1)],
+    ],
+    ids=["pages", "processes", "labels"],
+)
+def test_what_is_done_for_a_large_job_changes_no_row(home, monkeypatch, settings):
+    keys = [{"id": str(n), "input_path": "ocr"} for n in range(7)]
+    keys.insert(3, {"id": "0", "input_path": "xml"})
+    trees = [{"t": f"tea {key['id']}", "n": 1.5} for key in keys[:-1]] + [{"late": "x"}]
+    version = frozen(home, "b", [key | {"labels": t} for key, t in zip(keys, trees, strict=True)])
+    given = [tree | {"t": "tea 2"} for tree in trees[:-1]] + [{"wrapper": trees[-1]}]
+    answers = [key | {"prediction": tree} for key, tree in zip(keys, given, strict=True)]
+    evaluated(home, version, "small", answers)
+    for setting in [(parallel, "_cores", 2), *settings]:
+        monkeypatch.setattr(*setting)
+    evaluated(home, version, "large", answers)
+    assert Inputs(home, "b-v1", "large").get(Summaries).evaluation.complete
+    assert every_row(home, "large") == every_row(home, "small")
+    assert all(every_row(home, "small"))

@@ -1,10 +1,11 @@
 """The assets that take a version and a system to a verdict."""
 
+from dataclasses import replace
 from typing import Any
 
 import dagster as dg
 
-from cord_pipeline.benchmarks.integrity import intact_documents
+from cord_pipeline.benchmarks.integrity import stream_intact
 from cord_pipeline.comparison.baselines import compare_with_baselines, comparison_rows
 from cord_pipeline.evaluation import steps
 from cord_pipeline.evaluation.answering import collect_answers
@@ -39,7 +40,7 @@ def sample_list(context: dg.AssetExecutionContext, home: dg.ResourceParam[Home])
     """The version's documents in their frozen order, with notes and slices and without labels."""
     version = find_version(home, split_key(context.partition_key)[0], with_unlabelled=True)
     try:
-        documents = intact_documents(home, version)
+        documents = [replace(d, labels={}, tags=None) for d in stream_intact(home, version)]
     except InputError as tampering:
         yield checks.result(checks.FINGERPRINT, version.name, str(tampering))
         raise
@@ -85,7 +86,7 @@ def flattened_gt(sample_list: SampleList, raw_predictions: RawPredictions) -> Ev
     """One row for each label value. It waits until every document has its answer."""
     if not sample_list.version.has_labels:
         return  # and so every score below it is skipped
-    rows = flatten_labels(raw_predictions.version.name, sample_list.frozen())
+    rows = flatten_labels(raw_predictions.version.name, sample_list.frozen(with_files=False))
     documents = counted(len(sample_list.documents), "document")
     yield stored(rows, f"{counted(rows.tables[0].count, 'label')} in {documents}.")
 
