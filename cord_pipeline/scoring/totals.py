@@ -78,8 +78,8 @@ def summarise(
         repairs=dict(sorted(repairs.items())),
         ignored_keys=ignored_keys(predictions, config) if NORMALIZED in by_protocol else {},
         warnings=(
+            *started_from_warnings(started_from),  # first, as a short report cuts the list
             *find_pitfalls(documents, predictions, config),
-            *started_from_warnings(started_from),
         ),
         started_from=started_from,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 import jinja2
 
 from cord_pipeline.scoring.score_text import points, signed_points
+from cord_pipeline.scoring.totals import started_from_warnings
 
 STATIC = Path(__file__).with_name("static")
 
@@ -19,6 +20,7 @@ templates.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (","
 templates.filters |= {
     "number": lambda count: f"{count:,}",
     "points": points,
+    "started_from": started_from_warnings,
     "signed_points": signed_points,
     "percent": lambda share: points(share) + ("" if share is None else "%"),
 }

@@ -33,11 +33,15 @@ def list_sample(version: str, documents: Sequence[Document]) -> Replacement:
 @reads
 def load_sample(db: Database, version: str) -> list[Document]:
     rows = db.stream(
-        f"SELECT idx AS id, {', '.join(_LISTED)} FROM sample_list WHERE version = ? "
-        "ORDER BY position",
+        f"SELECT idx AS id, {', '.join(_LISTED)}, started_from FROM sample_list "
+        "LEFT JOIN (SELECT version, input_path, idx, started_from FROM documents) "
+        "USING (version, input_path, idx) WHERE version = ? ORDER BY position",
         [version],
     )
-    return [Document(labels={}, **row) for row in rows]
+    return [
+        Document(labels={}, started_from=tuple(row.pop("started_from") or ()), **row)
+        for row in rows
+    ]
 
 
 def make_current(evaluation: Evaluation) -> Replacement:
