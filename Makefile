@@ -29,6 +29,7 @@ perf: $(VENV)/.dev
 	$(BIN)/python -m perf.long_tables
 	$(BIN)/python -m perf.runner
 	$(BIN)/python -m perf.review
+	$(BIN)/python -m perf.whole_job
 
 # Adds the token classifier, whose tests `make test` then runs too. Naming the CPU build keeps
 # pip from fetching gigabytes of CUDA.

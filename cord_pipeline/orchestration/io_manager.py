@@ -45,5 +45,8 @@ def table_io_manager(home: Home, progress: Progress) -> dg.IOManagerDefinition:
         with one_run_at_a_time(home, key, progress):
             yield TableIOManager(home, key)
 
-    said = "The home's tables. Holds the partition's lock while it is open."
-    return dg.IOManagerDefinition(tables, description=said)
+    # Dagster takes a generator here, as for any resource, though its annotation does not say so.
+    return dg.IOManagerDefinition(
+        tables,  # type: ignore[arg-type]
+        description="The home's tables. Holds the partition's lock while it is open.",
+    )

@@ -1,8 +1,8 @@
 """Runs the protocols that apply over joined documents and predictions of one input path."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
@@ -58,7 +58,8 @@ def applicable_protocols(
     return [p for p in choose_protocols(protocols) if p.needs in shared and p.id not in slow]
 
 
-class Scorer(NamedTuple):
+@dataclass(frozen=True)
+class Scorer:
     """What was decided from all of a system's documents, with which any part of them is scored."""
 
     protocols: tuple[str, ...]

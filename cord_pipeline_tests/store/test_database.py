@@ -207,3 +207,21 @@ def test_a_migration_that_fails_leaves_the_old_format_whole(home, monkeypatch):
         with pytest.raises(duckdb.Error):
             stored_values(home)
     assert stored_values(home) == ["old"]
+
+
+CRAMPED_WRITER = """
+import resource, signal
+from cord_pipeline.store.home import Home
+from cord_pipeline_tests.store.test_database import label_row, replace_with, stored_values
+home = Home.find()
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
+replace_with(home, [label_row("new")])
+print(*stored_values(home))
+"""
+
+
+def test_a_write_that_fits_only_in_the_log_is_kept(home):
+    replace_with(home, [label_row("old")])
+    assert subprocess.check_output([sys.executable, "-c", CRAMPED_WRITER], text=True) == "new\n"
+    assert stored_values(home) == ["new"]
