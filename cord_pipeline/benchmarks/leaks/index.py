@@ -98,27 +98,33 @@ class Index:
 
     def _by_picture(self, sought: _Place, is_open: Callable[[_Place], bool]) -> Iterator[Match]:
         misses, has_match = 0, False
-        doubtful: list[tuple[float, _Place]] = []
-        for _, place, matrix in sorted(self._nominees(sought, is_open), key=itemgetter(0)):
+        doubtful: list[tuple[InkDifference, _Place]] = []
+        noises: list[float] = []
+        for _, place, matrix in sorted(self._nominees(sought, is_open, noises), key=itemgetter(0)):
             if not is_open(place):  # another of its pages has matched since
                 continue
             difference = compare_pages(sought.page, place.page, matrix)
+            noises += [difference.noise] if difference else []
             if difference and difference.is_same and not _text_rules_out(sought, place, difference):
                 if difference.is_certain:
                     has_match = True
                     yield _match(sought, place, "pixels")
                     continue
-                doubtful.append((difference.worst, place))
+                doubtful.append((difference, place))
             if (misses := misses + 1) == self._effort.misses:
                 break
+        doubtful = [pair for pair in doubtful if not pair[0].is_a_misfit(min(noises))]
         # Under noise the template's other documents can pass too; the nearest is enough.
         if doubtful and not has_match:
             yield _match(sought, min(doubtful, key=itemgetter(0))[1], "likeness")
 
     def _nominees(
-        self, sought: _Place, is_open: Callable[[_Place], bool]
+        self, sought: _Place, is_open: Callable[[_Place], bool], noises: list[float]
     ) -> Iterator[tuple[float, _Place, NDArray[Any]]]:
-        """Yields the pages that align and whose thumbnails may agree, each with their error."""
+        """Yields the pages that align and whose thumbnails may agree, each with their error.
+
+        `noises` gets the noise of every comparison, also with the pages that are ruled out.
+        """
         picture = sought.fingerprint.picture
         if picture is None or self._by_landmarks is None:
             return
@@ -128,6 +134,7 @@ class Index:
             if not is_open(place) or (matrix := align(picture, known)) is None:
                 continue
             rough = compare_thumbnails(picture, known, matrix)
+            noises += [rough.noise] if rough else []
             if rough is None:
                 yield _UNKNOWN_ERROR, place, matrix
             elif not rough.rules_out and not _text_rules_out(sought, place, rough):

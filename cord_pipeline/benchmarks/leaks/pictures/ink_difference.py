@@ -32,6 +32,8 @@ _STANDS_OUT = 2.5  # times the error that one letter in ten has
 _NOISELESS = 0.05
 _NOISY = 0.2  # with this much error on those letters, a changed digit could hide
 _ALWAYS_VISIBLE = 0.9
+_CHANGED_DIGIT = 0.45  # the least error that one leaves
+_MISFIT = 3
 _MOST_SPOTS = 25
 
 
@@ -52,6 +54,10 @@ class InkDifference(NamedTuple):
     def is_noiseless(self) -> bool:
         """As between two pages that one program drew."""
         return self.noise < _NOISELESS
+
+    def is_a_misfit(self, least_noise: float) -> bool:
+        """Tells whether the noise is no damage, as the page fits another far more cleanly."""
+        return self.worst > _CHANGED_DIGIT and self.noise > _MISFIT * least_noise
 
     @property
     def rules_out(self) -> bool:
