@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cord_pipeline.cli.options import (
+    ConfigOption,
     DetailsOption,
     EncodingOption,
     HomeOption,
@@ -74,10 +75,7 @@ def command(
             help="Also write the rounds beside the page, as one file.",
         ),
     ] = None,
-    config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
-    ] = None,
+    config: ConfigOption = None,
     schema: SchemaOption = None,
     encoding: EncodingOption = None,
     reading_options: ReadingOptions = AS_FOUND,

@@ -31,6 +31,12 @@ EncodingOption = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="The text encoding, where it cannot be told."),
 ]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--config", metavar="FILE", help="A TOML file whose scoring table sets kinds and more."
+    ),
+]
 SchemaOption = Annotated[
     Path | None,
     typer.Option("--schema", metavar="PATH", help="A JSON Schema, or a folder of <id>.json ones."),

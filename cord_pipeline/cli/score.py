@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cord_pipeline.cli.options import (
+    ConfigOption,
     DetailsOption,
     EncodingOption,
     InputPathOption,
@@ -32,10 +33,7 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME", help=f"Only this one; repeatable. One of {_NAMES}."),
     ] = None,
-    config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A TOML file whose scoring table sets kinds and more."),
-    ] = None,
+    config: ConfigOption = None,
     schema: SchemaOption = None,
     input_path: InputPathOption = None,
     encoding: EncodingOption = None,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cord_pipeline.files import replacing_folder
-from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.contents import FILES, SUMMARY, check_language
 from cord_pipeline.publishing.format_2.rendering import folder_files
 from cord_pipeline.publishing.gathering import gather_disclosure, without_values
@@ -35,8 +34,6 @@ def publish(
     figures_only: bool = False,
 ) -> Published:
     """Write the folder whole or not at all. It has values only if the version is public."""
-    if public and figures_only:
-        raise InputError("--public publishes values and --figures-only does not. Choose one.")
     language, settings = check_language(lang), home.config().section("site", SiteSettings)
     stored = StoredEvaluation.find(home, version, system, input_path)
     frozen = stored.version

@@ -4,6 +4,7 @@ import shlex
 from typing import Literal, NamedTuple
 
 from cord_pipeline.formats.licences import is_open_licence
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import Version
 from cord_pipeline.publishing.settings import SiteSettings
 
@@ -36,6 +37,8 @@ def withheld_values(
     version: Version, settings: SiteSettings, *, public: bool, figures_only: bool
 ) -> Withheld | None:
     """Return None where values may be published. `public` is the word of the publisher."""
+    if public and figures_only:
+        raise InputError("--public publishes values and --figures-only does not. Choose one.")
     licence = version.provenance.licence
     if figures_only:
         return Withheld(version.name, "asked", licence)

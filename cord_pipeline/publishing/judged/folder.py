@@ -10,7 +10,6 @@ from cord_pipeline.comparison.disputes.judging import Judging
 from cord_pipeline.files import replacing_folder
 from cord_pipeline.formats.config import config_text
 from cord_pipeline.model.disputes import Ruling
-from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.publishing.contents import CONFIG, check_language, this_release
 from cord_pipeline.publishing.folder import Published
@@ -32,8 +31,6 @@ def publish_judged(
     figures_only: bool = False,
 ) -> Published:
     """Write the folder whole or not at all. It has values only if the version is public."""
-    if public and figures_only:
-        raise InputError("--public publishes values and --figures-only does not. Choose one.")
     old, new, pool = judging.baseline, judging.candidate, judging.pool
     licence = licence or new.version.provenance.licence
     version = replace(new.version, provenance=replace(new.version.provenance, licence=licence))

@@ -1,5 +1,6 @@
 """The page's archive verifies as it is downloaded, and not once it is changed."""
 
+import json
 import random
 import shutil
 from zipfile import ZipFile
@@ -104,7 +105,11 @@ def test_random_damage_is_a_disagreement_and_never_a_crash(folder):
         at = chance.randrange(len(intact))
         file.write_bytes(intact[:at] + chance.choice(pieces) + intact[at + 2 :])
         try:
-            assert verify(folder, labels).disagreement.isprintable()
+            disagreement = verify(folder, labels).disagreement
+            if disagreement is None:  # only the spaces between the manifest's entries may change
+                assert json.loads(file.read_bytes()) == json.loads(intact)
+            else:
+                assert disagreement.isprintable()
         except InputError as error:
             assert "a newer cord-pipeline" in str(error)
         file.write_bytes(intact)

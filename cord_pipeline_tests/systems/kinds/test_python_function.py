@@ -57,13 +57,14 @@ def test_one_loaded_process_answers_every_document_whatever_it_raises(tmp_path, 
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_crash_or_the_time_limit_costs_one_document_and_one_reload(tmp_path):
+def test_a_crash_or_the_time_limit_costs_one_document_and_a_reload(tmp_path):
     tasks = tasks_for(tmp_path, "segfault", "a", "spin", "b")
     answers = answers_of(python_system(tmp_path, MOODY, timeout=2), tasks)
     assert "signal 11" in answers["segfault"].err
     assert answers["spin"].err == "Timed out after 2 s."
     assert answers["a"].status == answers["b"].status == "answered"
-    assert list(map(is_gone, lines_of(tmp_path / "loads"))) == [True] * 3
+    # The first load, one after the crash, and one after each of the time-out's two tries.
+    assert list(map(is_gone, lines_of(tmp_path / "loads"))) == [True] * 4
 
 
 def test_loading_is_not_charged_to_a_document(tmp_path):
