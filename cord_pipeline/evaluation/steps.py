@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from cord_pipeline.evaluation.inputs import DocScores, FlattenedLabels, RawPredictions
-from cord_pipeline.model.breakdown import CATEGORIES
+from cord_pipeline.model.breakdown import BREAKDOWN_RULES, CATEGORIES
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
@@ -58,7 +58,7 @@ def break_down_values(
     scope, schema = key_columns(answers.evaluation), schema_of(chain(*labels.by_path.values()))
     rows, categories = Rows("value_breakdown"), Counter(dict.fromkeys(CATEGORIES, 0))
     for input_path, documents, predictions in labels.beside(answers):
-        place = {**scope, "input_path": input_path}
+        place = {**scope, "input_path": input_path, "rules": BREAKDOWN_RULES}
         work = partial(_break_down_part, answers.version.scoring, schema, place)
         for more_rows, counts in in_parts(work, documents, predictions):
             rows.add_part(more_rows)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-BREAKDOWN_RULES = 1
+BREAKDOWN_RULES = 2
 """Published with the categories. A change that gives a value another one takes the next number."""
 
 MATCH = "match"

@@ -4,7 +4,6 @@ import json
 from dataclasses import replace
 
 from cord_pipeline.formats.config import config_text
-from cord_pipeline.model.breakdown import BREAKDOWN_RULES
 from cord_pipeline.model.fingerprints import labels_hash
 from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.model.versions import Evaluation, Provenance
@@ -40,6 +39,7 @@ def gather_disclosure(
         answers = [public_answer(prediction) for prediction in stored.predictions]
         scores, marks = stored.scores(), load_marks(db, evaluation, path)
         breakdown = list(stored.breakdown()) if containment else []
+        breakdown_rules = stored.breakdown_rules()
     statement = Statement(
         language=language,
         release=this_release(),
@@ -49,7 +49,7 @@ def gather_disclosure(
         date=evaluation_date(evaluation),
         provenance=version.provenance,
         fingerprint=version.fingerprint,
-        breakdown_rules=BREAKDOWN_RULES,
+        breakdown_rules=breakdown_rules,
         headline=stored.summary.headline,
         conditions=(conditions or "").strip() or None,
         chance=rounded(containment.figures[CHANCE], 10) if containment else None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from cord_pipeline.model.breakdown import CategorisedValue
+from cord_pipeline.model.breakdown import BREAKDOWN_RULES, CategorisedValue
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, RunFacts
@@ -108,6 +108,15 @@ class StoredEvaluation:
     def breakdown(self, document: str | None = None) -> Iterator[CategorisedValue]:
         rows = self._in_order("value_breakdown", BREAKDOWN_COLUMNS, idx=document)
         return map(CategorisedValue._make, rows)
+
+    def breakdown_rules(self) -> int:
+        """Return the number of the rule that gave the stored categories."""
+        with reading(self.home) as db:
+            number = db.value(
+                f"SELECT max(coalesce(rules, 1)) FROM value_breakdown WHERE {_OF_PATH}",
+                [*key_of(self.evaluation), self.input_path],
+            )
+        return int(number or BREAKDOWN_RULES)
 
     def _in_order(
         self, table: str, columns: Sequence[str], **filters: object

@@ -166,12 +166,12 @@ def test_a_threshold_serves_no_other_round_system_or_readers_unasked(cli, home, 
 def test_a_second_reader_improves_the_queues_scores_without_a_threshold(cli, home, shop):
     cli("review", "add", *production(home, range(100, 110)))
     assert len(listed(home)) == 10
-    seller, paid, _ = review_of(home, 1).bases
-    assert paid.score < 50 < 90 < seller.score
+    store, paid, _ = review_of(home, 1).bases
+    assert paid.score < 50 < 90 < store.score
 
 
 def test_a_configured_second_reader_is_run(cli, home, shop):
-    (home.root / "reader.py").write_text("def read(task):\n    return {'seller': 'Shop 101'}\n")
+    (home.root / "reader.py").write_text("def read(task):\n    return {'store': 'Shop 101'}\n")
     (home.root / "config.toml").write_text(
         '[systems.other]\nkind = "python"\nfunction = "reader:read"\n'
     )

@@ -18,7 +18,7 @@ from cord_pipeline.publishing.contents import (
 from cord_pipeline.publishing.format_2.figures import rounded
 from cord_pipeline.publishing.verify.consistency import TOLERANCE
 from cord_pipeline.publishing.verify.disagreement import Disagreement, compare_file, quoted
-from cord_pipeline.scoring.breakdown.categories import break_down
+from cord_pipeline.scoring.breakdown.categories import SORTERS, break_down
 from cord_pipeline.scoring.engine import count_documents, too_slow
 from cord_pipeline.scoring.protocols import containment
 
@@ -73,10 +73,12 @@ def check_categories(
 ) -> None:
     """`text` is the published `value_breakdown.csv`."""
     schema = frozenset(evidence.config.kinds)
+    published = disclosure.statement.breakdown_rules
+    rules = published if published in SORTERS else max(SORTERS)
     breakdown = [
         value
         for document, answer in zip(documents, evidence.answers, strict=True)
-        for value in break_down(document, answer, evidence.config, schema)
+        for value in break_down(document, answer, evidence.config, schema, rules)
     ]
     derived = written_as.files(replace(disclosure, breakdown=breakdown))[BREAKDOWN]
     compare_file(BREAKDOWN, text, derived, _BASIS)

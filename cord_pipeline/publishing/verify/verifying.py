@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cord_pipeline.model.breakdown import BREAKDOWN_RULES
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.publishing.archive.contents import ARCHIVE, LOSSES, SLICES
@@ -28,6 +27,7 @@ from cord_pipeline.publishing.verify.manifest import FORMATS, manifest_content, 
 from cord_pipeline.publishing.verify.reading import read_disclosure
 from cord_pipeline.publishing.verify.rescoring import check_categories, check_scores
 from cord_pipeline.publishing.verify.unpacking import unpacked
+from cord_pipeline.scoring.breakdown.categories import SORTERS
 from cord_pipeline.scoring.score_text import counted
 
 _NOT_EARNED = (
@@ -224,7 +224,7 @@ def _check_against(
             proved.append("The chance score and every value's category come out as published.")
         except Disagreement:
             # Protocols never change, but a release may teach the breakdown another caption.
-            if (said.release, said.breakdown_rules) == (this_release(), BREAKDOWN_RULES):
+            if said.release == this_release() and said.breakdown_rules in SORTERS:
                 raise
             not_proved.append(
                 f"The categories: this release classes some values otherwise than release "

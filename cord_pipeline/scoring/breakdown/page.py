@@ -1,7 +1,7 @@
 """Where a prediction's values stand: by their boxes, else by their rows and their order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 
 from cord_pipeline.model.predictions import Box, Prediction
@@ -49,6 +49,18 @@ class Page:
             return [self._blocks[other].text for other in reversed(before)]
         follows = index > 0 and self._values[index - 1].source == self._values[index].source
         return [self._values[index - 1].text] if follows else []
+
+    def rows_by_sheet(self, follows_caption: Callable[[str], bool]) -> Iterator[list[list[int]]]:
+        """Yield each sheet's rows from the top. With no places, an amount joins the text before."""
+        for sheet in self._sheets.values():
+            rows: dict[int, list[int]] = {}
+            for index in sheet:
+                row = self._rows.get(index, [index])
+                if index not in self._rows and rows and follows_caption(self._blocks[index].text):
+                    rows[next(reversed(rows))].append(index)
+                else:
+                    rows.setdefault(row[0], list(row))
+            yield list(rows.values())
 
     def _by_label(self, index: int) -> bool:
         return not self._anchors.isdisjoint(self._rows.get(index, ()))

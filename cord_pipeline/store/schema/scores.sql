@@ -66,7 +66,8 @@ CREATE TABLE value_breakdown (
     value VARCHAR NOT NULL, -- The predicted text.
     source VARCHAR NOT NULL, -- field, cell or text_block.
     category VARCHAR NOT NULL, -- match, or one of the seven reasons for a lost point.
-    nearest_gt VARCHAR -- The most similar label value.
+    nearest_gt VARCHAR, -- The most similar label value.
+    rules INTEGER -- The number of the rule that gave the category; NULL for 1, in format 1.
 );
 
 CREATE TABLE summary (

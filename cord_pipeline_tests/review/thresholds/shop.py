@@ -8,7 +8,7 @@ DOCUMENTS = 100
 
 
 def labels(number):
-    return {"seller": f"Shop {number:03}", "paid": f"{100 + number}.50", "code": f"A-{number:03}"}
+    return {"store": f"Shop {number:03}", "paid": f"{100 + number}.50", "code": f"A-{number:03}"}
 
 
 def mine(number):

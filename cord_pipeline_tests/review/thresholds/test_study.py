@@ -27,7 +27,7 @@ def singles(scores, wrong):
 
 def test_a_documents_scores_do_not_depend_on_its_own_labels():
     def relabelled(number):
-        return labels(number) | ({"seller": "Another", "paid": "1.00"} if number == 7 else {})
+        return labels(number) | ({"store": "Another", "paid": "1.00"} if number == 7 else {})
 
     before, after = (studied(lines(mine), truth=truth).answers for truth in (labels, relabelled))
     assert before[7].scores == after[7].scores

@@ -76,7 +76,7 @@ def test_text_that_only_holds_or_resembles_a_caption_is_not_one(text):
 
 
 def test_the_config_extends_the_dictionary():
-    blocks = ["Zwischensumme (19%):"]
+    blocks = ["Zwischensumme (19%)"]
     assert category(blocks[0], blocks=blocks) == "misread_or_invented"
     assert category(blocks[0], blocks=blocks, captions=("zwischensumme",)) == "caption"
     assert category("***", blocks=["***"], captions=("", "-")) == "misread_or_invented"
