@@ -8,6 +8,7 @@ import pytest
 from cord_pipeline.review.correction_rate import store_correction_rates
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline_tests.orchestration.test_lineage import materialise
 from cord_pipeline_tests.review.queues import act
 from cord_pipeline_tests.store.storing import STORED, all_rows
@@ -70,6 +71,12 @@ def test_its_version_and_evaluations_are_known_again_and_still_verify(
     assert json.loads(cli("evaluate", "shop-v1", "new", "--json").stdout)["evaluation"] == 1
     compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
     assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
+
+
+def test_its_breakdowns_keep_their_rule(home, stored_rows):
+    row = stored_rows["value_breakdown"][0]
+    stored = StoredEvaluation.find(home, row["version"], row["system"], row["input_path"])
+    assert stored.breakdown_rules() == 1
 
 
 def test_its_reviews_give_the_same_correction_rate(home, stored_rows):

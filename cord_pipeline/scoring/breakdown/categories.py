@@ -1,4 +1,4 @@
-"""Gives each predicted value its category under containment. See docs/breakdown.md."""
+"""Gives each predicted value its category under containment. See docs/reference/breakdown.md."""
 
 from collections.abc import Iterable
 

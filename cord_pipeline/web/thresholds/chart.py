@@ -6,7 +6,7 @@ from cord_pipeline.review.thresholds.advice import Passes
 from cord_pipeline.review.thresholds.curve import Point
 
 WIDTH, HEIGHT = 520, 280
-LEFT, RIGHT, TOP, BOTTOM = 46, 500, 14, 234
+LEFT, RIGHT, TOP, BOTTOM = 56, 496, 14, 234
 
 _TICK_STEPS = (0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _TICKS = 5

@@ -5,8 +5,10 @@ import pytest
 from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
+from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.predictions import Block, Prediction
 from cord_pipeline.scoring.breakdown.categories import break_down, schema_of
+from cord_pipeline.scoring.breakdown.shapes import rule_2_words
 
 CATEGORIES = {
     "=": "match",
@@ -73,6 +75,12 @@ def sort(receipt, labels, rules=2, captions=()):
 def test_a_receipt_is_sorted_by_place_shape_and_caption(receipt, labels):
     found, right = sort(receipt, labels)
     assert found == right
+
+
+def test_the_words_of_rule_2_never_change():
+    """`verify` derives published breakdowns again."""
+    words = [rule_2_words(name) for name in ("captions", "counts", "count_keys")]
+    assert digest(words)[:16] == "a556757f742dd247"
 
 
 def test_rule_1_still_gives_what_it_gave():
