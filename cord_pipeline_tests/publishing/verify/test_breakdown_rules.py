@@ -3,7 +3,6 @@ from functools import partial
 import pytest
 
 from cord_pipeline.evaluation import steps
-from cord_pipeline.model.breakdown import KOREAN_NAMES
 from cord_pipeline_tests.homes import evaluated, frozen
 
 
@@ -18,6 +17,6 @@ def test_a_folder_is_proved_by_the_rule_that_gave_its_categories(
     evaluated(home, version, "lines", [{"id": "a", "text_blocks": blocks}])
     cli("publish", "till-v1", "lines", "--public", "--out", folder := tmp_path / "out")
     rows = (folder / "value_breakdown.csv").read_text("utf-8").splitlines()
-    assert category in rows[1] or KOREAN_NAMES[category] in rows[1]
+    assert category in rows[1]
     said = cli("verify", folder, "--labels", tmp_path / "till-labels.jsonl").stdout
     assert "every value's category come out as published" in said
