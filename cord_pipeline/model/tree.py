@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, repeat
+from sys import intern
 from typing import Any, NamedTuple, TypeAlias
 
 Tree: TypeAlias = dict[str, list["str | Tree"]]
@@ -96,7 +97,9 @@ def plain_tree(tree: Tree) -> dict[str, Any]:
 def listed_tree(plain: dict[str, Any]) -> Tree:
     """The inverse of `plain_tree`, for trees that the project itself wrote."""
     return {
-        name: [
+        intern(name): [child]
+        if isinstance(child, str)
+        else [
             item if isinstance(item, str) else listed_tree(item)
             for item in (child if isinstance(child, list) else [child])
         ]

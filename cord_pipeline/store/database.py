@@ -31,6 +31,7 @@ _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.0.0",  # so that DuckDB 1.1 and later open the file
     "autoinstall_known_extensions": False,
     "memory_limit": "700MB",  # past this, DuckDB spills to disk
+    "write_buffer_row_group_count": 1,  # a large insert goes to the file as it comes
 }
 # The format is read again only when another process has changed the file.
 _checked: dict[Path, tuple[int, ...]] = {}
@@ -71,6 +72,11 @@ class Database:
         """Return rows as DuckDB gives them, which is quicker. JSON stays text."""
         self.execute(sql, parameters)
         return self._connection.fetchall()
+
+    def tuple_stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Any]:
+        self.execute(sql, parameters)
+        while fetched := self._connection.fetchmany(2000):
+            yield from fetched
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """The first column of the first row, or None."""

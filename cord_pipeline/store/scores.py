@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from sys import intern
 from typing import Any
 
 from cord_pipeline.model.errors import InputError
@@ -52,13 +53,13 @@ def load_scores(
 ) -> list[DocumentScore]:
     """In the documents' order. `protocol` has its number: `fields/1`."""
     columns = ", ".join(f'"{name}"' for name in DocumentScore._fields[1:])
-    rows = db.tuples(
+    rows = db.tuple_stream(
         f"SELECT idx, {columns} FROM doc_scores JOIN documents USING (version, input_path, idx) "
         f"WHERE {_OF_PATH} AND protocol = coalesce(?, protocol) AND idx = coalesce(?, idx) "
         "ORDER BY position, protocol",
         [*key_of(evaluation), input_path, protocol, document],
     )
-    return list(map(DocumentScore._make, rows))
+    return [DocumentScore(intern(idx), intern(name), *counts) for idx, name, *counts in rows]
 
 
 @reads

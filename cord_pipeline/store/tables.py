@@ -1,11 +1,14 @@
 """The declared schema, and rows packed for it."""
 
+import io
 import json
+import tempfile
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
 import duckdb
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 Row = Mapping[str, Any]
 
 _VIEW_OF = {"raw_predictions": "attempts"}
+_MOST_BYTES_IN_MEMORY = 16_000_000
 _BATCH_ROWS = 20_000
 _BATCH_JSON_CHARACTERS = 4_000_000  # an answer with its words can be as large as 1,000 other rows
 
@@ -62,8 +66,8 @@ def now() -> datetime:
 class Rows:
     """Rows for one table, packed into compressed Arrow batches as they come.
 
-    Scoring fills these before the database is opened, so that the lock is held only to write,
-    and millions of judgements fit in memory.
+    Scoring fills these before the database is opened, so that the lock is held only to write.
+    Once many parts are added, they wait in a temporary file.
     """
 
     def __init__(self, table: str, rows: Iterable[Row] = ()) -> None:
@@ -71,7 +75,8 @@ class Rows:
         self.count = 0
         self.preview: list[Row] = []
         self._types = {name: kind for name, kind, _ in _catalogue()[table]}
-        self._packed: list[tuple[int, bytes]] = []  # each after so many rows of other parts
+        self._packed: IO[bytes] = io.BytesIO()
+        self._batches: list[tuple[int, int]] = []  # the rows of other parts before each, and bytes
         self._begin_batch()
         self.extend(rows)
 
@@ -106,7 +111,12 @@ class Rows:
     def add_part(self, part: "Rows") -> None:
         """Add rows that were made apart. Their `position` goes on from these rows'."""
         self.pack()
-        self._packed += [(self.count + before, packed) for before, packed in part.pack()._packed]
+        for before, packed in part._packed_batches():
+            self._keep(self.count + before, packed)
+        if self._packed.tell() > _MOST_BYTES_IN_MEMORY and isinstance(self._packed, io.BytesIO):
+            in_memory, self._packed = self._packed, tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._packed.close)
+            self._packed.write(in_memory.getvalue())
         self.preview = [*self.preview, *part.preview][:10]
         self.count += part.count
         self._begin_batch()
@@ -114,12 +124,21 @@ class Rows:
     def batches(self) -> Iterator["pa.Table"]:
         import pyarrow as pa
 
-        for before, packed in self.pack()._packed:
+        for before, packed in self._packed_batches():
             batch = pa.ipc.open_stream(packed).read_all()
             if before and (index := batch.schema.get_field_index("position")) >= 0:
                 positions = pa.array(batch["position"].to_numpy() + before)
                 batch = batch.set_column(index, "position", positions)
             yield batch
+
+    def _keep(self, before: int, packed: bytes) -> None:
+        self._packed.seek(0, io.SEEK_END)
+        self._packed.write(packed)
+        self._batches.append((before, len(packed)))
+
+    def _packed_batches(self) -> Iterator[tuple[int, bytes]]:
+        self.pack()._packed.seek(0)
+        return ((before, self._packed.read(size)) for before, size in self._batches)
 
     def _count(self, added: int, rows: Iterable[Row]) -> None:
         if len(self.preview) < 10:
@@ -156,6 +175,6 @@ class Rows:
         options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
         with pa.ipc.new_stream(sink, schema, options=options) as stream:
             stream.write(pa.record_batch(self._waiting, schema))
-        self._packed.append((0, sink.getvalue().to_pybytes()))
+        self._keep(0, sink.getvalue().to_pybytes())
         self._begin_batch()
         return self

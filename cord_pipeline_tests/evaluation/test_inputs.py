@@ -8,7 +8,7 @@ from cord_pipeline.formats.records.trees import read_tree
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import tree_types
 from cord_pipeline.scoring import parallel
-from cord_pipeline.store import versions
+from cord_pipeline.store import tables, versions
 from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.lineage import pages
 from cord_pipeline.store.lineage.labels import flatten_labels, with_labels
@@ -37,10 +37,10 @@ def test_flattened_labels_lose_nothing(home, labelled):
 
 
 def every_row(home, system):
-    tables = ("doc_scores", "judgements", "value_breakdown", "summary")
+    computed = ("doc_scores", "judgements", "value_breakdown", "summary")
     sql = "SELECT * EXCLUDE system FROM {} WHERE system = ? ORDER BY ALL"
     with reading(home) as db:
-        return [db.rows(sql.format(table), [system]) for table in tables]
+        return [db.rows(sql.format(table), [system]) for table in computed]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,10 @@ def every_row(home, system):
     [
         [(pages, "PAGE_DOCUMENTS", 3), (versions, "_DOCUMENTS_AT_ONCE", 2)],
         [(parallel, "PART_DOCUMENTS", 2), (parallel, "DOCUMENTS_FOR_A_PROCESS", 3)],
+        [(parallel, "PART_DOCUMENTS", 2), (tables, "_MOST_BYTES_IN_MEMORY", 1)],
         [(saved, "_LABELS_KEPT", 1)],
     ],
-    ids=["pages", "processes", "labels"],
+    ids=["pages", "processes", "file", "labels"],
 )
 def test_what_is_done_for_a_large_job_changes_no_row(home, monkeypatch, settings):
     keys = [{"id": str(n), "input_path": "ocr"} for n in range(7)]
