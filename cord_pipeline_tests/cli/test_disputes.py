@@ -134,14 +134,14 @@ def test_values_stay_text_in_spreadsheets_and_neither_takes_the_right_value(cli,
 
 @with_pool
 def test_a_models_rulings_are_shown_beside_the_persons_and_make_no_verdict(cli, home, tmp_path):
-    script = tmp_path / "reader.py"
+    script = home.root / "reader.py"
     script.write_text(
-        "def read(task):\n"
-        "    total = task.file.read_text().split()[-1]\n"
+        "def read(document, task):\n"
+        "    total = document.read_text().split()[-1]\n"
         "    assert 'total' in task.keys\n"
         "    return {'total': '999' if total.startswith('1') else total}\n"
     )
-    config = f'[systems.reader]\nkind = "python"\nfunction = "{script}:read"\n'
+    config = '[systems.reader]\nkind = "python"\nfunction = "reader:read"\n'
     (home.root / "config.toml").write_text(config)
     assert "side with itself" in cli("disputes", *PAIR, "--model", "new", exits=2).stderr
     assert "30 model-labelled rulings" in cli("disputes", *PAIR, "--model", "reader").stdout

@@ -73,7 +73,9 @@ def _splits(files: Sequence[PurePath], card_text: str) -> Iterator[Split]:
             for split, patterns in by_split.items():
                 name = split if config == default else f"{config}/{split}"
                 is_named = configs or patterns != ["**"]
-                yield Split(name if is_named else "", _matching(patterns, base, root), features)
+                yield Split(
+                    str(name) if is_named else "", _matching(patterns, base, root), features
+                )
 
 
 def _matching(patterns: Sequence[str], base: str, root: Path) -> list[str]:
