@@ -1,7 +1,8 @@
 """The app's screens with 10,000 generated documents, in Chromium: `python -m perf.screens`.
 
 It times each screen from the request until it is drawn, and a ruling from its key until the next
-dispute and its page are drawn. The exit status is 1 if a median is over its limit.
+dispute and its page are drawn. "Later" is the median after the first opening. The exit status is 1
+if that, or the rulings' median, is over its limit. On a busy machine, read the CPU times.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from random import Random
 from statistics import median
 from typing import Any
 
+import psutil
 from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
@@ -39,11 +41,11 @@ DISPUTES = "/disputes/pool-v1/default/old@1/new@1"
 SCREENS = {
     "queue": ("/", ".queue"),
     "queued document": ("/documents/5", ".row"),
-    "correction rate": ("/correction-rate", "main"),
+    "correction rate": ("/correction-rate", "h1"),
     "audit": ("/audit", ".queue"),
     "audited evaluation": (AUDIT, ".queue"),
     "audited document": (f"{AUDIT}/documents/5", ".row"),
-    "doubted labels": ("/audit/shop-v1/labels", "#start, .queue, .empty h2"),
+    "doubted labels": ("/audit/shop-v1/labels", ".queue, .empty h2"),
     "a document's labels": ("/audit/shop-v1/labels/5", ".row"),
     "rounds": (ROUNDS, "#documents .name"),
     "rounds, filtered": (f"{ROUNDS}#key=menu.price&slice=shop=1", "#documents .name"),
@@ -106,15 +108,20 @@ def fill_home(home: Home, count: int) -> None:
     fill(home, count)
 
 
-def open_screen(page: Page, address: str, selector: str) -> tuple[float, float, float]:
-    """Return the ms until it is drawn, by the browser and by the wall, and the server's CPU ms."""
+def open_screen(page: Page, address: str, selector: str) -> tuple[float, ...]:
+    """Return in ms: until it is drawn, the same with any waiting page, and each side's CPU time."""
     page.goto("/static/icon.svg")
     page.evaluate("selector => window.name = encodeURIComponent(selector)", selector)
-    wall, cpu = time.perf_counter(), time.process_time()
-    page.goto(address)
-    page.locator(selector).first.wait_for()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    return page.wait_for_function("() => window.drawnAt").json_value(), 1000 * wall, 1000 * cpu
+    clocks = (time.perf_counter, time.process_time, _renderer_time)
+    starts = [clock() for clock in clocks]
+    page.goto(address, wait_until="commit")
+    drawn = page.wait_for_function("() => window.drawnAt", polling=50).json_value()
+    return drawn, *(1000 * (clock() - start) for clock, start in zip(clocks, starts, strict=True))
+
+
+def _renderer_time() -> float:
+    children = psutil.Process().children(recursive=True)
+    return sum(sum(c.cpu_times()[:2]) for c in children if "--type=renderer" in str(c.cmdline()))
 
 
 def time_rulings(page: Page, count: int) -> Iterator[float]:
@@ -124,13 +131,17 @@ def time_rulings(page: Page, count: int) -> Iterator[float]:
 
 
 def measure(page: Page, repeats: int, rulings: int) -> bool:
-    print(f"{'ms':<24}{'first':>8}{'median':>8}{'server CPU':>12}")
+    titles = ("first", "its CPU", "later", "server CPU", "page CPU")
+    print(f"{'ms':<24}" + "".join(f"{title:>12}" for title in titles))
     medians = []
     for name, screen in SCREENS.items():
         first, *later = (open_screen(page, *screen) for _ in range(1 + repeats))
-        drawn, _, cpu = map(median, zip(*later, strict=True))
+        drawn, _, *cpu = map(median, zip(*later, strict=True))
         medians.append(drawn)
-        print(f"{name:<24}{first[1]:>8,.0f}{drawn:>8,.0f}{cpu:>12,.0f}", flush=True)
+        print(
+            f"{name:<24}" + "".join(f"{ms:>12,.0f}" for ms in (*first[1:3], drawn, *cpu)),
+            flush=True,
+        )
     times = list(time_rulings(page, rulings))
     print(f"a ruling: median {median(times):.0f}, slowest of {rulings} {max(times):.0f}")
     print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")

@@ -17,7 +17,7 @@ from cord_pipeline.web import document_routes, queue_routes, rate_routes
 from cord_pipeline.web.audit import routes as audit_routes
 from cord_pipeline.web.guards import guard
 from cord_pipeline.web.judging import routes as judging_routes
-from cord_pipeline.web.pages import id_of_home, render
+from cord_pipeline.web.pages import asks_for_page, id_of_home, render
 from cord_pipeline.web.prepared import Prepared, StillWorking, waiting_page
 from cord_pipeline.web.presence import Presence
 from cord_pipeline.web.rounds import routes as rounds_routes
@@ -78,6 +78,6 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = 400, f"{first['loc'][-1]!a}: {first['msg']}."
     else:
         status, message = 400 if isinstance(error, InputError) else 503, str(error)
-    if "text/html" in request.headers.get("accept", ""):
+    if asks_for_page(request):
         return render("error.html", status, message=message)
     return JSONResponse({"error": message}, status)

@@ -48,6 +48,10 @@ def id_of_home(home: Home) -> str:
     return hashlib.sha256(os.fsencode(home.root.resolve())).hexdigest()[:16]
 
 
+def asks_for_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
 def link(*parts: object) -> str:
     return "".join(f"/{quote(str(part), safe='@')}" for part in parts)
 

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
-from fastapi.responses import JSONResponse
 
-from cord_pipeline.web.pages import render
+from cord_pipeline.web.pages import asks_for_page, render
 
 MOST_KEPT = 6
 PATIENCE_SECONDS = 2.0
@@ -17,13 +17,14 @@ Result = TypeVar("Result")
 
 
 class StillWorking(Exception):
-    """The request is to be made again."""
+    """The browser gets a page that loads itself again."""
 
 
+@dataclass(frozen=True)
 class Prepared:
-    def __init__(self) -> None:
-        self._results: dict[str, Future[Any]] = {}  # the last used comes last
-        self._lock = threading.Lock()
+    patience: float | None = None  # in seconds
+    _results: dict[str, Future[Any]] = field(default_factory=dict)  # the last used comes last
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def get(self, key: str, work: Callable[[], Result]) -> Result:
         """Return the result of `work`, which runs once. `key` names all that it depends on."""
@@ -36,7 +37,7 @@ class Prepared:
             self._results[key] = future
             for old in list(self._results)[:-MOST_KEPT]:
                 del self._results[old]
-        if not wait([future], PATIENCE_SECONDS).done:
+        if not wait([future], self.patience).done:
             raise StillWorking
         if future.exception():
             with self._lock:
@@ -51,16 +52,14 @@ def _run(work: Callable[[], Result], future: Future[Result]) -> None:
         future.set_exception(error)
 
 
-def waiting_page(request: Request, _: Exception) -> Response:
-    """A page that loads itself again; for a script, the status at which it tries again."""
-    if "text/html" in request.headers.get("accept", ""):
-        return render("waiting.html", 202)
-    return JSONResponse({"error": "It is still working. Try again in a moment."}, 503)
+def waiting_page(_: Request, __: Exception) -> Response:
+    return render("waiting.html", 202)
 
 
 def _prepared(request: Request) -> Prepared:
-    prepared: Prepared = request.app.state.prepared
-    return prepared
+    """A person gets a waiting page in time; a script waits for its answer."""
+    kept: Prepared = request.app.state.prepared
+    return replace(kept, patience=PATIENCE_SECONDS if asks_for_page(request) else None)
 
 
 PreparedParameter = Annotated[Prepared, Depends(_prepared)]

@@ -1,6 +1,6 @@
 """A version's doubted labels: their list, one document's, decisions, and the next version."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated, NamedTuple
@@ -13,9 +13,10 @@ from cord_pipeline.model.places import places
 from cord_pipeline.model.tree import Tree, Value
 from cord_pipeline.model.versions import Version
 from cord_pipeline.review.audit.mending import MendRequest, decide, freeze_mends, plan_mends
-from cord_pipeline.review.audit.suspects import Suspicion, Votes, load_votes, suspicions
-from cord_pipeline.review.rules.settings import Rules, configured_rules
+from cord_pipeline.review.audit.suspects import Suspicion, load_votes, suspicions
+from cord_pipeline.review.rules.settings import configured_rules
 from cord_pipeline.store.database import Database, reading
+from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.audit_views import PlacedDocument
 from cord_pipeline.store.review.mends import Mend, load_mends
@@ -23,6 +24,7 @@ from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline.web.audit.pages import Position, address, find_placed, pages_of, render
 from cord_pipeline.web.changes import ChangeParameter
 from cord_pipeline.web.pages import HomeParameter, reviewer_name
+from cord_pipeline.web.prepared import Prepared, PreparedParameter
 
 router = APIRouter(prefix="/{version}/labels")
 
@@ -51,18 +53,22 @@ class Listed(NamedTuple):
 
 
 @router.get("")
-def list_page(home: HomeParameter, version: str) -> Response:
+def list_page(home: HomeParameter, prepared: PreparedParameter, version: str) -> Response:
     with reading(home) as db:
         found = find_version(db, version)
         plan = plan_mends(db, found)
-    return render("suspects.html", version=found, plan=plan, listed=[*_listed(home, found)])
+    return render(
+        "suspects.html", version=found, plan=plan, listed=[*_listed(home, prepared, found)]
+    )
 
 
 @router.get("/next")
-def next_open(home: HomeParameter, version: str, after: int = -1) -> Response:
+def next_open(
+    home: HomeParameter, prepared: PreparedParameter, version: str, after: int = -1
+) -> Response:
     """The next document with an undecided label, and after the last one the list."""
     found = find_version(home, version)
-    waiting = (at for at, _, label in _listed(home, found, after) if label.is_open)
+    waiting = (at for at, _, label in _listed(home, prepared, found, after) if label.is_open)
     return RedirectResponse(address(found.name, "labels", *islice(waiting, 1)))
 
 
@@ -86,6 +92,7 @@ def document_page(
         key = (document.input_path, document.id)
         votes, mends = load_votes(db, found, document), load_mends(db, version)
         decisions = _decisions(db, found, document)
+    doubts = list(suspicions(document.labels, rules, votes[key]))
     return render(
         "labels.html",
         version=found,
@@ -93,7 +100,7 @@ def document_page(
         decisions=decisions,
         back=back if back.startswith("/rounds/") else None,
         pages=pages_of(document.file),
-        labels=_labels(found, key, document.labels, rules, votes[key], _by_label(mends)),
+        labels=_labels(found, key, document.labels, doubts, _by_label(mends)),
     )
 
 
@@ -127,18 +134,24 @@ def _decisions(db: Database, version: Version, document: PlacedDocument) -> dict
     }
 
 
-def _listed(home: Home, version: Version, after: int = -1) -> Iterator[Listed]:
+def _listed(home: Home, prepared: Prepared, version: Version, after: int = -1) -> Iterator[Listed]:
     rules = configured_rules(home.config())
     with reading(home) as db:
-        documents, votes = load_documents(db, version.name), load_votes(db, version)
+        voters = [(e.name, e.answered_at, e.usable) for e in list_evaluations(db, version.name)]
         mends = _by_label(load_mends(db, version.name))
+
+    def examine() -> list[tuple[Document, list[Suspicion]]]:
+        with reading(home) as db:
+            documents, votes = load_documents(db, version.name), load_votes(db, version)
+        return [(d, list(suspicions(d.labels, rules, votes[d.key]))) for d in documents]
+
+    examined = prepared.get(repr(("suspects", version.name, voters, rules)), examine)
+    mended = {place[:2] for place in mends}
     return (
         Listed(position, document, label)
-        for position, document in enumerate(documents)
-        if position > after
-        for label in _labels(
-            version, document.key, document.labels, rules, votes[document.key], mends
-        )
+        for position, (document, found) in enumerate(examined)
+        if position > after and (found or document.key in mended)
+        for label in _labels(version, document.key, document.labels, found, mends)
         if label.suspicions or label.mend
     )
 
@@ -151,11 +164,9 @@ def _labels(
     version: Version,
     key: DocumentKey,
     labels: Tree,
-    rules: Rules,
-    votes: Mapping[str, Votes],
+    found: list[Suspicion],
     mends: dict[tuple[str, ...], Mend],
 ) -> list[Label]:
-    found = list(suspicions(labels, rules, votes))
     return [
         Label(value, [s for s in found if s.path == value.path], mends.get((*key, value.path)))
         for value in places(labels, version.scoring.kinds)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cord_pipeline.scoring.schema_rules import schema_of
-from cord_pipeline.store.database import reading
+from cord_pipeline.store.database import reading, writing
 from cord_pipeline.store.review.rates import count_corrections
 from cord_pipeline.store.versions import find_version, load_documents
 from cord_pipeline_tests.review.labelling.invoices import INVOICE, SCHEMA, add, frozen_labels
@@ -45,6 +45,8 @@ def test_a_document_is_frozen_once_and_two_files_never_share_an_id(home, cli, tm
     cli("review", "add", tmp_path / "june", "new", "--predictions", tmp_path / "june.jsonl")
     for number in (2, 1, 3):
         act(home, number, "finish")
+    with writing(home) as db:  # times are kept to the second
+        db.execute("UPDATE review_documents SET changed_at = '2020-01-01' WHERE document = 2")
     assert frozen_labels(cli, tmp_path) == {"r": {"by": "old"}, "r~3": RECEIPT}
 
 

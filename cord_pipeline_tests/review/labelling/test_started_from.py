@@ -15,7 +15,6 @@ def test_wherever_the_labels_are_scored_it_is_said_whose_answers_they_started_fr
     act(home, 1, "finish")
     frozen_labels(cli, tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("cord_pipeline.web.prepared.PATIENCE_SECONDS", 60)
     evaluated(home, "mine-v1", "two", [{"id": "a", "prediction": INVOICE | {"total": 8}}])
     for command in (
         "evaluate mine-v1 one --predictions one.jsonl",

@@ -1,10 +1,6 @@
-import threading
-
 import pytest
 
-from cord_pipeline.model.errors import InputError
-from cord_pipeline.web import prepared
-from cord_pipeline.web.prepared import Prepared, StillWorking
+from cord_pipeline.web.prepared import Prepared
 from cord_pipeline_tests.homes import evaluated
 from cord_pipeline_tests.review.audit.shop import text_of
 from cord_pipeline_tests.web.rounds.rounds import PAIR, two_rounds
@@ -48,21 +44,8 @@ def test_rounds_without_keys_are_shown_under_containment(home, client):
     assert [line[0] for line in lines[:2]] == ["right", "broken"]
 
 
-def test_slow_work_runs_once_and_a_failure_is_not_kept(monkeypatch):
-    store, release, runs = Prepared(), threading.Event(), []
-
-    def work():
-        runs.append(release.wait(60))
-        if len(runs) == 1:
-            raise InputError("not yet")
-        return "done"
-
-    monkeypatch.setattr(prepared, "PATIENCE_SECONDS", 0)
-    for _ in range(2):
-        with pytest.raises(StillWorking):
-            store.get("key", work)
-    monkeypatch.setattr(prepared, "PATIENCE_SECONDS", 60)
-    threading.Timer(0.05, release.set).start()
-    with pytest.raises(InputError):
-        store.get("key", work)
-    assert [store.get("key", work), store.get("key", work), len(runs)] == ["done", "done", 2]
+def test_work_that_failed_is_tried_again_and_work_that_is_done_is_kept():
+    store, results = Prepared(), [0, 5]
+    with pytest.raises(ZeroDivisionError):
+        store.get("key", lambda: 10 / results.pop(0))
+    assert [store.get("key", lambda: 10 / results.pop(0)) for _ in range(2)] == [2, 2]

@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 
+from cord_pipeline.web.rounds import routes
 from cord_pipeline_tests.homes import evaluated, frozen
 from cord_pipeline_tests.review.audit.shop import freeze_next, labels_of, receipt
 from cord_pipeline_tests.review.queues import page_file
@@ -129,6 +131,19 @@ def test_the_picker_chooses_rounds_and_versions(home, visit):
     expect(page.locator("#found")).to_contain_text("0 broken, 0 fixed, 2 still wrong")
     page.get_by_label("Version").select_option("other-v1")
     expect(page.locator("main")).to_contain_text("other-v1 has one round")
+
+
+def test_a_slow_comparison_shows_a_waiting_page_and_then_the_view_that_was_asked_for(
+    home, visit, monkeypatch
+):
+    two_rounds(home)
+    release, draw = threading.Event(), routes.draw_screen
+    monkeypatch.setattr(routes, "draw_screen", lambda *given: release.wait(60) and draw(*given))
+    monkeypatch.setattr("cord_pipeline.web.prepared.PATIENCE_SECONDS", 0.5)
+    page = visit(f"{PAIR}#change=fixed")
+    expect(page.locator("h1")).to_have_text("Working it out")
+    release.set()
+    expect(listed(page)).to_have_text(["b"])
 
 
 def test_on_cord_the_screens_counts_equal_those_of_compare(home, cord, cli, visit):

@@ -5,7 +5,6 @@ import { CHANGES, causes, countChanges, filtersValues, passes } from "/static/ro
 import { createViewer } from "/static/viewer.js";
 
 const BADGES = { broken: "badge error", fixed: "badge ok", "still wrong": "badge warning", "new extra": "chip lost", "extra gone": "chip gained", "still extra": "chip" };
-const RETRY_MS = 1000;
 
 const viewer = createViewer(part(".viewer"), (region) => choose(lines.find((line) => line.region === region)));
 let lines = [];
@@ -14,15 +13,11 @@ let audit = null;
 let requests = 0;
 
 // An offline file holds its documents; the app is asked for each.
-async function load({ id, place }, isWanted) {
+async function load({ id, place }) {
   const embedded = part(`#document-${place}`);
   if (embedded) return JSON.parse(embedded.textContent);
   try {
     const response = await fetch(`${location.pathname}/document?${new URLSearchParams({ id })}`);
-    if (response.status === 503 && isWanted()) {
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      return load({ id, place }, isWanted);
-    }
     const body = await response.json();
     return response.ok ? body : { notes: [body.error] };
   } catch {
@@ -71,7 +66,6 @@ function choose(line) {
 
 export async function drawDocument(listed, view) {
   const request = ++requests;
-  const isWanted = () => request === requests;
   const draw = ({ notes = [], pages = [], mends = [], ...loaded }) => {
     lines = (loaded.lines ?? []).map((line) => readLine(line, loaded.sizes));
     audit = loaded.audit;
@@ -85,8 +79,8 @@ export async function drawDocument(listed, view) {
   // Until it has come, the last document is dimmed and its label cannot be mended by mistake.
   part("#document").ariaBusy = "true";
   part("#mend").hidden = true;
-  const loaded = listed ? await load(listed, isWanted) : { notes: ["This comparison has no such document."] };
-  if (!isWanted()) return;
+  const loaded = listed ? await load(listed) : { notes: ["This comparison has no such document."] };
+  if (request !== requests) return;
   draw(loaded);
   part("#document").ariaBusy = "false";
 }

@@ -7,7 +7,7 @@ const PAGE_ROWS = 50;
 const KEYS_NAMED = 3;
 
 const form = part("#filters");
-const number = (count) => count.toLocaleString("en");
+const number = new Intl.NumberFormat("en").format;
 const extras = ([, , , added, gone, kept]) => added + gone + kept && `${number(gone + kept)} → ${number(added + kept)}`;
 
 for (const name of FILTERS) {

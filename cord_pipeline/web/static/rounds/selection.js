@@ -26,19 +26,30 @@ export const addressOf = (view) => `#${new URLSearchParams(Object.entries(view).
 
 export const slicesOf = ({ place }) => [...slices].filter(([, places]) => places.has(place)).map(([name]) => name);
 export const filtersValues = ({ change, key, cause }) => Boolean(change || key || cause);
-export const countChanges = (found) => CHANGES.map((change) => found.filter((fault) => fault.change === change).length);
+
+export function countChanges(found) {
+  const counts = CHANGES.map(() => 0);
+  for (const { change } of found) if (change !== "right") counts[CHANGES.indexOf(change)]++;
+  return counts;
+}
 
 export const passes = ({ change, key, cause }) => (fault) =>
   (!change || fault.change === change) && (!key || fault.key === key) && (!cause || fault.causes.includes(cause));
 
-// The most broken come first. Each has only the faults that pass the filters, and their `counts`.
+function mostBrokenFirst(one, other) {
+  for (let at = 0; at < CHANGES.length; at++) {
+    if (one.counts[at] !== other.counts[at]) return other.counts[at] - one.counts[at];
+  }
+  return 0;
+}
+
+// Each document comes with only the faults that pass the filters, and their `counts`.
 export function select(view) {
-  return documents
-    .filter(({ place }) => !view.slice || slices.get(view.slice)?.has(place))
-    .map((listed) => {
-      const found = listed.faults.filter(passes(view));
-      return { ...listed, faults: found, counts: countChanges(found) };
-    })
-    .filter((listed) => listed.faults.length || !filtersValues(view))
-    .sort((one, other) => other.counts.map((count, at) => count - one.counts[at]).find(Boolean) ?? 0);
+  const [isSought, selected] = [passes(view), []];
+  for (const { id, before, after, change, place, faults } of documents) {
+    if (view.slice && !slices.get(view.slice)?.has(place)) continue;
+    const found = faults.filter(isSought);
+    if (found.length || !filtersValues(view)) selected.push({ id, before, after, change, faults: found, counts: countChanges(found) });
+  }
+  return selected.sort(mostBrokenFirst);
 }
