@@ -38,7 +38,7 @@ def apply_once(db: Database, change_id: str, apply: Callable[[Database], object]
     change that its sender has since discarded.
     """
     for row in db.rows("SELECT * FROM change_receipts WHERE change_id = ?", [change_id]):
-        differences = [Difference(**stored) for stored in row["differences"]]
+        differences = tuple(Difference(**stored) for stored in row["differences"])
         return Receipt(row["outcome"], row["message"], differences)
     try:
         apply(db)
@@ -46,7 +46,7 @@ def apply_once(db: Database, change_id: str, apply: Callable[[Database], object]
     except InputError as error:
         db.execute("ROLLBACK; BEGIN")
         if isinstance(error, ConflictError):
-            receipt = Receipt("conflict", str(error), error.differences)
+            receipt = Receipt("conflict", str(error), tuple(error.differences))
         else:
             receipt = Receipt("refused", str(error))
     row = {"change_id": change_id, "received_at": now(), **receipt_json(receipt)}
