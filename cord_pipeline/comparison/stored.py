@@ -1,5 +1,6 @@
 """Compares stored evaluations: a pair that a user named, or a round with its baselines."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from cord_pipeline.comparison.ancestry import (
@@ -19,8 +20,10 @@ from cord_pipeline.comparison.rounds import (
 )
 from cord_pipeline.comparison.side_by_side.pair import ComparedPair
 from cord_pipeline.model.errors import suggest
+from cord_pipeline.model.scores import DocumentScore
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.scoring.statistics.gate import OUTCOMES
+from cord_pipeline.store.consistency import refuse_stale
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import evaluate_command
 from cord_pipeline.store.home import Home
@@ -110,7 +113,19 @@ class StoredRounds:
             with reading(self._home):  # one connection, as there can be hundreds
                 for evaluation in unread:
                     stored = self.stored(evaluation)
-                    counts = counts_by_protocol(self._documents, stored.scores())
+                    counts = counts_by_protocol(self._documents, self._all_scores(stored))
                     self._rounds[evaluation.name] = ScoredRound(
                         evaluation.name, stored.summary, counts, stored.judgements
                     )
+
+    def _all_scores(self, stored: StoredEvaluation) -> list[DocumentScore]:
+        """Refuse a round that lost rows, which would else be passed over as scored otherwise."""
+        scores = stored.scores()
+        scored, expected = Counter(score.protocol for score in scores), len(self._documents)
+        if faults := [
+            f"{scored[total.protocol]:,} of {expected:,} documents have a {total.protocol} score"
+            for total in stored.summary.totals
+            if scored[total.protocol] != expected
+        ]:
+            refuse_stale("doc_scores", stored.evaluation.full_name, faults)
+        return scores

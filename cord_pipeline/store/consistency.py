@@ -35,7 +35,15 @@ def unanswered_documents(db: Database, evaluation: Evaluation) -> list[str]:
 
 @reads
 def unscored_documents(db: Database, evaluation: Evaluation) -> list[str]:
-    return _without_one_row(db, evaluation, "doc_scores", protocol="protocol")
+    # Both tables are written at once, so the judgements tell of a protocol that is gone whole.
+    lost = db.rows(
+        f"SELECT DISTINCT input_path, protocol FROM judgements WHERE {OF_EVALUATION} EXCEPT "
+        f"SELECT input_path, protocol FROM doc_scores WHERE {OF_EVALUATION} ORDER BY ALL",
+        [*key_of(evaluation), *key_of(evaluation)],
+    )
+    return _without_one_row(db, evaluation, "doc_scores", protocol="protocol") or [
+        f"no document has a score under {row['protocol']}" for row in lost
+    ]
 
 
 def _without_one_row(db: Database, evaluation: Evaluation, table: str, protocol: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 from cord_pipeline.model.breakdown import BREAKDOWN_RULES, CategorisedValue
@@ -11,6 +12,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import Prediction, RunFacts
 from cord_pipeline.model.scores import DocumentScore, Judgement, Summary
 from cord_pipeline.model.versions import Evaluation, Version
+from cord_pipeline.scoring.protocols.registry import find_protocol
 from cord_pipeline.store.consistency import refuse_stale
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.evaluations import (
@@ -103,7 +105,12 @@ class StoredEvaluation:
         rows = self._in_order(
             "judgements", JUDGEMENT_COLUMNS, protocol=protocol, idx=document, matched=matched
         )
-        return map(Judgement._make, rows)
+        if (first := next(rows, None)) is not None:
+            yield from map(Judgement._make, chain([first], rows))
+        elif document is None and matched is None and self._judged_labels(protocol):
+            # Without them no key would seem to have fallen, and the gate would pass.
+            fault = f"it has no judgements under {protocol}"
+            refuse_stale("doc_scores", self.evaluation.full_name, [fault])
 
     def breakdown(self, document: str | None = None) -> Iterator[CategorisedValue]:
         rows = self._in_order("value_breakdown", BREAKDOWN_COLUMNS, idx=document)
@@ -117,6 +124,10 @@ class StoredEvaluation:
                 [*key_of(self.evaluation), self.input_path],
             )
         return int(number or BREAKDOWN_RULES)
+
+    def _judged_labels(self, protocol: str) -> bool:
+        has_labels = any(score.gt_n for score in self.scores(protocol))
+        return has_labels and find_protocol(protocol).matches_values
 
     def _in_order(
         self, table: str, columns: Sequence[str], **filters: object

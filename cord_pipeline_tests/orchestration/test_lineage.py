@@ -131,6 +131,7 @@ def test_an_emptied_summary_stops_the_site(home, version, cli, tmp_path):
         ("UPDATE flattened_gt SET value = 'junk' WHERE idx = 'tea'", "doc_scores", "flattened_gt"),
         ("UPDATE doc_scores SET numerator = 0", "comparison", "summary"),
         ("UPDATE doc_scores SET supported = 9", "summary", "value_breakdown"),
+        ("DELETE FROM doc_scores WHERE protocol = 'normalized/2'", "summary", "doc_scores"),
     ],
 )
 def test_an_altered_table_stops_the_next_asset(home, version, damage, asset, upstream):
@@ -139,6 +140,24 @@ def test_an_altered_table_stops_the_next_asset(home, version, damage, asset, ups
         db.execute(damage)
     with pytest.raises(dg.Failure, match=f"Materialise {upstream} first"):
         materialise(home, [asset])
+
+
+@pytest.mark.parametrize(
+    ("rows", "damaged"),
+    [
+        ("doc_scores WHERE system = 'old'", "old"),
+        ("doc_scores WHERE system = 'old' AND idx = 'jam'", "old"),
+        ("judgements WHERE system = 'old'", "old"),
+        ("judgements WHERE system = 's'", "s"),
+    ],
+)
+def test_the_gate_refuses_either_round_where_it_lost_rows(home, version, rows, damaged):
+    evaluated(home, version, "old", ANSWERS)
+    evaluated(home, version, "s", ANSWERS)
+    with writing(home) as db:
+        db.execute(f"DELETE FROM {rows}")
+    with pytest.raises(dg.Failure, match=f"doc_scores is missing or stale for {damaged}@1"):
+        materialise(home, ["comparison"])
 
 
 def test_each_asset_computes_from_the_rows_before_it(home, version):
