@@ -8,6 +8,7 @@ from cord_pipeline.cli.options import HomeOption, VersionArgument
 from cord_pipeline.cli.output import warn
 from cord_pipeline.evaluation.withdrawing import restore, withdraw
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.publishing.mlflow_runs import update_mlflow
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home
@@ -33,7 +34,9 @@ def command(
     frozen = find_version(place, version, with_withdrawn=True, with_unlabelled=True)
     with writing(place) as db:
         subject = restore(db, frozen, system) if undo else withdraw(db, frozen, system, why or "")
-    name = f"{subject.system}@{subject.evaluation} on {version}" if system else version
+    name = version
+    if subject.system:
+        name = f"{EvaluationName(subject.system, subject.evaluation)} on {version}"
     if not undo:
         print(f"Withdrew {name}. Nothing was deleted; `{subject.undo_command}` puts it back.")
     elif system and frozen.withdrawn:

@@ -95,14 +95,14 @@ def _parse_system(name: str, table: object, file: Path) -> System:
         kind = find_kind(shared.kind)
     except InputError as error:
         raise InputError(f"[{where}]: {error.problem}", error.remedy, place) from error
-    own_keys = {setting_field.name for setting_field in fields(kind.settings)}
-    known = {*shared_keys, *own_keys, *OPTION_NAMES}
+    kind_keys = {setting_field.name for setting_field in fields(kind.settings)}
+    known = {*shared_keys, *kind_keys, *OPTION_NAMES}
     for key in table:
         if key not in known:
             raise InputError(f"unknown key '{key}' in [{where}].", suggest(key, known), place)
-    kind_table = {key: setting for key, setting in table.items() if key in own_keys}
+    kind_table = {key: setting for key, setting in table.items() if key in kind_keys}
     settings: Any = parse_settings(kind.settings, kind_table, file, where)
-    for_reading = {key: table[key] for key in OPTION_NAMES if key in table and key not in own_keys}
+    for_reading = {key: table[key] for key in OPTION_NAMES if key in table and key not in kind_keys}
     options = parse_settings(ReadingOptions, for_reading, file, where)
     folder = file.absolute().parent
     return System(

@@ -36,9 +36,9 @@ def _refusal(request: Request) -> Response | None:
     if not _LOCAL_HOST.fullmatch(host):
         return PlainTextResponse("Open this page as 127.0.0.1 or localhost.", 403)
     is_followed_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
-    is_own = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    is_same_origin = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     if headers.get("origin", f"http://{host}") != f"http://{host}" or not (
-        is_own or is_followed_link
+        is_same_origin or is_followed_link
     ):
         return PlainTextResponse("Requests from other sites are refused.", 403)
     if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

@@ -62,9 +62,9 @@ def _listed(systems: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _broken_sums(labels: Tree, own_rules: Rules) -> Iterator[Suspicion]:
+def _broken_sums(labels: Tree, configured: Rules) -> Iterator[Suspicion]:
     keys = (value.key for value in tree_values(labels))
-    rules = with_separator(with_rule_set(own_rules, suggest_rule_set(keys)), tree_fields(labels))
+    rules = with_separator(with_rule_set(configured, suggest_rule_set(keys)), tree_fields(labels))
     for broken in check_tree(labels, rules):
         if broken.kind == "sum" and broken.fields and broken.expected is not None:
             first_field, *others = broken.fields

@@ -55,7 +55,7 @@ def check_document(
 def score_answer(
     answers: Answers,
     past: PastAccuracy,
-    own_rules: Rules,
+    configured: Rules,
     usual_rule_set: str,
     screened: ScreenedAnswer | None = None,
 ) -> ScoredAnswer:
@@ -64,7 +64,7 @@ def score_answer(
     fields = predicted_fields(prediction)
     rule_set = suggest_rule_set(schema.leaves_by_key if schema else (f.key for f in fields))
     rule_set = usual_rule_set if rule_set == "none" else rule_set
-    rules, violations = check_document(fields, own_rules, rule_set, schema)
+    rules, violations = check_document(fields, configured, rule_set, schema)
     disputes = find_disputes(prediction, second, schema, rules) if second and schema else []
     disputed = [field for field in with_disputes(fields, disputes) if field.is_disputed]
     bases = base_scores(prediction, past)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.store.database import Database, reads
 from cord_pipeline.store.tables import now
 
@@ -27,7 +28,7 @@ class Threshold:
 
     @property
     def evaluation_name(self) -> str:
-        return f"{self.system}@{self.evaluation}"
+        return str(EvaluationName(self.system, self.evaluation))
 
 
 class Passing(NamedTuple):

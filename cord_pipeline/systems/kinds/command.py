@@ -116,8 +116,8 @@ def _scripts(settings: CommandSettings, folder: Path) -> dict[str, Path]:
     for name in settings.command[1 if on_path else 0 :]:
         file = locate(name, folder)
         if file and file.is_file():
-            own_program = name == program and not Path(name).is_absolute()
-            if own_program or _looks_like_script(name) or _starts_as_script(file):
+            is_relative_program = name == program and not Path(name).is_absolute()
+            if is_relative_program or _looks_like_script(name) or _starts_as_script(file):
                 scripts[name] = file
     for flag, module in pairwise(settings.command):
         if flag == "-m" and all(part.isidentifier() for part in module.split(".")):
