@@ -10,8 +10,9 @@ from cord_pipeline.orchestration.partitions import (
     PARTITIONS_NAME,
     partition_key,
     register_partitions,
+    split_key,
 )
-from cord_pipeline.orchestration.run_config import EVALUATE_JOB, run_config
+from cord_pipeline.orchestration.run_config import EVALUATE_JOB, AssetsFor, run_config
 from cord_pipeline.store.home import Home
 
 
@@ -24,7 +25,7 @@ def partitions_sensor(home: Home) -> dg.SensorDefinition:
     return partitions
 
 
-def live_schedule(home: Home) -> dg.ScheduleDefinition:
+def live_schedule(home: Home, assets_for: AssetsFor) -> dg.ScheduleDefinition:
     config = home.config()
     settings = config.section("schedule", ScheduleSettings)
 
@@ -34,7 +35,9 @@ def live_schedule(home: Home) -> dg.ScheduleDefinition:
         # A live service may have changed behind the same settings, so nothing carries over.
         fresh = run_config(Request(carry_over=False), unattended=True)
         return [
-            dg.RunRequest(run_key=key, partition_key=key, run_config=fresh)
+            dg.RunRequest(
+                key, fresh, partition_key=key, asset_selection=assets_for(split_key(key)[0])
+            )
             for key in keys
             if not is_running(home, key)
         ] or dg.SkipReason("No system has live = true, or each is still running.")

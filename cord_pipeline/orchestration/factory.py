@@ -6,7 +6,7 @@ from cord_pipeline.evaluation.saved import OutputsReader
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.orchestration.assets.defining import NOT_A_TABLE
 from cord_pipeline.orchestration.assets.disputes import disputes
-from cord_pipeline.orchestration.assets.lineage import LINEAGE
+from cord_pipeline.orchestration.assets.lineage import LINEAGE, raw_predictions, sample_list
 from cord_pipeline.orchestration.assets.reports import (
     correction_rate,
     disclosure,
@@ -19,6 +19,7 @@ from cord_pipeline.orchestration.io_manager import table_io_manager
 from cord_pipeline.orchestration.run_config import EVALUATE_JOB
 from cord_pipeline.publishing.mlflow_runs import MlflowSettings
 from cord_pipeline.store.home import Home
+from cord_pipeline.store.versions import find_version
 
 PUBLISH_JOB = "publish"
 SITE_JOB = "build_site"
@@ -31,6 +32,13 @@ def build_definitions(
     if "mlflow" in (config := home.config()).tables:
         config.section("mlflow", MlflowSettings)
         evaluation.append(mlflow_runs)
+
+    def assets_for(version: str) -> list[dg.AssetKey]:
+        """A failed run shows each asset that it skipped as failed, so it must not ask for those."""
+        if find_version(home, version, with_unlabelled=True).has_labels:
+            return [asset.key for asset in evaluation if asset is not disputes]
+        return [sample_list.key, raw_predictions.key, disputes.key]
+
     given = dg.ResourceDefinition.hardcoded_resource
     return dg.Definitions(
         assets=[*evaluation, disclosure, site, correction_rate],
@@ -39,8 +47,8 @@ def build_definitions(
             dg.define_asset_job(PUBLISH_JOB, [disclosure]),
             dg.define_asset_job(SITE_JOB, [site]),
         ],
-        sensors=[inbox_sensor(home), partitions_sensor(home)],
-        schedules=[live_schedule(home)],
+        sensors=[inbox_sensor(home, assets_for), partitions_sensor(home)],
+        schedules=[live_schedule(home, assets_for)],
         resources={
             "home": given(home),
             "progress": given(progress),

@@ -11,7 +11,7 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.versions import EvaluationName
 from cord_pipeline.orchestration.locks import is_running
 from cord_pipeline.orchestration.partitions import PARTITION_TAG, PARTITIONS_NAME, split_key
-from cord_pipeline.orchestration.run_config import EVALUATE_JOB, UNATTENDED, run_config
+from cord_pipeline.orchestration.run_config import EVALUATE_JOB, UNATTENDED, AssetsFor, run_config
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
@@ -28,7 +28,7 @@ class _Cursor:
     absent_parents: dict[str, str] = field(default_factory=dict)  # to compare with once evaluated
 
 
-def inbox_sensor(home: Home) -> dg.SensorDefinition:
+def inbox_sensor(home: Home, assets_for: AssetsFor) -> dg.SensorDefinition:
     @dg.sensor(
         job_name=EVALUATE_JOB,
         minimum_interval_seconds=5,
@@ -51,7 +51,9 @@ def inbox_sensor(home: Home) -> dg.SensorDefinition:
                 reasons.append(f"{marker.place} waits for its parent {parent}.")
             else:
                 busy.add(landed.version)
-                requests.append(_evaluate(home, context.instance, cursor, marker, landed))
+                request = _evaluate(home, context.instance, cursor, marker, landed)
+                assets = assets_for(landed.version)
+                requests.append(request.with_replaced_attrs(asset_selection=assets))
         for reason in reasons if requests else ():
             context.log.info(reason)  # a tick that asks for a run can have no skip reason
         return dg.SensorResult(

@@ -1,5 +1,6 @@
 """The options of `evaluate` as the config of a run, and back."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,9 @@ from cord_pipeline.formats.config import parse_settings
 from cord_pipeline.model.reading import OPTION_NAMES
 
 EVALUATE_JOB = "evaluate"
+
+AssetsFor = Callable[[str], list[dg.AssetKey]]
+"""Given a version, lists the job's assets that have rows on it."""
 
 if TYPE_CHECKING:
     AnswersConfig = dg.Config

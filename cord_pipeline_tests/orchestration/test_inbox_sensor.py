@@ -10,7 +10,7 @@ from cord_pipeline.orchestration.instance import open_instance
 from cord_pipeline_tests.comparison.rounds import answers, labels
 from cord_pipeline_tests.conftest import write_jsonl
 from cord_pipeline_tests.homes import evaluated, frozen
-from cord_pipeline_tests.orchestration.test_lineage import query
+from cord_pipeline_tests.orchestration.test_lineage import SIX, query
 
 RECORDS = labels({"a": 8})
 SECONDS = count(1_700_000_000)
@@ -71,6 +71,15 @@ def test_rounds_that_land_together_run_parents_first_and_a_worse_one_fails(home,
     land(home, "r1")
     assert daemon.drain() == [("r1", True), ("r2", True), ("r3", False)]
     assert baselines(home) == [("r2", "r1@1"), ("r3", "r2@1")]
+
+
+def test_a_failed_round_does_not_show_as_failed_in_an_asset_that_it_has_no_use_for(home, daemon):
+    land(home, "child", "absent")
+    assert daemon.drain() == [("child", False)]
+    planned = dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED
+    events = daemon.instance.all_logs(daemon.instance.get_run_ids()[0], of_type=planned)
+    names = {event.dagster_event.asset_key.to_user_string() for event in events}
+    assert names == {*SIX, "comparison"}
 
 
 def test_a_round_is_compared_again_once_its_parent_is_evaluated(home, daemon):

@@ -87,7 +87,11 @@ def test_a_live_system_that_suddenly_changes_fails_its_scheduled_run(home, tmp_p
         context = dg.build_schedule_context(instance, repository_def=repository)
         (asked,) = repository.get_schedule_def("live_systems").evaluate_tick(context).run_requests
         result = definitions.resolve_job_def("evaluate").execute_in_process(
-            asked.run_config, instance, asked.partition_key, raise_on_error=False
+            asked.run_config,
+            instance,
+            asked.partition_key,
+            raise_on_error=False,
+            asset_selection=asked.asset_selection,
         )
         checks = {check.check_name: check for check in result.get_asset_check_evaluations()}
         return result.success, checks["no_sudden_change"].description
