@@ -152,7 +152,9 @@ def report(home: Home, frozen: Frozen, *, details: bool = False) -> None:
     if frozen.mends:
         _report_mends(frozen.mends)
     with progress_bars() as progress:
-        found = cautions(home, frozen.documents, coverages, progress)
+        found = cautions(
+            home, frozen.documents, coverages, progress, has_labels=frozen.version.has_labels
+        )
     for caution in (*found, *unasked_labels(frozen.documents, frozen.version.scoring)):
         warn(caution)
 

@@ -74,5 +74,6 @@ def command(
     console.print(f"Anyone can check it with: {again}", soft_wrap=True)
     if advice:
         warn(advice)
-    if others := [str(file.relative_to(out)) for file in document_files(out) if file not in files]:
+    found = {str(file.relative_to(out)) for file in document_files(out)}
+    if others := sorted(found - {file.name for file in files}):
         warn(f"{out} also holds {some_of(others)}, which `verify` will refuse. Move them out.")

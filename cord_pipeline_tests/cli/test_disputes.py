@@ -191,8 +191,9 @@ def test_evaluate_shows_what_needs_no_labels_and_flags_a_sudden_change(cli, home
     (folder / "metadata.csv").write_text("file_name,slices.issuer\n" + "".join(lines))
     schema = tmp_path / "schema.json"
     schema.write_text(json.dumps({"properties": {"total": {}, "seller": {"type": "string"}}}))
-    frozen = cli("freeze", "pool", folder, "--unlabelled", "--schema", schema).stdout
-    assert "40 documents, no labels" in frozen
+    frozen = cli("freeze", "pool", folder, "--unlabelled", "--schema", schema)
+    assert "40 documents, no labels" in frozen.stdout
+    assert "no labels" not in frozen.stderr
     assert (
         "Nothing changed"
         in cli("freeze", "pool", folder, "--unlabelled", "--schema", schema).stdout

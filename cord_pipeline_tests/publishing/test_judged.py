@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from cord_pipeline.comparison.disputes.judging import Decision
+from cord_pipeline.comparison.disputes.judging import Decision, Judging
 from cord_pipeline_tests.comparison.disputes.conftest import judging, right_side  # noqa: F401
+from cord_pipeline_tests.homes import evaluated
 
 
 @pytest.fixture
@@ -41,6 +42,24 @@ def test_verify_derives_the_verdict_again(publish, cli):
         # 30 of the 40 totals were wrong, and are now right.
         assert (verdict["verdict"], verdict["saved_per_100_documents"]) == ("better", 75)
         assert "+75.0" in cli("verify", folder).stdout
+
+
+@pytest.mark.usefixtures("judging")
+def test_a_folder_verifies_where_only_samples_of_long_documents_are_judged(
+    home, cli, tmp_path, monkeypatch
+):
+    for name in ("right", "wrong"):
+        tree = {f"key{number}": f"{name} {number}" for number in range(8)}
+        evaluated(home, "pool-v1", name, [{"id": f"doc{n}", "prediction": tree} for n in range(40)])
+    pair = Judging.find(home, "pool-v1", "wrong", "right")
+    asked = list(pair.upcoming({}))[:60]
+    pair.rule_all(
+        "kim", [Decision(d.id, "a" if "right" in d.question.text("a") else "b") for d in asked]
+    )
+    monkeypatch.chdir(tmp_path)
+    published = cli("publish", "pool-v1", "right", "--against", "wrong", "--out", "out", "--public")
+    assert not published.stderr
+    assert "saves +800.0 corrections" in " ".join(cli("verify", "out").stdout.split())
 
 
 def test_no_judge_is_named_and_no_value_is_published_by_default(publish):

@@ -74,7 +74,12 @@ def _gather(judging: Judging) -> files.JudgedEvidence:
     texts = {
         CONFIG: with_line_feeds(config_text(new.version.scoring)),
         files.DOCUMENTS: _lines(
-            {"id": d.id, "slices": dict(d.slices), "trained_on": d.id in left_out}
+            {
+                "id": d.id,
+                "sha256": d.source_hash,  # disputes' ids, sides and samples are drawn from it
+                "slices": dict(d.slices),
+                "trained_on": d.id in left_out,
+            }
             for d in new.documents
         ),
         files.BASELINE: _lines(map(answer_record, baseline)),

@@ -50,7 +50,8 @@ def _derive(said: files.JudgedStatement, texts: Mapping[str, str]) -> dict[str, 
         return files.judged_files(said, _read_differences(texts[files.DIFFERENCES]), None)
     listed = _records(texts[files.DOCUMENTS])
     documents = [
-        Document(row["id"], {}, input_path=said.input_path, slices=row["slices"]) for row in listed
+        Document(row["id"], {}, said.input_path, slices=row["slices"], source_hash=row["sha256"])
+        for row in listed
     ]
     ids = [document.id for document in documents]
     evidence = files.JudgedEvidence(
