@@ -262,7 +262,7 @@ def test_each_input_path_has_its_own_latency(home, cli, tmp_path):
     printed = json.loads(cli(*arguments, "--json").stdout)
     assert {p: own["speed"]["median_sec"] for p, own in printed["input_paths"].items()} == seconds
     assert printed["speed"]["median_sec"] is None
-    assert cli(*arguments, "--hardware", "T4").stdout.splitlines()[-3:] == [
+    assert cli(*arguments, "--hardware", "T4").stdout.splitlines()[-5:-2] == [
         "Input path ocr · Median s: 4.00 · p95 s: 4.00",
         "Input path xml · Median s: 0.500 · p95 s: 0.500",
         "All input paths · Hardware: T4",
