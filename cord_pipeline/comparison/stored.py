@@ -20,7 +20,7 @@ from cord_pipeline.comparison.rounds import (
 )
 from cord_pipeline.comparison.side_by_side.pair import ComparedPair
 from cord_pipeline.model.errors import suggest
-from cord_pipeline.model.scores import DocumentScore
+from cord_pipeline.model.scores import SUPERSEDED, DocumentScore
 from cord_pipeline.model.versions import Evaluation, EvaluationName, Version
 from cord_pipeline.scoring.statistics.gate import OUTCOMES
 from cord_pipeline.store.consistency import refuse_stale
@@ -119,13 +119,15 @@ class StoredRounds:
                     )
 
     def _all_scores(self, stored: StoredEvaluation) -> list[DocumentScore]:
-        """Refuse a round that lost rows, which would else be passed over as scored otherwise."""
+        """Refuse a round that lost rows, or it would seem to share no protocol with others."""
         scores = stored.scores()
         scored, expected = Counter(score.protocol for score in scores), len(self._documents)
+        # Scoring an old round again drops a superseded protocol, which its summary may still name.
+        dropped = SUPERSEDED.keys() - scored.keys()
         if faults := [
             f"{scored[total.protocol]:,} of {expected:,} documents have a {total.protocol} score"
             for total in stored.summary.totals
-            if scored[total.protocol] != expected
+            if scored[total.protocol] != expected and total.protocol not in dropped
         ]:
             refuse_stale("doc_scores", stored.evaluation.full_name, faults)
         return scores

@@ -115,3 +115,9 @@ def test_each_asset_runs_alone_on_its_stored_rows(home, stored_rows, asset):
     before = scores()
     assert materialise(home, [asset], "shop-v1/new").success
     assert scores() == before
+
+
+def test_a_round_whose_scores_alone_were_made_again_is_still_a_baseline(home, stored_rows, cli):
+    assert materialise(home, ["doc_scores"], key="shop-v1/old").success
+    compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
+    assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
