@@ -1,5 +1,6 @@
 """Runs that the command line starts, in the same instance that the UI shows."""
 
+import logging
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,6 +29,8 @@ from cord_pipeline.store.versions import find_version
 CODE_LOCATION = "cord_pipeline"
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# On a version without labels, the planner would warn of each check of the skipped scores.
+logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
 
 
 class Outcome(NamedTuple):

@@ -37,7 +37,7 @@ def daemon(home):
         yield Daemon(home, instance)
 
 
-def test_evaluate_shows_the_changes_and_no_score(home, cli, tmp_path):
+def test_evaluate_shows_the_changes_and_no_score(home, cli, tmp_path, caplog):
     evaluated(home, "b-v1", "old", answers())
     file = write_jsonl(tmp_path / "new.jsonl", answers(a="x")[:-1])
     shown = cli("evaluate", "b-v1", "new", "--predictions", file).stdout
@@ -46,6 +46,7 @@ def test_evaluate_shows_the_changes_and_no_score(home, cli, tmp_path):
     printed = json.loads(cli("evaluate", "b-v1", "new", "--json").stdout)
     assert (printed["scores"], printed["comparisons"][0]["disputes"]["open"]) == ({}, 2)
     assert query(home, "FROM doc_scores") == query(home, "FROM summary") == []
+    assert "emitted no result" not in caplog.text
 
 
 def test_disputes_follow_the_stored_answers_of_both_rounds(home):
