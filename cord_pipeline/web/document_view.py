@@ -62,8 +62,10 @@ def form_view(review: Review, configured: Rules, usual_keys: Sequence[str]) -> J
         lists = [key for key, asked in schema.by_key.items() if asked.is_array and asked.children]
     else:
         rule_keys = with_rule_set(configured, review.document.rule_set).keys
-        keys = {key: {} for key in (*usual_keys, *(f.key for f in review.fields()), *rule_keys)}
-        lists = list(dict.fromkeys(key.partition(".")[0] for key in keys if "." in key))
+        shown = [field.key for field in review.fields()]
+        keys = {key: {} for key in (*shown, *usual_keys, *rule_keys)}
+        commonest_first = (*usual_keys, *keys)
+        lists = list(dict.fromkeys(key.partition(".")[0] for key in commonest_first if "." in key))
     return {"keys": list(keys.items()), "lineItems": lists}
 
 

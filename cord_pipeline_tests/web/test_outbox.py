@@ -48,6 +48,25 @@ def test_a_line_item_is_saved_once_through_a_lost_reply_a_restart_and_a_repeat(h
     assert steps(home) == ["Ann add", "Bo edit"]
 
 
+def test_a_line_item_that_another_has_added_unseen_is_added_only_on_request(home, visit):
+    page = visit("/documents/1")
+    act(home, 1, "add", 0, values={"menu.nm": "Jam"}, new_line_item=True, reviewer="Bo")
+    press(page, "l", *"jam", "Enter")
+    expect(question(page)).to_contain_text("Bo added a line item with “Jam” meanwhile.")
+    assert steps(home) == ["Bo add"]
+    press(page, "m")
+    assert saved_tree(home, page)["menu"] == [TEA, {"nm": "jam"}, JAM, PIE]
+
+
+def test_a_new_line_item_asks_in_the_order_of_those_on_the_screen(home, visit):
+    queued(home, [{"id": "s", "prediction": {"menu": [{"price": "1", "nm": "Tea"}] * 2}}])
+    page = visit("/documents/2")
+    press(page, "l")
+    expect(page.locator("#add-line-item [data-key]").first).to_have_attribute(
+        "data-key", "menu.price"
+    )
+
+
 def test_a_missing_field_that_is_filled_and_corrected_at_once_is_one_value(home, visit, relay):
     require(home, "shop")
     page = visit("/documents/1")

@@ -11,6 +11,7 @@ from cord_pipeline.review.fields import Field
 from cord_pipeline.review.queue.placing import NewValue, place_values
 from cord_pipeline.review.queue.rows import check_document
 from cord_pipeline.review.rules.settings import Rules
+from cord_pipeline.scoring.protocols.kinds import fold_text
 from cord_pipeline.store.database import Database
 from cord_pipeline.store.review.changes import ConflictError, Difference
 from cord_pipeline.store.review.corrections import (
@@ -160,11 +161,22 @@ def _additions(
     placed = place_values(listed, values, near, new_under, review.document.schema)
     unseen = [field for field in listed if field.text and field.id not in request.seen_fields]
     _check_unchanged(review, request, list(_doubles(review, placed, unseen)))
+    if request.new_line_item:
+        _check_not_added(review, values, unseen)
     if schema := review.document.schema:
         single = [f for f in listed if f.text and not schema.by_key[f.key].is_array]
         if double := next(_doubles(review, placed, single), None):
             raise InputError(f"{fields[double.stored_id].key} has its one value. Edit that one.")
     return tuple(placed)
+
+
+def _check_not_added(review: Review, values: Sequence[NewValue], unseen: Sequence[Field]) -> None:
+    """Ask where another has added a line item that begins as this one does: both saw it missing."""
+    first = values[0].key, fold_text(values[0].text)
+    for field in unseen:
+        if field.predicted is None and (field.key, fold_text(field.text or "")) == first:
+            by = _difference(review, field.id, field).by
+            raise ConflictError(f"{by} added a line item with “{field.text}” meanwhile.")
 
 
 def _doubles(

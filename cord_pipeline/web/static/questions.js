@@ -3,7 +3,7 @@
 import { button, element, part } from "./elements.js";
 import { outbox } from "./outbox.js";
 
-// `describe(question)` gives { lines, label, apply }: a line is { name, mine, difference }, and `apply`
+// `describe(question)` gives { lines, label, dismissal, apply }: a line is { name, mine, difference }, and `apply`
 // sends the change anew. With `keepsQuestion`, the page discards the question itself. `redraw` is called once a question is settled.
 export function createQuestions(address, describe, redraw) {
   function settle(question, isApplied) {
@@ -19,14 +19,14 @@ export function createQuestions(address, describe, redraw) {
     element("div", "sides", element("span", "", name), difference && value(difference.by, difference.theirs), value("Mine", mine));
 
   function drawQuestion(question, index) {
-    const { lines = [], label = "Apply mine" } = describe(question);
+    const { lines = [], label = "Apply mine", dismissal = "Discard" } = describe(question);
     const key = (name) => !index && element("kbd", "", name);
     return element(
       "div",
       "question",
       element("p", "", question.receipt.message),
       ...lines.map(drawLine),
-      element("footer", "", button([label, key("M")], () => settle(question, true)), button(["Discard", key("X")], () => settle(question, false))),
+      element("footer", "", button([label, key("M")], () => settle(question, true)), button([dismissal, key("X")], () => settle(question, false))),
     );
   }
 

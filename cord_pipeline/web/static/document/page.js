@@ -24,6 +24,7 @@ let editor = null;
 
 const rows = () => disputedFirst(rowsOf(shown.groups));
 const rowOf = (id) => rows().find((row) => row.id === id);
+const idsOf = (key) => rows().filter((row) => row.key === key && row.text !== null).map(({ id }) => id);
 const current = () => rowOf(cursor);
 const groupOf = (row) => shown.groups.find((group) => group.rows.some(({ id }) => id === row?.id));
 const drawnRow = (id) => [...list.querySelectorAll(".row")].find((drawn) => drawn.dataset.id === id);
@@ -31,7 +32,7 @@ const isDoubtful = (row) => (row.isDisputed || (row.badge && row.badge !== "ok")
 const hint = (text) => tell(part("#trouble"), text);
 
 const viewer = createViewer(part(".viewer"), (region) => select(rows().find((row) => row.region === region)));
-const page = { save, nameOf, ask: (form) => ask(form, add), isFinished: () => Boolean(shown.finish) };
+const page = { save, nameOf, idsOf, ask: (form) => ask(form, add), isFinished: () => Boolean(shown.finish) };
 const questions = createQuestions(address, (question) => describeQuestion(question, page), draw);
 
 function nameOf({ id, key }) {
@@ -130,7 +131,7 @@ function add({ values, beside, near = beside, isLineItem, under, question, seen 
   const anchor = ownRows.find((row) => !row.isMissing)?.id ?? group?.beside;
   const answered = outbox.questions(address).find(({ id }) => id === question);
   if (answered) outbox.discard(answered);
-  seen ??= rows().filter((row) => row.key === fields[0].key && row.text !== null).map(({ id }) => id);
+  seen ??= idsOf(fields[0].key);
   save({ action: "add", fields, beside: anchor, near: ownRows[0]?.id, under: name, new_line_item: Boolean(isLineItem), seen_fields: seen });
   select(rowOf(fields[0].id));
 }
@@ -205,7 +206,7 @@ const actions = {
   doubtful: () => select(nextDoubtful()),
   addField: whileOpen(() => askToAdd(false)),
   addLineItem: whileOpen(() => askToAdd(true)),
-  undo,
+  undo: once(undo),
   reopen: () => shown.finish && save({ action: "reopen" }),
   finish: once(() => {
     if (questions.first()) hint("Answer the question first: M or X.");

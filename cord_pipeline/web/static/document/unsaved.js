@@ -21,7 +21,7 @@ export function mergeQuestions(address) {
 
 const mineOf = ({ content }, field) => (content.action === "accept" ? field.seen : field.text);
 
-// `page` has save(content), nameOf(field), ask(form) and isFinished().
+// `page` has save(content), nameOf(field), idsOf(key), ask(form) and isFinished().
 export function describeQuestion(question, page) {
   const { content, receipt } = question;
   const differenceOf = (field) => receipt.differences.find(({ sent_id: id }) => id === field.id);
@@ -29,11 +29,14 @@ export function describeQuestion(question, page) {
   const lines = fields.map((field) => ({ name: page.nameOf(field), mine: mineOf(question, field), difference: differenceOf(field) }));
   const resend = (more) => page.save({ ...content, ...more, confirmed: page.isFinished() });
 
-  if (content.action === "finish") return { label: "Finish anyway", apply: () => page.save({ ...content, confirmed: true }) };
+  if (content.action === "finish") return { label: "Finish anyway", dismissal: "Keep working", apply: () => page.save({ ...content, confirmed: true }) };
   if (!fields.length) return { label: `Try the ${content.action} again`, apply: resend };
   if (receipt.outcome === "refused" && fields.length === 1) {
     const form = { values: [{ ...fields[0], text: fields[0].text ?? "" }], beside: content.beside, question: question.id };
     return { lines, label: "Edit", keepsQuestion: true, apply: () => page.ask(form) };
+  }
+  if (content.new_line_item && !receipt.differences.length) {
+    return { lines, label: "Add mine too", apply: () => resend({ seen_fields: page.idsOf(fields[0].key) }) };
   }
   if (!receipt.differences.length) return { lines, apply: resend };
   const overruling = fields.map((field) => {
