@@ -43,7 +43,7 @@ class Dispute:
     id: str
     document: str
     question: Question
-    beside: Cells  # what both rounds have in its row
+    beside: Cells  # the rest of its row, with both readings of a value that is disputed too
     candidate_side: Side
     paths: tuple[tuple[str, ...], tuple[str, ...]]  # in the baseline's answer, and the candidate's
 

@@ -137,7 +137,7 @@ def _differences(alignment: Alignment) -> Iterator[_Difference]:
             key = first.value.key if len(pair[side]) == 1 else _parent_key(pair[side])
             yield _Difference(key, pair, mark, mark, shared[_folded(pair[side])])
         else:
-            yield from _value_differences(pair, mark, mark or (_agreed(pair[0]) if path else ()))
+            yield from _value_differences(pair, mark, is_row=bool(path))
 
 
 def _parent_key(row: Row) -> str:
@@ -152,14 +152,26 @@ def _distinct(pair: tuple[Row, Row]) -> Sequence[Row]:
     return pair[:1] if _folded(pair[0]) == _folded(pair[1]) else pair
 
 
-def _value_differences(pair: tuple[Row, Row], mark: Cells, beside: Cells) -> Iterator[_Difference]:
+def _value_differences(
+    pair: tuple[Row, Row], mark: Cells, *, is_row: bool
+) -> Iterator[_Difference]:
     unmatched: dict[str, tuple[Row, Row]] = defaultdict(lambda: ([], []))
     for side, row in enumerate(pair):
         for entry in row:
             if not entry.matched:
                 unmatched[entry.value.key][side].append(entry)
     shared = Counter(_folded([entry]) for entry in pair[0] if entry.matched)
+    agreed = mark or (_agreed(pair[0]) if is_row else ())
+    # A row whose name is disputed too could not be found on the page by its agreed values alone.
+    readings = [(key, _either(sides)) for key, sides in sorted(unmatched.items()) if is_row]
     for key, (ours, theirs) in unmatched.items():
+        beside = (*agreed, *(cell for cell in readings if cell[0] != key))
         for one, other in zip_longest(ours, theirs):
             sides = [one] if one else [], [other] if other else []
             yield _Difference(key, sides, mark, beside, sum(shared[_folded(s)] for s in sides))
+
+
+def _either(sides: tuple[Row, Row]) -> str:
+    """Write what the two rounds have in one place, in an order that tells nothing of either."""
+    texts = sorted(", ".join(text for _, text in _cells(side)) for side in sides if side)
+    return " or ".join([*texts, "nothing"][:2])

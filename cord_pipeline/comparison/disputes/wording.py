@@ -86,7 +86,8 @@ def reasons(comparison: JudgedComparison) -> list[str]:
     if len(assessment.run) == len(assessment.pool.disputed):
         return [*said, "Every document is judged. Freeze more of them."] if said else []
     if said or assessment.verdict == "unjudged":
-        said.append(f"To judge: `{disputes_command(comparison)} --out disputes.xlsx`.")
+        sheet = f"{disputes_command(comparison)} --out disputes.xlsx"
+        said.append(f"Judge under Rounds in `cord-pipeline review`, or in a sheet: `{sheet}`.")
     return said
 
 

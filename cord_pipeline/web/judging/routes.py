@@ -78,6 +78,11 @@ def upcoming(sitting: SittingParameter, request: UpcomingRequest) -> Response:
     return JSONResponse(sitting.upcoming(request.tab, request.showing))
 
 
+@router.post("/leaving", status_code=204)
+def leave(sitting: SittingParameter, request: UpcomingRequest) -> None:
+    sitting.release(request.tab)
+
+
 @router.post("/rulings")
 def rule(change: ChangeParameter, sitting: SittingParameter, request: RulingRequest) -> Response:
     judging, judge = sitting.judging, reviewer_name(request.reviewer)

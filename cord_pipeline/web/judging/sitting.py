@@ -74,6 +74,11 @@ class Sitting:
             "hasVerdict": progress.verdict != "unjudged",
         }
 
+    def release(self, tab: str) -> None:
+        """Free the documents of a tab that has left, since no later one counts without them."""
+        with self._lock:
+            self._claims.pop(tab, None)
+
     def _forecast(self, progress: Assessment) -> int:
         """Estimate the rulings that a verdict takes in all.
 

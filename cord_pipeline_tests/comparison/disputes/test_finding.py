@@ -47,6 +47,20 @@ def test_a_value_in_a_row_is_shown_with_its_row():
     assert dispute.paths == (("items[0].price",), ("items[1].price",))
 
 
+def test_a_row_is_shown_with_both_readings_of_its_other_disputed_values():
+    jam = {"name": "Jam", "count": "2", "code": "J1", "price": "4.20"}
+    misread = {"name": "Jan", "count": "2", "code": "J1", "price": "4.70", "tax": "1"}
+    for one, other in ((jam, misread), (misread, jam)):
+        pool = pool_of([{"items": [TEA, one]}], [{"items": [TEA, other]}])
+        (price,) = (d for d in pool.disputes() if d.question.key == "items.price")
+        assert dict(price.beside) == {
+            "items.code": "J1",
+            "items.count": "2",
+            "items.name": "Jam or Jan",
+            "items.tax": "1 or nothing",
+        }
+
+
 def test_a_failed_document_disputes_all_of_the_other_round():
     assert sorted(asked({"total": "5", "tax": "1"}, None)) == [("tax", "1", ""), ("total", "5", "")]
 

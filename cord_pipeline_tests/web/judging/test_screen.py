@@ -78,6 +78,19 @@ def test_undo_neither_and_a_typed_value_outlast_a_reload(home, visit):
     ]
 
 
+def test_the_documents_of_a_judge_who_leaves_go_to_the_others(home, visit, monkeypatch):
+    monkeypatch.setattr("cord_pipeline.web.judging.sitting.CLAIM_SECONDS", 3600)
+    two_rounds(home, old=answers(wrong=[7]))
+    ann = visit(f"{PAIR}/judge")
+    assert shown(ann) == "doc7"
+    bo = visit(f"{PAIR}/judge", "Bo")
+    expect(bo.locator("#progress")).to_contain_text("0 judged")
+    expect(bo.locator("#idle")).to_be_visible()
+    expect(bo.locator(".viewer-empty")).to_be_hidden()
+    press(ann, "q")
+    assert shown(bo) == "doc7"
+
+
 def test_the_next_page_is_loaded_ahead_and_opens_zoomed_to_the_marked_difference(home, visit):
     def round_with(price):
         items = [{"name": "Tea", "price": price}, {"name": "Pie", "price": "2.00"}]

@@ -118,6 +118,12 @@ outbox.watch(({ change }) => {
   askServer();
 });
 
+addEventListener("pagehide", () => {
+  // With rulings still to send, the others would be asked the same again.
+  if (outbox.waiting(rulings).length) return;
+  navigator.sendBeacon(`${address}/leaving`, new Blob([JSON.stringify({ tab })], { type: "application/json" }));
+});
+
 // A key that is held down must not rule on disputes that nobody has seen.
 const once = (work) => (event) => event.repeat || work();
 const ruling = (choice) => once(() => rule(choice));
