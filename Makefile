@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo ui test docs lint perf torch wheel constraints
+.PHONY: demo ui test test-quick docs lint perf torch wheel constraints
 
 demo: $(VENV)/.demo
 	$(BIN)/cord-pipeline demo
@@ -14,6 +14,11 @@ ui: $(VENV)/.demo
 
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+# The tests that need no browser, OCR, server or home.
+QUICK := model scoring formats comparison review/rules publishing/format_2 test_library.py test_files.py
+test-quick: $(VENV)/.dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 -m 'not with_home' $(QUICK:%=cord_pipeline_tests/%)
 
 docs: $(VENV)/.dev
 	$(BIN)/python docs/make_commands.py

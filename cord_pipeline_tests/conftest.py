@@ -19,6 +19,13 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "cord_pipeline"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "home" in item.fixturenames:
+            item.add_marker("with_home")
+
+
 def real_data(name):
     folder = REPOSITORY.parent / "shared" / "data" / name
     if not folder.is_dir():

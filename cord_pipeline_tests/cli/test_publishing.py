@@ -27,7 +27,9 @@ def test_site_writes_the_page_and_the_config_can_insist_on_figures_only(cli, hom
     fill(home)
     (home.root / "config.toml").write_text("[site]\nfigures_only = true\n")
     cli("site", "--out", tmp_path / "out", "--version", VERSION, "--system", "reader")
-    assert [path.name for path in (tmp_path / "out" / "benchmark").iterdir()] == ["index.html"]
+    page, archive = sorted((tmp_path / "out" / "benchmark").iterdir())
+    assert page.name == "index.html"
+    assert json.loads(cli("verify", archive, "--json").stdout)["figures_only"]
     (home.root / "config.toml").write_text('[site.conditions]\nraeder = "CPU"\n')
     assert "Did you mean 'reader'" in cli("site", "--out", tmp_path / "out", exits=2).stderr
 

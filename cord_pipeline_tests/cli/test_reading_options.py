@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cord_pipeline.evaluation.inbox import landed_rounds
+from cord_pipeline.evaluation.inbox import find_markers, read_round
 from cord_pipeline.formats.answers.shapes import read_answer_record
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
@@ -68,7 +68,7 @@ def test_the_inbox(home):
     frozen(home, "b", LABELS)
     saved = write_jsonl(home.inbox / "b-v1" / "mine" / "saved.jsonl", SAVED)
     saved.with_name("DONE").write_text(TOML)
-    (landed,) = landed_rounds(home)
+    landed = read_round(home, *find_markers(home))
     evaluated(home, "b-v1", "mine", saved, reading_options=landed.request.reading_options)
     assert stored_tree(home) == READ
 

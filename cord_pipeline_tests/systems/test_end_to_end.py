@@ -129,9 +129,9 @@ def test_a_wrong_key_records_no_score_and_no_key_is_written_anywhere(
         calls[name] += 1
         if sent != f"Bearer {KEY}":
             return Reply(f"Unknown key: {sent}", 401)
-        return Reply(sent, 500) if name == "00" and calls[name] < 3 else {"total": sent}
+        return Reply(sent, 500) if name in failing else {"total": sent}
 
-    calls = Counter()
+    calls, failing = Counter(), {"00"}
     with serving(respond) as service:
         url = service.url + "/{document_id}"
         write_config(home.root, kind="http", url=url, api_key_env="MINE", retries=0)
@@ -141,8 +141,10 @@ def test_a_wrong_key_records_no_score_and_no_key_is_written_anywhere(
         assert not home.summaries.exists()
         monkeypatch.setenv("MINE", KEY)
         runs += [cli(*EVALUATE), cli("publish", "b-v1", "mine", "--out", tmp_path / "published")]
+        failing.clear()
+        calls.clear()
         runs += [cli(*EVALUATE, "--retry-failed")]
-    assert calls == dict.fromkeys(IDS, 1) | {"00": 3}
+    assert calls == {"00": 1}
 
     import duckdb  # the file is compressed, so its tables are searched as well as its bytes
 
