@@ -26,6 +26,15 @@ class Question(NamedTuple):
         """The corrections at stake."""
         return max(len(self.a), len(self.b))
 
+    @property
+    def repeat_note(self) -> str:
+        """Warn the judge, who would otherwise find a doubled row on the page and call it right."""
+        if not self.copy:
+            return ""
+        if self.a and self.b:
+            return f"A repeat: judge it after {self.copy} like it on the page."
+        return f"A repeat: right only if the page has it {self.copy + 1} times or more."
+
     def text(self, side: Side) -> str:
         """Write one side in a line: `12.50`, or `name: Tea | price: 3.00` for a row."""
         cells = self.a if side == "a" else self.b

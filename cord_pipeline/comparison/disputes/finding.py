@@ -165,7 +165,8 @@ def _value_differences(
     # A row whose name is disputed too could not be found on the page by its agreed values alone.
     readings = [(key, _either(sides)) for key, sides in sorted(unmatched.items()) if is_row]
     for key, (ours, theirs) in unmatched.items():
-        beside = (*agreed, *(cell for cell in readings if cell[0] != key))
+        has_several = max(len(ours), len(theirs)) > 1
+        beside = (*agreed, *(cell for cell in readings if has_several or cell[0] != key))
         for one, other in zip_longest(ours, theirs):
             sides = [one] if one else [], [other] if other else []
             yield _Difference(key, sides, mark, beside, sum(shared[_folded(s)] for s in sides))

@@ -19,13 +19,13 @@ from cord_pipeline.model.errors import InputError, Place
 COLUMNS = ("dispute", "id", "key", "a", "b", "ruling")
 SUFFIXES = (".csv", ".jsonl", ".xlsx")
 
-_WIDTHS = {"dispute": 18, "a": 36, "b": 36, "row": 60}
+_WIDTHS = {"dispute": 18, "a": 36, "b": 36, "row": 60, "note": 50}
 
 
 def sheet_rows(pool: Pool, choices: Choices, documents: int | None) -> list[dict[str, str]]:
     """List the open disputes of the next documents that have any, the needed ones first.
 
-    The columns `row` and `needed` are added only where they say something.
+    The columns `row`, `note` and `needed` are added only where they say something.
     """
     waiting = [found for found in pool.disputed if any(d.id not in choices for d in found.disputes)]
     waiting.sort(key=lambda found: all(dispute.id in choices for dispute in found.asked))
@@ -38,6 +38,7 @@ def sheet_rows(pool: Pool, choices: Choices, documents: int | None) -> list[dict
     listed.sort(key=lambda pair: not pair[1])
     columns = [*COLUMNS]
     columns += ["row"] * any(dispute.beside for dispute, _ in listed)
+    columns += ["note"] * any(dispute.question.copy for dispute, _ in listed)
     columns += ["needed"] * (not all(is_needed for _, is_needed in listed))
     rows = (_row(dispute, is_needed) for dispute, is_needed in listed)
     return [{column: row[column] for column in columns} for row in rows]
@@ -46,7 +47,11 @@ def sheet_rows(pool: Pool, choices: Choices, documents: int | None) -> list[dict
 def _row(dispute: Dispute, is_needed: bool) -> dict[str, str]:
     question = dispute.question
     cells = (dispute.id, dispute.document, question.key, question.text("a"), question.text("b"), "")
-    extra = {"row": cells_text(dispute.beside), "needed": "yes" if is_needed else "no"}
+    extra = {
+        "row": cells_text(dispute.beside),
+        "note": question.repeat_note,
+        "needed": "yes" if is_needed else "no",
+    }
     return dict(zip(COLUMNS, cells, strict=True)) | extra
 
 

@@ -142,6 +142,7 @@ def _question(dispute: Dispute) -> dict[str, Any]:
         "a": marked(question.a, question.b),
         "b": marked(question.b, question.a),
         "beside": dispute.beside,
+        "repeat": question.repeat_note,
         "isRow": question.weight > 1,
     }
 

@@ -91,6 +91,20 @@ def test_the_documents_of_a_judge_who_leaves_go_to_the_others(home, visit, monke
     assert shown(bo) == "doc7"
 
 
+def test_a_doubled_row_is_marked_as_a_repeat_on_the_screen_and_in_the_sheet(
+    home, visit, cli, tmp_path
+):
+    def round_with(teas):
+        items = [{"name": "Tea", "price": "3.50"}] * teas
+        return [{**line, "prediction": {"items": items}} for line in answers()]
+
+    two_rounds(home, round_with(1), round_with(2))
+    note = "right only if the page has it 2 times"
+    expect(visit(f"{PAIR}/judge").locator("#repeat")).to_contain_text(note)
+    cli("disputes", "pool-v1", "old", "new", "--out", tmp_path / "sheet.csv", "--documents", 1)
+    assert note in (tmp_path / "sheet.csv").read_text("utf-8")
+
+
 def test_the_next_page_is_loaded_ahead_and_opens_zoomed_to_the_marked_difference(home, visit):
     def round_with(price):
         items = [{"name": "Tea", "price": price}, {"name": "Pie", "price": "2.00"}]

@@ -34,6 +34,7 @@ export function drawDispute(dispute) {
   part("#asking").textContent = dispute.isRow ? "Is this a row of" : "Which is right for";
   part("#key").textContent = `${dispute.key}?`;
   for (const side of "ab") part(`#side-${side}`).replaceChildren(...drawSide(dispute[side], dispute));
+  tell(part("#repeat"), dispute.repeat);
   part("#type").hidden = dispute.isRow;
   part("#row").hidden = !dispute.beside.length;
   part("#row dl").replaceChildren(...dispute.beside.flatMap(([key, text]) => [element("dt", "", shortKey(key)), element("dd", "", text)]));
