@@ -11,6 +11,8 @@ from cord_pipeline.model.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    if path.is_dir():  # or the error would name the draft
+        raise InputError(f"{path} is a folder. Name a file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _beside(path, "draft")
     try:

@@ -1,7 +1,7 @@
 import pytest
 
 from cord_pipeline.extras import require
-from cord_pipeline.files import replacing_folder
+from cord_pipeline.files import replacing_folder, write_atomically
 from cord_pipeline.model.errors import InputError
 
 
@@ -47,3 +47,9 @@ def test_the_working_directory_and_a_place_below_a_file_are_refused(tmp_path, mo
 def test_a_missing_extra_names_its_install_command_by_path():
     with pytest.raises(InputError, match=r"pip install .*[/.].*\[ocr\]"):
         require("a_module_that_is_not_installed", "ocr")
+
+
+def test_a_folder_given_for_a_file_is_named_in_the_error(tmp_path):
+    (tmp_path / "scores").mkdir()
+    with pytest.raises(InputError, match="scores is a folder"):
+        write_atomically(tmp_path / "scores", b"")
