@@ -43,7 +43,8 @@ def command(
     stored = StoredEvaluation.find(Home.find(home), version, system, input_path)
     evidence = evidence_under(stored, protocol)
     if document is not None:
-        print_document(console, evidence, choose_document(stored, document))
+        most = limit or (None if details else _LINES)
+        print_document(console, evidence, choose_document(stored, document), most)
     elif details or limit:
         print_overview(console, evidence, limit or _LINES)
     else:

@@ -123,3 +123,25 @@ def test_what_is_not_there_is_refused_with_the_choices(explain):
     assert "no document '9'. Choose from: 1, 2" in explain("keyed", 9, exits=2)
     assert "Choose from: containment" in explain("lines", "--protocol", "tree", exits=2)
     assert "Did you mean 'keyed'" in explain("keyd", exits=2)
+
+
+def test_a_long_document_shows_its_first_differences_and_all_on_request(cli, tmp_path):
+    rows = [{"nm": f"item {n}", "price": str(1000 + n)} for n in range(150)]
+    answer = [row | {"price": f"77{row['price']}"} for row in rows[:120]] + rows[120:]
+    labels = write_jsonl(tmp_path / "labels.jsonl", [{"id": 1, "labels": {"menu": rows}}])
+    saved = write_jsonl(tmp_path / "a.jsonl", [{"id": 1, "prediction": {"menu": answer[::-1]}}])
+    home = ("--home", tmp_path / "home")
+    cli("freeze", "long", labels, *home)
+    cli("evaluate", "long-v1", "a", "--predictions", saved, *home)
+
+    def explain(*options):
+        return cli("explain", "long-v1", "a", "1", *options, *home).stdout
+
+    short = explain()
+    assert "Lines that differ: 120 of 300." in short
+    assert "771009" in short
+    assert "771010" not in short
+    assert len(short.splitlines()) <= 32
+    assert "771010" in explain("--limit", "11")
+    assert "item 149" in explain("--details")
+    assert len(explain("--protocol", "containment").splitlines()) < 100

@@ -1,9 +1,10 @@
 """`explain` for one document: labels beside the prediction, rows aligned, differences marked."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, zip_longest
+from operator import itemgetter
 
 from rich.console import Console
 from rich.text import Text
@@ -31,11 +32,16 @@ from cord_pipeline.terminal.explain.style import Cell, differences, new_table, p
 
 _LEGEND = "≠ differs   − only in the labels   + only in the prediction   ≈ same meaning"
 _INDEX = re.compile(r"\[\d+\]")
+_LONG = 100  # lines; a list up to this length is printed whole
 
 Line = tuple[Judgement | None, Judgement | None]
+Group = tuple[list[str], list[Line]]  # the places of a pair of rows, and its lines
 
 
-def print_document(console: Console, evidence: Evidence, document: Document) -> None:
+def print_document(
+    console: Console, evidence: Evidence, document: Document, limit: int | None = None
+) -> None:
+    """A long list is cut to its first `limit` differences. Without a limit, all is printed."""
     stored, protocol = evidence.stored, evidence.total.protocol
     prediction = stored.prediction(document.id)
     _print_heading(console, evidence, document, prediction)
@@ -44,11 +50,11 @@ def print_document(console: Console, evidence: Evidence, document: Document) -> 
         keyed = judging_protocol(set(evidence.judging) - {containment.ID}, protocol)
         config = with_key_rules(stored.documents, stored.version.scoring)
         judgements = list(stored.judgements(str(keyed), document.id))
-        _print_rows(console, document, prediction, config, judgements)
+        _print_rows(console, document, prediction, config, judgements, limit)
     if protocol == containment.ID:
-        _print_containment(console, evidence, document.id)
+        _print_containment(console, evidence, document.id, limit)
     if protocol == entities.ID:
-        _print_entities(console, document, prediction)
+        _print_entities(console, document, prediction, limit)
 
 
 def _print_heading(
@@ -79,6 +85,7 @@ def _print_rows(
     prediction: Prediction,
     config: ScoringConfig,
     judgements: Sequence[Judgement],
+    limit: int | None,
 ) -> None:
     if not judgements:
         return
@@ -101,18 +108,50 @@ def _print_rows(
     ]
     groups.sort(key=lambda group: first(group[1][0]))
     tops = list(dict.fromkeys(_top_key(places[0]) for places, _ in groups))
+    groups.sort(key=lambda group: tops.index(_top_key(group[0][0])))
+    groups, left_out = _shortened(groups, limit)
     table = new_table(("key", "label", "=", "prediction", "cause"))
-    for places, lines in sorted(groups, key=lambda group: tops.index(_top_key(group[0][0]))):
+    for places, lines in groups:
         if places[0]:
             table.add_row(shown(" → ".join(dict.fromkeys(places)), "bold"))
         for line in lines:
             table.add_row(*_cells(*line, places[0]))
     console.print()
     console.print(Text(f"Labels beside the prediction, under {protocol}", "bold cyan"))
-    console.print(table)
-    console.print(Text(_LEGEND, "dim"))
+    if groups:
+        console.print(table)
+        console.print(Text(_LEGEND, "dim"))
+    if left_out:
+        console.print(left_out)
     if protocol == NORMALIZED and (ignored := ignored_keys([prediction], config)):
         console.print(shown(f"Ignored keys: {some_of(ignored, 20)}", "dim", 1000))
+
+
+def _shortened(groups: list[Group], limit: int | None) -> tuple[list[Group], str | None]:
+    """Keep a long document's first differences, and say what is left out."""
+    lines = [(number, line) for number, (_, lines) in enumerate(groups) for line in lines]
+    if limit is None or len(lines) <= _LONG:
+        return groups, None
+    wrong = [(number, line) for number, line in lines if any(j and not j.matched for j in line)]
+    kept = [
+        (groups[number][0], [line for _, line in found])
+        for number, found in groupby(wrong[:limit], itemgetter(0))
+    ]
+    note = f"Lines that differ: {len(wrong):,} of {len(lines):,}."
+    if len(wrong) > limit:
+        note += f" These are the first {limit:,}; --limit N shows more."
+    return kept, f"{note} Add --details for every line."
+
+
+def _print_list(
+    console: Console,
+    title: str,
+    columns: Sequence[str],
+    lines: Iterable[Sequence[Cell]],
+    limit: int | None,
+) -> None:
+    listed = list(lines)
+    print_section(console, title, columns, listed, limit if len(listed) > _LONG else None)
 
 
 def _top_key(row: str) -> str:
@@ -163,20 +202,24 @@ def _cause(judgement: Judgement) -> str:
     return judgement.cause or ""
 
 
-def _print_containment(console: Console, evidence: Evidence, document: str) -> None:
+def _print_containment(
+    console: Console, evidence: Evidence, document: str, limit: int | None
+) -> None:
     stored, only_losses = evidence.stored, bool(evidence.causes_under)
     labels = [j for j in stored.judgements(containment.ID, document) if j.side == "label"]
     if only_losses:
         missed = ((shown(j.path), shown(j.text)) for j in labels if not j.matched)
-        print_section(console, "Missed label values under containment", ("place", "label"), missed)
+        _print_list(
+            console, "Missed label values under containment", ("place", "label"), missed, limit
+        )
     else:
         nowhere = Text("missed", "bold red")
         found = (
             (shown(j.path), shown(j.text), shown(j.other_text) if j.matched else nowhere)
             for j in labels
         )
-        print_section(console, "Label values", ("place", "label", "found in"), found)
-    print_section(
+        _print_list(console, "Label values", ("place", "label", "found in"), found, limit)
+    _print_list(
         console,
         "Unsupported values under containment" if only_losses else "Predicted values",
         ("value", "=category", "nearest label"),
@@ -185,6 +228,7 @@ def _print_containment(console: Console, evidence: Evidence, document: str) -> N
             for v in stored.breakdown(document)
             if not (only_losses and v.category == MATCH)
         ),
+        limit,
     )
 
 
@@ -194,7 +238,9 @@ def _categorised(value: CategorisedValue) -> Sequence[Cell]:
     return [shown(text, style) for text in (value.value, value.category, nearest)]
 
 
-def _print_entities(console: Console, document: Document, prediction: Prediction) -> None:
+def _print_entities(
+    console: Console, document: Document, prediction: Prediction, limit: int | None
+) -> None:
     labels = set(entities.entity_spans(document.tags or ()))
     predicted = set(entities.entity_spans(prediction.tags or ()))
     lines = []
@@ -211,4 +257,4 @@ def _print_entities(console: Console, document: Document, prediction: Prediction
                 shown(" ".join(word.text for word in prediction.words[start:end])),
             )
         )
-    print_section(console, "Entities", (">words", "label", "=", "prediction", "text"), lines)
+    _print_list(console, "Entities", (">words", "label", "=", "prediction", "text"), lines, limit)
