@@ -9,7 +9,6 @@ or absent, and running the command again must give what an undisturbed run gives
 """
 
 import argparse
-import csv
 import os
 import random
 import shutil
@@ -26,7 +25,7 @@ from cord_pipeline.demo.receipts import write_receipts
 from cord_pipeline.store.database import reading
 from cord_pipeline.store.home import HOME_VARIABLE, Home
 from cord_pipeline_tests.review.queues import act
-from cord_pipeline_tests.store.storing import STORED
+from cord_pipeline_tests.store.storing import STORED, rule_for_a
 
 CORD_PIPELINE = [sys.executable, "-m", "cord_pipeline"]
 CONFIG = """[systems.live]
@@ -116,8 +115,7 @@ def prepare(inputs: Path, base: Path) -> None:
         finish(base, ["evaluate", PAIR[0], system, "--predictions", inputs / "old" / answers])
     sheet = inputs / "rulings.csv"
     finish(base, ["disputes", *PAIR, "--out", sheet])
-    rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
-    sheet.write_text("dispute,ruling\n" + "".join(f"{row['dispute']},a\n" for row in rows))
+    rule_for_a(sheet)
 
 
 def stored(work: Path) -> set[str]:

@@ -14,12 +14,21 @@ from cord_pipeline_tests.review.queues import act
 from cord_pipeline_tests.store.storing import STORED, all_rows
 
 
-@pytest.fixture(params=sorted(STORED.glob("*.tar.xz")), ids=lambda file: file.name)
+def of_formats(*numbers):
+    names = [f"format-{number}.tar.xz" for number in numbers]
+    return pytest.mark.parametrize("stored_rows", names, indirect=True)
+
+
+@pytest.fixture(params=sorted(file.name for file in STORED.glob("*.tar.xz")))
 def stored_rows(request, home):
-    with tarfile.open(request.param) as archive:
+    with tarfile.open(STORED / request.param) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
         archive.extractall(home.root.parent)
     return json.loads(home.root.with_name("rows.json").read_text())
+
+
+def stored_change(rows):
+    return next(row["change"] for row in rows["comparison"] if row["system"] == "new")
 
 
 def test_it_has_the_schema_of_a_new_home(home, stored_rows, tmp_path):
@@ -31,7 +40,8 @@ def test_it_has_the_schema_of_a_new_home(home, stored_rows, tmp_path):
     assert schema(home) == schema(Home(tmp_path / "new")), "add a step to store/upgrades"
 
 
-def test_every_stored_row_is_still_there(home, stored_rows):
+@of_formats(1)
+def test_every_row_of_format_1_is_still_there(home, stored_rows):
     found = all_rows(home)
     for table, rows in stored_rows.items():
         if table == "summary":  # the mark of the headline moves to its successor
@@ -43,6 +53,33 @@ def test_every_stored_row_is_still_there(home, stored_rows):
         assert sorted(map(repr, kept)) == sorted(map(repr, rows))
 
 
+@of_formats(2)
+def test_every_stored_row_is_still_there(home, stored_rows):
+    found = all_rows(home)
+    for table, rows in stored_rows.items():
+        kept = [{name: row[name] for name in rows[0]} for row in found[table]]
+        assert sorted(map(repr, kept)) == sorted(map(repr, rows))
+
+
+@of_formats(2)
+def test_what_it_published_still_verifies(home, stored_rows, cli):
+    published = home.root / "published"
+    (archive,) = published.glob("site/*/*.zip")
+    for evidence in (published / "folder", published / "judged", archive):
+        cli("verify", evidence)
+
+
+@of_formats(2)
+def test_its_rulings_and_its_threshold_still_hold(home, stored_rows, cli, tmp_path):
+    cli("publish", "pool-v1", "new", "--against", "old", "--public", "--out", tmp_path / "again")
+    for file in (home.root / "published" / "judged").glob("*.json*"):
+        assert (tmp_path / "again" / file.name).read_bytes() == file.read_bytes()
+    passed = [row for row in stored_rows["review_documents"] if row["state"] == "passed"]
+    cli("export-passed", "--out", tmp_path / "passed.jsonl")
+    assert len((tmp_path / "passed.jsonl").read_text().splitlines()) == len(passed) > 0
+
+
+@of_formats(1)
 def test_its_evaluations_gain_the_current_protocols_from_their_stored_answers(home, stored_rows):
     found = all_rows(home)
     assert len(found["attempts"]) == len(stored_rows["attempts"])
@@ -70,13 +107,18 @@ def test_its_version_and_evaluations_are_known_again_and_still_verify(
     assert "real_error" in (tmp_path / "out" / "audit.csv").read_text()
     assert json.loads(cli("evaluate", "shop-v1", "new", "--json").stdout)["evaluation"] == 1
     compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
-    assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
+    assert compared["change"] == pytest.approx(stored_change(stored_rows))
 
 
-def test_its_breakdowns_keep_their_rule(home, stored_rows):
+@pytest.mark.parametrize(
+    ("stored_rows", "rule"),
+    [("format-1.tar.xz", 1), ("format-2.tar.xz", 2)],
+    indirect=["stored_rows"],
+)
+def test_its_breakdowns_keep_their_rule(home, stored_rows, rule):
     row = stored_rows["value_breakdown"][0]
     stored = StoredEvaluation.find(home, row["version"], row["system"], row["input_path"])
-    assert stored.breakdown_rules() == 1
+    assert stored.breakdown_rules() == rule
 
 
 def test_its_reviews_give_the_same_correction_rate(home, stored_rows):
@@ -120,4 +162,4 @@ def test_each_asset_runs_alone_on_its_stored_rows(home, stored_rows, asset):
 def test_a_round_whose_scores_alone_were_made_again_is_still_a_baseline(home, stored_rows, cli):
     assert materialise(home, ["doc_scores"], key="shop-v1/old").success
     compared = json.loads(cli("compare", "shop-v1", "old", "new", "--json").stdout)
-    assert compared["change"] == pytest.approx(stored_rows["comparison"][0]["change"])
+    assert compared["change"] == pytest.approx(stored_change(stored_rows))
