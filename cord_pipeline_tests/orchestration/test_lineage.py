@@ -98,11 +98,11 @@ def test_the_later_assets_alone_score_again_without_new_answers(home, version, t
 
 
 # `disputes` has no rows on a version with labels, and its edges have a test of their own.
-EDGES = [
+EDGES = sorted(
     (dependency.asset_key.to_user_string(), asset.key.to_user_string())
     for asset in (*LINEAGE, mlflow_runs, disclosure)
     for dependency in asset.get_asset_spec().deps
-]
+)
 
 
 @pytest.mark.parametrize(("upstream", "asset"), EDGES)
