@@ -124,6 +124,9 @@ def test_values_stay_text_in_spreadsheets_and_neither_takes_the_right_value(cli,
     workbook = load_workbook(book)
     cells = workbook.active[2]
     assert {(cell.value, cell.data_type) for cell in cells[3:5]} == {("=1+1", "s"), ("1.50", "s")}
+    cells[5].value = "neither: 1.50"
+    workbook.save(book)
+    assert "reads the same as '1.50'" in cli("disputes", *pair, "--rulings", book, exits=2).stderr
     cells[5].value = " Neither: 999 "
     workbook.save(book)
     cli("disputes", *pair, "--rulings", book)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cord_pipeline.comparison.ancestry import ancestors
 from cord_pipeline.comparison.disputes.pool import Pool, build_pool, seed_of
 from cord_pipeline.comparison.disputes.result import JudgedComparison, judge_rounds
-from cord_pipeline.comparison.disputes.settling import Choices, settle
+from cord_pipeline.comparison.disputes.settling import Choices, check_right_value, settle
 from cord_pipeline.comparison.disputes.verdict import Assessment
 from cord_pipeline.comparison.pairs import find_pair
 from cord_pipeline.comparison.rounds import DEFAULT_GATE, GateOptions
@@ -178,8 +178,8 @@ class Judging:
         for name, choice, right_value in decisions:
             if not (dispute := self.pool.by_id.get(name)):
                 raise InputError(f"These two rounds have no dispute '{name}'.")
-            if right_value and (choice != "neither" or dispute.question.weight > 1):
-                raise InputError("Only `neither` on a single value takes the right value.")
+            if right_value:
+                check_right_value(self.pool, dispute, choice, right_value)
             asked = dispute.document, dispute.question
             rulings.append(
                 Ruling(name, *asked, choice, judge.strip(), now(), right_value, by_model)

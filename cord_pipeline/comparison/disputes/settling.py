@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from cord_pipeline.comparison.disputes.pool import Pool
 from cord_pipeline.model.disputes import Cells, Choice, Dispute, Question, Ruling
+from cord_pipeline.model.errors import InputError
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 
 Choices = Mapping[str, Choice]
@@ -35,6 +36,20 @@ def settle(pool: Pool, rulings: Iterable[Ruling]) -> dict[str, Choice]:
         for dispute, choice in _implied(disputed.disputes, earlier, reader):
             choices.setdefault(dispute, choice)
     return choices
+
+
+def check_right_value(pool: Pool, dispute: Dispute, choice: Choice, right_value: str) -> None:
+    """Refuse a right value that cannot go with this choice."""
+    question, where = dispute.question, f"(document {dispute.document})"
+    if choice != "neither" or question.weight > 1:
+        raise InputError(f"only `neither` on a single value takes the right value {where}.")
+    reader = ValueReader(pool.config, pool.by_document[dispute.document].document)
+    for key, text in (*question.a, *question.b):
+        if reader.read(text, key) == reader.read(right_value, key):
+            raise InputError(
+                f"'{right_value[:40]}' reads the same as '{text[:40]}' {where}. Choose that one "
+                "in place of `neither`."
+            )
 
 
 def _implied(

@@ -8,7 +8,7 @@ from typing import Any
 
 from cord_pipeline.comparison.disputes.judging import Decision
 from cord_pipeline.comparison.disputes.pool import Pool
-from cord_pipeline.comparison.disputes.settling import Choices
+from cord_pipeline.comparison.disputes.settling import Choices, check_right_value
 from cord_pipeline.files import write_atomically
 from cord_pipeline.formats.records.trees import leaf_text
 from cord_pipeline.formats.registry import read_entries
@@ -153,6 +153,6 @@ def _decision(name: str, written: str, pool: Pool) -> Decision:
             f"'{written[:40]}' is no ruling (document {dispute.document}). Write a, b, both, "
             "neither or skip, or `neither: VALUE` to give the right value."
         )
-    if right_value and dispute.question.weight > 1:
-        raise InputError(f"a whole row takes no right value (document {dispute.document}).")
+    if right_value:
+        check_right_value(pool, dispute, choice, right_value)
     return Decision(dispute.id, choice, right_value or None)

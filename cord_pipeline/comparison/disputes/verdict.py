@@ -20,7 +20,7 @@ from cord_pipeline.scoring.statistics.verdicts import ALPHA, ONE_POINT, Verdict
 
 JudgedVerdict = Verdict | Literal["unjudged"]
 
-_ONE_SIDED_Z = 1.645
+_ONE_SIDED_Z, _TWO_SIDED_Z = 1.645, 1.96
 _EVEN_LEAD = 0.2  # winning 40% to 60% of the disputes
 _FEWEST_DOCUMENTS = 8  # fewer cannot reach the boundary, so they need no share of the error
 
@@ -158,8 +158,8 @@ def estimate(
 ) -> Estimate:
     """Estimate the corrections saved in a part, from its `series`."""
     # Whatever the rulings will be, no more can be lost than is disputed.
-    spread = float(np.sum(stakes**2) - stakes.sum() ** 2 / max(part.documents, 1))
-    lowest = -float(stakes.sum()) - _ONE_SIDED_Z * math.sqrt(max(spread, 0))
+    spread = math.sqrt(max(np.sum(stakes**2) - stakes.sum() ** 2 / max(part.documents, 1), 0))
+    lowest = -float(stakes.sum()) - _ONE_SIDED_Z * spread
     if not len(stakes):
         return Estimate(part, 0, 0.0, (0.0, 0.0), "no clear change", 0.0)
     if not len(differences):
@@ -174,7 +174,8 @@ def estimate(
     # The tolerance is one bound, and shares its error with no other part.
     reach = float(looks(differences - skipped, stakes, 2 * ALPHA).margin[-1])
     lowest = max(lowest, len(stakes) * (float(np.mean(differences - skipped)) - reach))
-    interval = saved - margin, saved + margin
+    most = max(float(stakes.sum()) + _TWO_SIDED_Z * spread, abs(saved))
+    interval = max(saved - margin, -most), min(saved + margin, most)
     return Estimate(part, len(differences), saved, interval, verdict, lowest)
 
 

@@ -99,6 +99,11 @@ def test_a_sample_is_scaled_up_to_its_document():
     assert assessment.overall.saved == pytest.approx(200)
 
 
+def test_the_interval_holds_no_more_than_is_disputed():
+    pool = pool_of([wrong("k0", "k1")] * 3, [RIGHT] * 3)
+    assert Assessment(pool, by_truth(pool, 1)).overall.interval == (-6, 6)
+
+
 def test_the_forecast_is_near_the_rulings_that_it_takes():
     old = [wrong("k0") if n % 3 else RIGHT for n in range(900)]
     new = [RIGHT if n % 3 else wrong("k0") for n in range(900)]
