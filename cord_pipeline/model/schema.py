@@ -36,7 +36,7 @@ class Field:
     types: frozenset[str]  # JSON's, without `array` and `null`; none where any will do
     kind: ValueKind | None  # None where the labels must tell, as for a plain string
     description: str
-    choices: tuple[str, ...]  # of an enum, as text
+    choices: tuple[str, ...]  # of an enum or a boolean, as text
     is_array: bool
     is_required: bool
     is_nullable: bool
@@ -134,6 +134,8 @@ def _field(steps: tuple[str, ...], nodes: Sequence[Any], *, is_required: bool) -
         for keyword, option in RULE_KEYWORDS.items()
         if keyword in part
     }
+    if not choices and types - {"array", "null"} == {"boolean"}:
+        choices = [True, False]
     texts = (choice if isinstance(choice, str) else json.dumps(choice) for choice in choices)
     return Field(
         steps=steps,
@@ -195,4 +197,4 @@ def _kind(parts: Sequence[Node], types: set[str], *, has_choices: bool) -> Value
     for part in parts:
         if kind := _KIND_OF_FORMAT.get(part.get("format", "")):
             return kind
-    return "text" if has_choices or types - {"array", "null"} == {"boolean"} else None
+    return "text" if has_choices else None

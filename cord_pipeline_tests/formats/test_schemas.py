@@ -53,7 +53,7 @@ def test_a_pydantic_model_gives_keys_kinds_and_descriptions_in_its_order():
     assert seen[1:] == [
         ("issued", "date", "", (), False, True, True),
         ("currency", "text", "ISO 4217.", ("EUR", "USD"), False, False, True),
-        ("paid", "text", "", (), False, True, False),
+        ("paid", "text", "", ("true", "false"), False, True, False),
         ("items", None, "", (), True, False, True),
         ("items.name", None, "As printed.", (), False, True, False),
         ("items.price", "amount", "", (), False, True, False),
