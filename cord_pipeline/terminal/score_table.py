@@ -63,7 +63,7 @@ def _costliest(summary: Summary, unmatched: Iterable[Judgement]) -> Iterator[tup
             costs = (f"{name} {score_text.points(lost * counts[name] / total)}" for name in ranked)
             yield f"points lost, by {subject}", ", ".join(costs)
         elif ranked:
-            yield f"values lost, by {subject}", ", ".join(f"{n} {counts[n]:,}" for n in ranked)
+            yield f"unmatched, by {subject}", ", ".join(f"{n} {counts[n]:,}" for n in ranked)
 
 
 def _print_table(console: Console, summary: Summary) -> None:

@@ -44,8 +44,12 @@ def print_costliest(console: Console, evidence: Evidence) -> None:
         title = f"The causes that cost most under {protocol}"
         print_section(console, title, ("=cause", ">points", "example"), lines)
         keys = sorted(filter(_unmatched, losses.keys), key=lambda key: -_unmatched(key))[:_FEW]
-        lines = ((shown(k.key), points(k.f1), f"{_unmatched(k):,}") for k in keys)
-        print_section(console, "The keys that cost most", ("key", ">F1", ">values lost"), lines)
+        lines = (
+            (shown(k.key), points(k.f1), f"{k.gt_n - k.hit:,}", f"{k.our_n - k.supported:,}")
+            for k in keys
+        )
+        columns = ("key", ">F1", ">labels missed", ">answers wrong")
+        print_section(console, "The keys that cost most", columns, lines)
     if worst := [str(line[0]) for line in islice(_worst(evidence), _FEW_CAUSES)]:
         console.print(Text(f"\nWorst documents: {', '.join(worst)}"), soft_wrap=True)
 
