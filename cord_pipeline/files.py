@@ -25,6 +25,18 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def replace_output(path: Path, content: bytes, *, marker: bytes) -> None:
+    """Write a file, over an earlier one only if that has `marker` in its first line."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as earlier:
+            if marker not in earlier.readline():
+                raise InputError(
+                    f"{path} exists and is not an earlier output of this command. "
+                    "Remove it, or choose another name."
+                )
+    write_atomically(path, content)
+
+
 @contextmanager
 def replacing_folder(folder: Path, *, marker: str) -> Iterator[Path]:
     """Yield an empty folder that takes the place of `folder` once it is whole.

@@ -14,7 +14,7 @@ from cord_pipeline.cli.options import (
     VersionArgument,
 )
 from cord_pipeline.cli.output import console, print_json
-from cord_pipeline.files import write_atomically
+from cord_pipeline.files import replace_output
 from cord_pipeline.formats.tabular.spreadsheet import BYTE_ORDER_MARK, csv_text
 from cord_pipeline.review.thresholds import wording
 from cord_pipeline.review.thresholds.advice import (
@@ -95,4 +95,4 @@ def _write_scores(study: Study, file: Path) -> None:
     )
     # Programs read this file, and many would take a byte order mark for a part of `id`.
     text = csv_text(("id", "path", "score"), rows).removeprefix(BYTE_ORDER_MARK)
-    write_atomically(file, text.encode())
+    replace_output(file, text.encode(), marker=b"id,path,score")

@@ -113,6 +113,15 @@ def test_what_passed_is_exported_apart_and_is_never_training_data_or_a_label(cli
     assert "no finished review" in cli("freeze", "more", "--from-review", exits=2).stderr
 
 
+def test_the_export_replaces_an_earlier_one_and_no_other_file(cli, home, queue):
+    answers, out = home.root.parent / "from-100" / "mine.jsonl", home.root.parent / "passed.jsonl"
+    before = answers.read_bytes()
+    assert "not an earlier output" in cli("export-passed", "--out", answers, exits=2).stderr
+    assert answers.read_bytes() == before
+    for _ in range(2):
+        cli("export-passed", "--out", out)
+
+
 def test_the_sample_stands_for_all_that_passed_in_the_correction_rate(home, queue):
     waiting = listed(home)
     for row in waiting[4:]:

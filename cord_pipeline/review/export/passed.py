@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from cord_pipeline.files import write_atomically
+from cord_pipeline.files import replace_output
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.predictions import answer_record
 from cord_pipeline.store.database import reading
@@ -30,5 +30,5 @@ def export_passed(home: Home, out: Path, system: str | None = None) -> Counter[i
         for document in documents
     )
     lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    write_atomically(out, "".join(lines).encode())
+    replace_output(out, "".join(lines).encode(), marker=b'"promised_keys": ')
     return Counter(document.threshold for document in documents)
