@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.places import typed_like
+from cord_pipeline.model.schema import Schema
+from cord_pipeline.model.tree import Number
 from cord_pipeline.review.fields import Field, predicted_fields, with_disputes
 from cord_pipeline.store.review.corrections import Correction
 from cord_pipeline.store.review.queue import QueuedDocument
@@ -45,17 +47,19 @@ def current_fields(document: QueuedDocument, corrections: Sequence[Correction]) 
             if step.revision not in in_force:
                 continue
             if step.action != "accept":
-                fields[number] = _retyped(fields[number], change.value)
+                fields[number] = _retyped(fields[number], change.value, document.schema)
             elif change.value in (None, fields[number].text):
                 fields[number] = replace(fields[number], accepted=True)
     return [fields[number] for number in order]
 
 
-def _retyped(field: Field, text: str | None) -> Field:
-    """Give a field a new text. Where a system wrote a number, a corrected one stays a number."""
+def _retyped(field: Field, text: str | None, schema: Schema | None) -> Field:
+    """Give a field a new text. It is a number where a system wrote one, or else the schema says."""
     answers = [answer for answer in (field.predicted, field.second_text) if answer]
     if text and answers:
         text = typed_like(next((answer for answer in answers if answer == text), answers[0]), text)
+    elif text and schema and (asked := schema.by_key.get(field.key)):
+        text = typed_like(Number(), text) if asked.types & {"number", "integer"} else text
     return replace(field, text=text, accepted=True)
 
 

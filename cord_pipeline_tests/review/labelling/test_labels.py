@@ -37,6 +37,13 @@ def test_an_empty_form_favours_no_system_and_has_no_correction_rate(home, cli, t
         assert count_corrections(db) == []
 
 
+def test_what_is_typed_into_an_empty_form_is_a_number_where_the_schema_says(home, cli, tmp_path):
+    add(cli, tmp_path)
+    act(home, 1, "add", values={"number": "1.125", "total": "1.125"})
+    act(home, 1, "finish")
+    assert frozen_labels(cli, tmp_path) == {"a": {"number": "1.125", "total": 1.125}}
+
+
 def test_a_document_is_frozen_once_and_two_files_never_share_an_id(home, cli, tmp_path):
     for system in ("old", "new"):
         queued(home, [{"id": "r", "prediction": {"by": system}}], system)
