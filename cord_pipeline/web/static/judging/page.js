@@ -50,7 +50,7 @@ function drawProgress({ judged, open, forecast, hasVerdict }) {
   part("#progress").textContent = `${number(judged)} judged · ${ahead}`;
   part("progress").value = hasVerdict ? 1 : judged / (judged + Math.max(1, left));
   part("#settled").hidden = !hasVerdict;
-  part("#idle").textContent = open ? "Waiting for more disputes. Other judges may have the last ones." : "Every dispute is judged.";
+  part("#idle").textContent = open ? "Waiting for more disputes. The server may be away, or other judges may have the last ones." : "Every dispute is judged.";
 }
 
 async function askServer() {
