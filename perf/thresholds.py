@@ -143,7 +143,9 @@ def replay(halves: int) -> float:
             for _ in range(halves):
                 chosen, rest = np.array_split(random.permutation(len(whole.answers)), 2)
                 labelled, later = _split(whole, chosen, rest)
-                units = [(study.values(), study.documents()) for study in (labelled, later)]
+                units = [
+                    (study.values(to_pass=True), study.documents()) for study in (labelled, later)
+                ]
                 record(*units, outcomes)
             worst = max(worst, print_rows(f"{benchmark.name} halves, {system}", outcomes))
     return worst

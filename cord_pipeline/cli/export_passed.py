@@ -8,8 +8,6 @@ import typer
 from cord_pipeline.cli.options import HomeOption
 from cord_pipeline.cli.output import console, warn
 from cord_pipeline.review.export.passed import export_passed
-from cord_pipeline.review.thresholds.monitoring import check_promises
-from cord_pipeline.review.thresholds.wording import check_text
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.home import Home
 
@@ -22,10 +20,5 @@ def command(
     home: HomeOption = None,
 ) -> None:
     """Write the answers that passed a threshold, apart from reviewed work."""
-    found = Home.find(home)
-    by_threshold = export_passed(found, out, system)
-    for check in check_promises(found):
-        if check.is_broken and by_threshold[check.threshold.number]:
-            warn(check_text(check))
-    written = counted(by_threshold.total(), "answer")
+    written = counted(export_passed(Home.find(home), out, system, warn), "answer")
     console.print(f"Exported {written} to {out}. No person has checked them.", soft_wrap=True)

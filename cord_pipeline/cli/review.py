@@ -37,7 +37,11 @@ from cord_pipeline.review.queue.sources import (
     saved_answers,
 )
 from cord_pipeline.review.rules.settings import configured_rules
-from cord_pipeline.review.thresholds.monitoring import broken_promises, check_promises
+from cord_pipeline.review.thresholds.monitoring import (
+    broken_promises,
+    check_promises,
+    requeue_broken,
+)
 from cord_pipeline.review.thresholds.screening import Screening
 from cord_pipeline.review.thresholds.wording import check_text
 from cord_pipeline.scoring.score_text import counted
@@ -167,13 +171,22 @@ def add(
 
 
 @command.command()
-def check(context: typer.Context, home: HomeOption = None) -> None:
+def check(
+    context: typer.Context,
+    requeue: Annotated[
+        bool, typer.Option("--requeue", help="Send what a broken one passed to review.")
+    ] = False,
+    home: HomeOption = None,
+) -> None:
     """Check each threshold's promise against its reviewed sample. Exits with 1 if one is broken."""
-    checks = check_promises(Home.find(home or context.obj))
+    found = Home.find(home or context.obj)
+    checks = check_promises(found)
     said = (
         map(check_text, checks) if checks else ["No threshold is saved, so nothing skips review."]
     )
     console.print("\n".join(said), soft_wrap=True)
+    if requeue:
+        console.print(f"Sent {counted(requeue_broken(found), 'document')} to review.")
     if broken_promises(checks):
         raise typer.Exit(1)
 

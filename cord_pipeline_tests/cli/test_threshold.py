@@ -157,6 +157,18 @@ def test_a_broken_promise_fails_the_check_and_passes_nothing_more(cli, home, que
     later = cli("review", "add", *production(home, range(200, 210)), "--threshold", 1)
     assert "no longer holds" in later.stderr
     assert "Passed without a person: 0." in later.stdout
+    out = home.root.parent / "passed.jsonl"
+    assert "--requeue" in cli("export-passed", "--out", out, exits=2).stderr
+    waiting = len(listed(home))
+    assert "Sent 36 documents" in cli("review", "check", "--requeue", exits=1).stdout
+    assert (listed(home, "passed"), len(listed(home)), out.exists()) == ([], waiting + 36, False)
+
+
+def test_a_contradicted_value_is_held_back_though_the_benchmark_had_none(cli, home, shop):
+    cli(*CHOOSE, "--key", "store", "--save")  # both read every store right, so all of them pass
+    arguments = production(home, range(100, 110), second=lambda n: labels(n) | {"store": "Other"})
+    said = cli("review", "add", *arguments, "--threshold", 1).stdout
+    assert "Passed without a person: 0. Held back: 10" in said
 
 
 def test_a_threshold_serves_no_other_round_system_or_readers_unasked(cli, home, shop):

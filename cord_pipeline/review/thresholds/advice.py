@@ -74,7 +74,7 @@ def advise(stored: StoredEvaluation, study: Study, promise: Promise) -> Advice:
         input_path=stored.input_path,
         seconds=study.scorer.seconds,
         promise=promise,
-        values=_passes(values, count, promise.max_error),
+        values=_passes(study.values(promise.keys, to_pass=True), count, promise.max_error),
         documents=documents,
         documents_saved=passing * (1 - 1 / promise.sample_every),
         errors_in_lowest_fifth=errors_in_lowest_fifth(values),

@@ -7,8 +7,14 @@ from scipy.special import bdtrc
 
 from cord_pipeline.review.thresholds.scorer import Scorer, is_chosen
 from cord_pipeline.scoring.statistics.verdicts import ALPHA
-from cord_pipeline.store.database import Database, reads
-from cord_pipeline.store.review.thresholds import Threshold, list_thresholds, load_passing
+from cord_pipeline.store.database import Database, reads, writing
+from cord_pipeline.store.home import Home
+from cord_pipeline.store.review.thresholds import (
+    Threshold,
+    list_thresholds,
+    load_passing,
+    requeue_passed,
+)
 
 RECENT = 50
 """The latest of the sample are tested apart, so that a long good past cannot hide a change."""
@@ -50,6 +56,13 @@ def broken_promises(checks: Sequence[PromiseCheck]) -> list[PromiseCheck]:
     """List the broken ones that no later threshold of the same system has taken over from."""
     latest = {(check.threshold.system, check.threshold.input_path): check for check in checks}
     return [check for check in latest.values() if check.is_broken]
+
+
+def requeue_broken(home: Home) -> int:
+    """Send to review what the broken thresholds passed, and count it."""
+    with writing(home) as db:
+        broken = [check.threshold for check in check_promises(db) if check.is_broken]
+        return sum(requeue_passed(db, threshold.number) for threshold in broken)
 
 
 def breaks_promise(wrong: Sequence[bool], max_error: float) -> bool:

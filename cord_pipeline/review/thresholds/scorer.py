@@ -20,12 +20,18 @@ class AnswerScores:
     signals: AnswerSignals
     scores: Sequence[float]  # one for each of `signals.values`
 
+    @property
+    def passing_scores(self) -> list[float]:
+        """The scores that a threshold sees: 0 for a value that a person has to look at anyway."""
+        pairs = zip(self.signals.values, self.scores, strict=True)
+        return [0 if value.is_suspect else score for value, score in pairs]
+
     def omissions(self, keys: Sequence[str]) -> list[Omission]:
         return [doubt for doubt in self.signals.omissions if is_chosen(doubt.key, keys)]
 
     def document_score(self, keys: Sequence[str]) -> float:
         """Multiply the chosen values' chances. It is 0 where a person has to look anyway."""
-        pairs = zip(self.signals.values, self.scores, strict=True)
+        pairs = zip(self.signals.values, self.passing_scores, strict=True)
         chances = [score / 100 for value, score in pairs if is_chosen(value.key, keys)]
         if not chances or self.omissions(keys) or self.signals.silent_readers:
             return 0

@@ -42,7 +42,8 @@ class Screening:
         for value, score in zip(scored.signals.values, scored.scores, strict=True):
             basis = "fitted"
             if threshold and threshold.value_score and is_chosen(value.key, threshold.keys):
-                is_safe = score >= threshold.value_score and not scored.signals.silent_readers
+                is_held = value.is_suspect or scored.signals.silent_readers
+                is_safe = score >= threshold.value_score and not is_held
                 basis = "passes" if is_safe else "doubtful"
             bases[value.path] = Base(basis, score, "; ".join(value.doubts) or None)
         return ScreenedAnswer(

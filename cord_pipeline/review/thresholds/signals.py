@@ -36,6 +36,8 @@ class ValueSignals:
     row: str
     signals: dict[str, float] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # for the reviewer
+    # A benchmark may hold too few such values for the fit to fear them, so they never pass.
+    is_suspect: bool = False
 
 
 class Omission(NamedTuple):
@@ -78,6 +80,12 @@ def read_signals(
             omissions += _omissions(name, alignment)
         else:
             _add_page(values, name, " ".join(texts))
+    for value in values.values():
+        differs, agrees = (
+            any(f"{name}: {stance}" in value.signals for name in seconds)
+            for stance in ("differs", "agrees")
+        )
+        value.is_suspect = "breaks format" in value.signals or (differs and not agrees)
     return AnswerSignals(answer.id, list(values.values()), omissions, silent)
 
 

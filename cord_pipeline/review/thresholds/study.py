@@ -37,11 +37,12 @@ class Study:
             if not any(is_chosen(name, [key]) for name in known):
                 raise InputError(f"The version has no key '{key}'. {suggest(key, known)}")
 
-    def values(self, keys: Sequence[str] = ()) -> Scored:
+    def values(self, keys: Sequence[str] = (), *, to_pass: bool = False) -> Scored:
         scores, wrong, documents = [], [], []
         for number, answer in enumerate(self.answers):
             wrong_paths = _wrong_paths(self.errors[number])
-            for value, score in zip(answer.signals.values, answer.scores, strict=True):
+            given = answer.passing_scores if to_pass else answer.scores
+            for value, score in zip(answer.signals.values, given, strict=True):
                 if is_chosen(value.key, keys):
                     scores.append(score)
                     wrong.append(value.path in wrong_paths)

@@ -115,8 +115,9 @@ def check_text(check: PromiseCheck) -> str:
         sample += f", and {check.recently_wrong:,} of the latest {RECENT}"
     if check.is_broken:
         return (
-            f"{name} no longer holds: {sample}. It passes nothing more. Label recent documents, "
-            "evaluate on them, and choose a new threshold."
+            f"{name} no longer holds: {sample}. It passes nothing more, and what it passed is not "
+            "exported: `cord-pipeline review check --requeue` sends that to review. Label recent "
+            "documents, evaluate on them, and choose a new threshold."
         )
     passed = f"{name} has passed {counted(check.passing, 'document')}."
     waiting = check.sampled - check.reviewed

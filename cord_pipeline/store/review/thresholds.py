@@ -84,3 +84,9 @@ def load_passing(db: Database, threshold: int) -> Passing:
     )
     corrected = [keys or [] for state, keys in sample if state == "finished"]
     return Passing(count_passing(db, threshold), len(sample), corrected)
+
+
+def requeue_passed(db: Database, threshold: int) -> int:
+    """Send what passed a threshold to review, and count it. Its route stays, for the estimates."""
+    query = "UPDATE review_documents SET state = 'new' WHERE threshold = ? AND state = 'passed'"
+    return int(db.value(query, [threshold]))
