@@ -21,10 +21,12 @@ def too_slow(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> set[str]:
     """Find the protocols that would take minutes on one of these documents. Never the headline."""
-    pairs = zip(documents, predictions, strict=True)
-    if all(
-        count_values(d.labels) * count_values(p.tree or {}) <= MOST_VALUE_PAIRS for d, p in pairs
-    ):
+    sizes = (
+        (count_values(document.labels), count_values(prediction.tree or {}))
+        for document, prediction in zip(documents, predictions, strict=True)
+    )
+    # A short answer counts as a whole one, so that a cut-off round is no slower than a good one.
+    if all(labels * max(labels, predicted) <= MOST_VALUE_PAIRS for labels, predicted in sizes):
         return set()
     return {p.id for p in PROTOCOLS if p.is_quadratic and p.id != config.headline}
 

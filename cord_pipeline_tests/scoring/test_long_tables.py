@@ -32,9 +32,10 @@ def test_the_indexes_for_long_documents_change_no_score(shape, monkeypatch):
     assert indexed.judgements(0, "containment") == judgements
 
 
-def test_tree_and_anls_are_left_out_of_a_long_document_with_the_way_to_force_them():
+@pytest.mark.parametrize("answered", [None, 1_000])
+def test_tree_and_anls_are_left_out_of_a_long_document_with_the_way_to_force_them(answered):
     labels, answer = long_table(2_200, random.Random(0))
-    result = score([labels], [answer])
+    result = score([labels], [{"items": answer["items"][:answered]}])
     report = result.to_dict()
     assert list(report["scores"]) == ["containment", "fields", "rows", "normalized"]
     assert (list(report["left_out"]), report["not_applicable"]) == (["tree", "anls"], ["entities"])
