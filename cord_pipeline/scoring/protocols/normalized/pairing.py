@@ -1,7 +1,7 @@
 """Label rows paired with predicted rows for the most equal values, at every depth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import combinations, zip_longest
 from operator import attrgetter
 
@@ -18,13 +18,16 @@ from cord_pipeline.scoring.protocols.alignment import (
 from cord_pipeline.scoring.protocols.assignment import best_pairs
 from cord_pipeline.scoring.protocols.normalized.equality import Loose, give_forms
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
-from cord_pipeline.scoring.protocols.normalized.rows import Node, read_rows
+from cord_pipeline.scoring.protocols.normalized.rows import Node, as_multiset, read_rows
 from cord_pipeline.scoring.protocols.normalized.sparse_assignment import Hub, heaviest_pairs
 
 DENSE_CELLS = 2_500  # up to here every pair of rows is weighed, ties included
+DENSE_INNER_CELLS = 100_000  # the same, of the rows within them
+_MOST_BOUNDS = 50_000_000  # 400 MB
 _MOST_HUB_KEYS = 6  # a row joins a hub for each subset of them
 
 Pair = tuple[Node | None, Node | None]
+_Pairing = Callable[[list[Node], list[Node]], list[tuple[int, int]]]
 
 
 def align_trees(labels: Tree, predicted: Tree, reader: ValueReader) -> Alignment:
@@ -111,8 +114,8 @@ def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
         else:
             single.append(row)
     rest = [row for rows in twins.values() for row in rows][::-1]
-    if len(single) * len(rest) > DENSE_CELLS:
-        found = _pair_through_index(single, rest)
+    if pair_many := _way_for_many(single, rest):
+        found = pair_many(single, rest)
         yield from ((single[row], rest[column]) for row, column in found)
         single, rest = _unpaired(single, rest, found)
     # After the index, those that are left share no value; pairing them only saves edits.
@@ -120,6 +123,43 @@ def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
     found = best_pairs(_weights(single, rest)) if is_small else []
     yield from ((single[row], rest[column]) for row, column in found)
     yield from zip_longest(*_unpaired(single, rest, found))
+
+
+def _way_for_many(labels: list[Node], predicted: list[Node]) -> _Pairing | None:
+    """Chooses how to pair rows that are too many, or hold too many, to weigh each with each."""
+    cells = len(labels) * len(predicted)
+    if 1 < cells <= _MOST_BOUNDS and _long_lists(labels + predicted):
+        ours, theirs = (sum(node.size for node in side) for side in (labels, predicted))
+        if ours * theirs > DENSE_INNER_CELLS:
+            return _pair_by_bounds
+    return _pair_through_index if cells > DENSE_CELLS else None
+
+
+def _long_lists(nodes: Iterable[Node]) -> set[str]:
+    """Finds the keys under which one of these rows has several rows of its own."""
+    found = set()
+    for node in nodes:
+        for key, rows in node.lists.items():
+            found |= {key} if len(rows) > 1 else _long_lists(rows)
+    return found
+
+
+def _pair_by_bounds(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
+    """Two tables within rows match in no more values than they share, in whatever rows."""
+    # Here, because its imports take longer than scoring a small benchmark.
+    from cord_pipeline.scoring.protocols.normalized.bounded_assignment import (
+        heaviest_bounded_pairs,
+    )
+
+    def contents(node: Node) -> frozenset[Hashable]:
+        forms = (entry.form for entry in node.entries())
+        return as_multiset((key, Loose if isinstance(f, Loose) else f) for key, f in forms)
+
+    return heaviest_bounded_pairs(
+        list(map(contents, labels)),
+        list(map(contents, predicted)),
+        lambda row, column: _equal_values(labels[row], predicted[column]),
+    )
 
 
 def _unpaired(
@@ -162,7 +202,7 @@ def _pair_through_index(labels: list[Node], predicted: list[Node]) -> list[tuple
     hubs: dict[tuple[Hashable, ...], Hub] = {}
     for side, nodes in enumerate((labels, predicted)):
         for place, node in enumerate(nodes):
-            shared = sorted((e.form for e in node.values if e.value.key in common), key=str)
+            shared = sorted((e.form for e in node.entries() if e.value.key in common), key=str)
             for size in range(1, len(shared) + 1):
                 for subset in combinations(shared, size):
                     hub = hubs.setdefault(subset, Hub(size, [], []))
@@ -177,11 +217,16 @@ def _common_keys(
     """Finds the keys, such as a quantity, whose few values would link most rows with each other."""
     links: Counter[str] = Counter()
     for node in labels:
-        for entry in node.values:
+        for entry in node.entries():
             links[entry.value.key] += len(columns.get(entry.form, ()))
-    for node in labels + predicted:  # a hub can stand only for one plain value of a key
-        keys = Counter(entry.value.key for entry in node.values)
-        for key in [e.value.key for e in node.loose] + [k for k, n in keys.items() if n > 1]:
+    # A hub can stand only for one plain value of a key, which no inner pairing decides.
+    for node in labels + predicted:
+        keys = Counter(entry.value.key for entry in node.entries())
+        loose = [e.value.key for e in node.entries() if isinstance(e.form[1], Loose)]
+        for key in loose + [key for key, times in keys.items() if times > 1]:
             del links[key]
+    tables = tuple(f"{key}." for key in _long_lists(labels + predicted))
+    for key in [key for key in links if key.startswith(tables)]:
+        del links[key]
     linking = links.most_common(_MOST_HUB_KEYS)
     return {key for key, count in linking if count > 4 * (len(labels) + len(predicted))}

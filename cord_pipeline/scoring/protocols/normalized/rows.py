@@ -28,6 +28,11 @@ class Node:
                 yield from row.entries()
 
     @cached_property
+    def size(self) -> int:
+        """Itself, and the rows within it."""
+        return 1 + sum(row.size for rows in self.lists.values() for row in rows)
+
+    @cached_property
     def forms(self) -> frozenset[Hashable]:
         return as_multiset([e.form for e in self.values if not isinstance(e.form[1], Loose)])
 

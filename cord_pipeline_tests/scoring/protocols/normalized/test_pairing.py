@@ -57,9 +57,12 @@ def cases(number):
             yield draw, labels, answer
 
 
-@pytest.mark.parametrize(("dense_cells", "trees"), [(pairing.DENSE_CELLS, 150), (0, 40)])
-def test_rows_at_every_depth_are_paired_for_the_most_equal_values(monkeypatch, dense_cells, trees):
-    monkeypatch.setattr(pairing, "DENSE_CELLS", dense_cells)
+@pytest.mark.parametrize(
+    ("lifted", "trees"), [(None, 150), ("DENSE_CELLS", 40), ("DENSE_INNER_CELLS", 150)]
+)
+def test_rows_at_every_depth_are_paired_for_the_most_equal_values(monkeypatch, lifted, trees):
+    if lifted:
+        monkeypatch.setattr(pairing, lifted, 0)
     for _, labels, answer in cases(trees):
         found = counts(labels, answer, config={"keys": all_amounts(labels)})
         assert found.hit == most_equal(labels, answer)
@@ -87,6 +90,12 @@ def test_an_array_of_parts_or_pages_is_still_one_object():
     assert counts(labels, [{"items": [tea]}, {"items": [pie], "total": "9"}]).f1 == 1
 
 
+def most_in_pairs(labels, answer, weigh=lambda one, other: len(one.items() & other.items())):
+    weights = [[weigh(one, other) for other in answer] for one in labels]
+    best = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
+    return sum(weights[row][column] for row, column in best)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_long_tables_with_common_values_are_paired_as_well_as_by_a_dense_solver(seed):
     draw = random.Random(seed)
@@ -97,9 +106,23 @@ def test_long_tables_with_common_values_are_paired_as_well_as_by_a_dense_solver(
 
     labels = [row() for _ in range(130)]
     answer = [r | {k: v for k, v in row().items() if draw.random() < 0.6} for r in labels[9:]]
-    weights = [[len(one.items() & other.items()) for other in answer] for one in labels]
-    best = zip(*linear_sum_assignment(weights, maximize=True), strict=True)
-    assert counts({"rows": labels}, {"rows": answer}).hit == sum(weights[r][c] for r, c in best)
+    best = most_in_pairs(labels, answer)
+    assert counts({"rows": labels}, {"rows": answer}).hit == best
+    within = ([{"inner": row} for row in side] for side in (labels, answer))
+    assert counts(*({"rows": side} for side in within)).hit == best
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tables_within_rows_are_paired_as_well_as_by_weighing_every_pair(seed):
+    draw = random.Random(seed)
+
+    def table():
+        return [{key: f"v {draw.randrange(4)}" for key in "abc"} for _ in range(12)]
+
+    labels = [table() for _ in range(34)]
+    answer = [kept[:8] + table()[:3] for kept in labels[8:]] + [table() for _ in range(6)]
+    found = counts(*({"boxes": [{"rows": rows} for rows in side]} for side in (labels, answer)))
+    assert found.hit == most_in_pairs(labels, answer, most_in_pairs)
 
 
 def test_deeply_nested_lists_are_weighed_once():
