@@ -14,6 +14,7 @@ from cord_pipeline.model.documents import Document, input_paths_of
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.reading import AS_FOUND, ReadingOptions
 from cord_pipeline.scoring.defaults import complete_config
+from cord_pipeline.scoring.parallel import collecting_garbage_seldom
 from cord_pipeline.scoring.protocols.registry import choose_protocols
 from cord_pipeline.scoring.result import Result, build_result
 from cord_pipeline.scoring.schema_rules import with_schemas
@@ -62,6 +63,7 @@ def score(
     return result
 
 
+@collecting_garbage_seldom()
 def score_paths(
     labels: Source,
     predictions: Source,

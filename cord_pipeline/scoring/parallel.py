@@ -6,6 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -32,6 +33,18 @@ def use_all_cores() -> None:
 def collect_garbage_seldom() -> None:
     """Search only new objects for cycles. The lasting ones took a sixth of a large job's time."""
     gc.set_threshold(10_000, 1_000)
+
+
+@contextmanager
+def collecting_garbage_seldom() -> Iterator[None]:
+    """The same within another's program, which gets its own setting back."""
+    usual = gc.get_threshold()
+    if usual[0]:  # 0 means never
+        collect_garbage_seldom()
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def in_parts(
