@@ -36,7 +36,8 @@ PAIR = ("pool-v1", "first", "second")
 QUERIES = [
     "SELECT version, fingerprint FROM versions",
     "SELECT version, idx, labels_hash, source_hash FROM documents",
-    "SELECT version, system, evaluation, complete, withdrawn FROM evaluations",
+    "SELECT version, system, evaluation, complete FROM evaluations",
+    "SELECT version, system, evaluation FROM withdrawals",
     "SELECT version, system, evaluation, idx, status FROM raw_predictions",
     "FROM doc_scores",
     "FROM value_breakdown",
@@ -182,7 +183,7 @@ def main() -> None:
             said = process.communicate()[1]
             assert process.returncode == 0, said
             seconds, rows, files = time.monotonic() - began, stored(work), written(work)
-            assert name == "withdraw" or rows >= before, f"{name} removes a row"
+            assert rows >= before, f"{name} removes a row"
             stopped = 0
             for _ in range(options.tries):
                 fresh_copy(source, work)
@@ -190,7 +191,7 @@ def main() -> None:
                     stopped += starve(work, command, int(10 ** chance.uniform(3, 6.3)))
                 else:
                     stopped += kill(work, command, chance.uniform(0, 0.85 * seconds))
-                assert stored(work) >= before & rows, f"{name} lost a row"
+                assert stored(work) >= before, f"{name} lost a row"
                 assert written(work) in ({}, files), f"{name} left half a folder"
                 # A second pass is a new evaluation, and a second withdrawal is refused.
                 if name not in ("run", "withdraw") or stored(work) != rows:
