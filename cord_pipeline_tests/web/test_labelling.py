@@ -54,8 +54,8 @@ def test_an_empty_form_follows_the_schema_and_is_frozen_as_it_was_typed(
         "seller": {"name": "Acme", "address": {"city": "Bonn"}},
         "currency": "USD",
         "items": [
-            {"name": "Tea", "amount": "1,50", "taxes": [{"rate": "7"}, {"rate": "5"}]},
-            {"name": "Pie", "amount": "2", "taxes": {"rate": "19"}},
+            {"name": "Tea", "amount": "1,50", "taxes": [{"rate": 7}, {"rate": 5}]},
+            {"name": "Pie", "amount": 2, "taxes": {"rate": 19}},
         ],
         "total": "3,50",
     }
