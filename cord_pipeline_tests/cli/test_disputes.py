@@ -1,4 +1,3 @@
-import csv
 import json
 import random
 
@@ -12,7 +11,7 @@ from cord_pipeline_tests.comparison.disputes.conftest import (
     right_side,
     write_documents,
 )
-from cord_pipeline_tests.conftest import write_jsonl
+from cord_pipeline_tests.conftest import read_csv, write_csv, write_jsonl
 from cord_pipeline_tests.homes import evaluated
 
 PAIR = ("pool-v1", "old", "new")
@@ -21,18 +20,6 @@ with_pool = pytest.mark.usefixtures("judging")
 
 def report(cli, *names):
     return json.loads(cli("compare", *(names or PAIR), "--json").stdout)
-
-
-def read_csv(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write_csv(path, rows):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def judged_rows(cli, sheet, documents):

@@ -6,7 +6,6 @@ It holds generated documents, a row in every table, what it published, and a run
 after one answer.
 """
 
-import csv
 import json
 import os
 import shutil
@@ -27,7 +26,7 @@ from cord_pipeline.store.review.changes import apply_once
 from cord_pipeline.store.review.mends import Mend, add_mend
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 from cord_pipeline.store.tables import now
-from cord_pipeline_tests.conftest import COMMAND, write_jsonl
+from cord_pipeline_tests.conftest import COMMAND, read_csv, write_csv, write_jsonl
 from cord_pipeline_tests.review.queues import act
 from cord_pipeline_tests.review.thresholds import shop
 
@@ -64,11 +63,7 @@ def run_in(home, *arguments):
 
 
 def rule_for_a(sheet):
-    rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines(keepends=True)))
-    with sheet.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(row | {"ruling": "a"} for row in rows)
+    write_csv(sheet, [row | {"ruling": "a"} for row in read_csv(sheet)])
 
 
 def judge_a_pool(home):
