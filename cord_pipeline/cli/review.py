@@ -186,7 +186,7 @@ def check(
     )
     console.print("\n".join(said), soft_wrap=True)
     if requeue:
-        console.print(f"Sent {counted(requeue_broken(found), 'document')} to review.")
+        console.print(f"Sent {counted(requeue_broken(found, checks), 'document')} to review.")
     if broken_promises(checks):
         raise typer.Exit(1)
 

@@ -23,6 +23,7 @@ _KIND_OF_FORMAT: dict[str, ValueKind] = {
     **dict.fromkeys(("decimal", "double", "float"), "amount"),
     **dict.fromkeys(("uuid", "email", "uri", "hostname", "ipv4", "ipv6", "time"), "code"),
 }
+NUMBER_TYPES = frozenset({"number", "integer"})
 _TYPE_OF_CHOICE = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
 Node: TypeAlias = Mapping[str, Any]
@@ -192,7 +193,7 @@ def _types(node: Node) -> set[str]:
 
 
 def _kind(parts: Sequence[Node], types: set[str], *, has_choices: bool) -> ValueKind | None:
-    if types & {"number", "integer"}:
+    if types & NUMBER_TYPES:
         return "amount"
     for part in parts:
         if kind := _KIND_OF_FORMAT.get(part.get("format", "")):

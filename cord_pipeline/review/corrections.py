@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.places import typed_like
-from cord_pipeline.model.schema import Schema
+from cord_pipeline.model.schema import NUMBER_TYPES, Schema
 from cord_pipeline.model.tree import Number
 from cord_pipeline.review.fields import Field, predicted_fields, with_disputes
 from cord_pipeline.store.review.corrections import Correction
@@ -59,7 +59,7 @@ def _retyped(field: Field, text: str | None, schema: Schema | None) -> Field:
     if text and answers:
         text = typed_like(next((answer for answer in answers if answer == text), answers[0]), text)
     elif text and schema and (asked := schema.by_key.get(field.key)):
-        text = typed_like(Number(), text) if asked.types & {"number", "integer"} else text
+        text = typed_like(Number(), text) if asked.types & NUMBER_TYPES else text
     return replace(field, text=text, accepted=True)
 
 

@@ -84,12 +84,9 @@ def reasons(comparison: JudgedComparison) -> list[str]:
         for doubt in assessment.doubts
     ]
     if len(assessment.run) == len(assessment.pool.disputed):
-        return (
-            [*said, "More rulings cannot settle it, as the documents are few. Freeze more."]
-            if said
-            else []
-        )
-    if said or assessment.verdict == "unjudged":
+        if said:
+            said.append("More rulings cannot settle it, as the documents are few. Freeze more.")
+    elif said or assessment.verdict == "unjudged":
         sheet = f"{disputes_command(comparison)} --out disputes.xlsx"
         said.append(f"Judge under Rounds in `cord-pipeline review`, or in a sheet: `{sheet}`.")
     return said

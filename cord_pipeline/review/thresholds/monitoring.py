@@ -58,11 +58,10 @@ def broken_promises(checks: Sequence[PromiseCheck]) -> list[PromiseCheck]:
     return [check for check in latest.values() if check.is_broken]
 
 
-def requeue_broken(home: Home) -> int:
+def requeue_broken(home: Home, checks: Sequence[PromiseCheck]) -> int:
     """Send to review what the broken thresholds passed, and count it."""
     with writing(home) as db:
-        broken = [check.threshold for check in check_promises(db) if check.is_broken]
-        return sum(requeue_passed(db, threshold.number) for threshold in broken)
+        return sum(requeue_passed(db, c.threshold.number) for c in checks if c.is_broken)
 
 
 def breaks_promise(wrong: Sequence[bool], max_error: float) -> bool:

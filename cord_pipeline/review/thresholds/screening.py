@@ -38,12 +38,12 @@ class Screening:
         absent = Prediction(answer.id, missing=True)
         seconds = {name: self.seconds[name].get(answer.id, absent) for name in self.scorer.seconds}
         scored, threshold = self.scorer.score(answer, seconds), self.threshold
-        bases = {}
-        for value, score in zip(scored.signals.values, scored.scores, strict=True):
+        bases, silent_readers = {}, scored.signals.silent_readers
+        values = zip(scored.signals.values, scored.scores, scored.passing_scores, strict=True)
+        for value, score, passing_score in values:
             basis = "fitted"
             if threshold and threshold.value_score and is_chosen(value.key, threshold.keys):
-                is_held = value.is_suspect or scored.signals.silent_readers
-                is_safe = score >= threshold.value_score and not is_held
+                is_safe = passing_score >= threshold.value_score and not silent_readers
                 basis = "passes" if is_safe else "doubtful"
             bases[value.path] = Base(basis, score, "; ".join(value.doubts) or None)
         return ScreenedAnswer(

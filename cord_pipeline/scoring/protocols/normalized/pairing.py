@@ -221,8 +221,9 @@ def _common_keys(
             links[entry.value.key] += len(columns.get(entry.form, ()))
     # A hub can stand only for one plain value of a key, which no inner pairing decides.
     for node in labels + predicted:
-        keys = Counter(entry.value.key for entry in node.entries())
-        loose = [e.value.key for e in node.entries() if isinstance(e.form[1], Loose)]
+        entries = list(node.entries())
+        keys = Counter(entry.value.key for entry in entries)
+        loose = [entry.value.key for entry in entries if isinstance(entry.form[1], Loose)]
         for key in loose + [key for key, times in keys.items() if times > 1]:
             del links[key]
     tables = tuple(f"{key}." for key in _long_lists(labels + predicted))
