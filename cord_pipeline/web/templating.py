@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from cord_pipeline.scoring.score_text import points, signed_points
+from cord_pipeline.scoring.score_text import counted, points, signed_points
 from cord_pipeline.scoring.totals import started_from_warnings
 
 STATIC = Path(__file__).with_name("static")
@@ -17,6 +17,7 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
+templates.globals["counted"] = counted
 templates.filters |= {
     "number": lambda count: f"{count:,}",
     "points": points,

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from cord_pipeline.formats.pages.images import page_count
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.review.audit.marking import Audit
-from cord_pipeline.scoring.score_text import counted, figure_name, points
+from cord_pipeline.scoring.score_text import figure_name, points
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.review.audit_views import PlacedDocument, document_at
 from cord_pipeline.web import pages
@@ -38,7 +38,6 @@ _FUNCTIONS = {
     "link": address,
     "audit_link": audit_address,
     "quoted": shlex.quote,
-    "counted": counted,
     "figure_name": figure_name,
     "points": points,
     "differing": differing,
