@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import subprocess
@@ -15,7 +14,7 @@ from cord_pipeline.orchestration.instance import open_instance
 from cord_pipeline.orchestration.partitions import PARTITIONS_NAME, register_partitions
 from cord_pipeline.store import consistency
 from cord_pipeline.store.database import reading, writing
-from cord_pipeline_tests.conftest import COMMAND, write_jsonl
+from cord_pipeline_tests.conftest import COMMAND, read_csv, write_jsonl
 from cord_pipeline_tests.evaluation.conftest import configure_reader, text_documents
 from cord_pipeline_tests.homes import evaluated, frozen
 
@@ -369,8 +368,7 @@ def test_evaluate_gives_the_reference_scores_on_cord(home, cli, cord):
     columns = ["gt_n", "our_n", "hit", "supported", "recall", "precision", "f1"]
     sql = f"SELECT system, idx, {', '.join(columns)} FROM doc_scores WHERE protocol ^@ 'cont'"
     stored = {row[:2]: row[2:] for row in query(home, sql)}
-    with (cord / "expected-per-document.csv").open() as file:
-        for row in csv.DictReader(file):
-            expected = [float(row[name]) if row[name] else None for name in columns]
-            assert stored.pop((row["system"], row["idx"])) == pytest.approx(expected, abs=1e-6)
+    for row in read_csv(cord / "expected-per-document.csv"):
+        expected = [float(row[name]) if row[name] else None for name in columns]
+        assert stored.pop((row["system"], row["idx"])) == pytest.approx(expected, abs=1e-6)
     assert stored == {}

@@ -1,11 +1,11 @@
 """Every published figure for the real receipts."""
 
-import csv
 import json
 
 import pytest
 
 from cord_pipeline import score
+from cord_pipeline_tests.conftest import read_csv
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def test_every_document_has_its_expected_figures(cord, results):
         "tree_accuracy": ("tree/1", "score"),
         "anls": ("anls/1", "score"),
     }
-    rows = list(csv.DictReader((cord / "expected-per-document.csv").read_text().splitlines()))
+    rows = read_csv(cord / "expected-per-document.csv")
     assert len(rows) == 300
     for row in rows:
         for column, (protocol, name) in columns.items():
