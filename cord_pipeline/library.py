@@ -63,7 +63,6 @@ def score(
     return result
 
 
-@collecting_garbage_seldom()
 def score_paths(
     labels: Source,
     predictions: Source,
@@ -92,6 +91,7 @@ def score_paths(
     )
 
 
+@collecting_garbage_seldom()
 def read_benchmark(
     labels: Source, config: ConfigSource, encoding: str | None, schema: SchemaSource = None
 ) -> tuple[list[Document], ScoringConfig]:
@@ -113,6 +113,7 @@ def apply_schema(
     return with_schemas(config, read_schemas(schema, (d.id for d in documents)), documents)
 
 
+@collecting_garbage_seldom()
 def score_answers(
     documents: Sequence[Document],
     settings: ScoringConfig,
