@@ -63,6 +63,7 @@ def score(
     return result
 
 
+@collecting_garbage_seldom()
 def score_paths(
     labels: Source,
     predictions: Source,

@@ -35,6 +35,9 @@ class KeyRule:
             raise InputError("similarity must be above 0 and at most 1, such as 0.9.")
 
 
+NO_RULE = KeyRule()
+
+
 @dataclass(frozen=True)
 class ScoringConfig:
     """The published part: `[scoring]` in a config file."""
@@ -82,12 +85,17 @@ class RunConfig:
 
 def config_table(config: ScoringConfig | KeyRule) -> dict[str, Any]:
     """Returns the options that are set, as plain nested data."""
-    defaults = vars(type(config)())
-    options = {name: _plain(option) for name, option in vars(config).items()}
-    return {name: option for name, option in options.items() if option != _plain(defaults[name])}
+    defaults = vars(NO_RULE if isinstance(config, KeyRule) else ScoringConfig())
+    return {
+        name: plain
+        for name, option in vars(config).items()
+        if option != defaults[name] and (plain := _plain(option)) != _plain(defaults[name])
+    }
 
 
 def _plain(option: Any) -> Any:
+    if option is None or isinstance(option, str):
+        return option
     if isinstance(option, KeyRule):
         return config_table(option)
     if isinstance(option, Mapping):

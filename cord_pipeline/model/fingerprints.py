@@ -13,7 +13,7 @@ from cord_pipeline.model.config import RunConfig, ScoringConfig, config_table
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import tree_types
 
-_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_as_json = json.JSONEncoder(sort_keys=True, check_circular=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)

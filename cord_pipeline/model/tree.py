@@ -5,7 +5,7 @@ object are the same tree. `formats.trees.read_tree` makes this form from what us
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, repeat
 from sys import intern
@@ -18,6 +18,9 @@ class Number(str):
     """A leaf that was a number in its file or program, so that its point is a decimal point."""
 
     __slots__ = ()
+
+
+_LEAF_TYPES = frozenset({str, Number})
 
 
 class BareRows(dict[str, list["str | Tree"]]):
@@ -52,12 +55,14 @@ def tree_values(tree: Tree) -> list[Value]:
 def _walk(values: list[Value], tree: Tree, key_prefix: str, path_prefix: str, row: str) -> None:
     for name, items in tree.items():
         key, path = key_prefix + name, path_prefix + name
+        if len(items) == 1 and isinstance(items[0], str):
+            values.append(field_value((items[0], key, path, row, "field")))
+            continue
         for index, item in enumerate(items):
+            place = f"{path}[{index}]"
             if isinstance(item, str):
-                place = f"{path}[{index}]" if len(items) > 1 else path
                 values.append(field_value((item, key, place, row, "field")))
             else:
-                place = f"{path}[{index}]"
                 _walk(values, item, key + ".", place + ".", row or place)
 
 
@@ -69,20 +74,36 @@ def count_values(tree: Tree) -> int:
 def texts_by_key(trees: Iterable[Tree]) -> dict[str, list[str]]:
     """Gathers the leaves of the trees by dotted key. Much quicker than `tree_values`."""
     texts: dict[str, list[str]] = {}
-
-    def gather(objects: Iterable[Tree], prefix: str) -> None:
-        columns: dict[str, list[str | Tree]] = defaultdict(list)
-        for tree in objects:
-            for name, items in tree.items():
-                columns[name] += items
-        for name, items in columns.items():
-            if leaves := [item for item in items if isinstance(item, str)]:
-                texts.setdefault(prefix + name, []).extend(leaves)
-            if len(leaves) < len(items):
-                gather((item for item in items if not isinstance(item, str)), f"{prefix}{name}.")
-
-    gather(trees, "")
+    _gather(texts, list(trees), "")
     return texts
+
+
+def _gather(texts: dict[str, list[str]], objects: Sequence[Tree], prefix: str) -> None:
+    for name, items in columns_of(objects).items():
+        leaves, inner = leaves_and_objects(items)
+        if leaves:
+            texts.setdefault(prefix + name, []).extend(leaves)
+        if inner:
+            _gather(texts, inner, f"{prefix}{name}.")
+
+
+def columns_of(objects: Sequence[Tree]) -> Tree:
+    """Joins what the objects hold under each name. The lists may be the objects' own."""
+    if len(objects) == 1:
+        return objects[0]
+    columns: Tree = defaultdict(list)
+    for tree in objects:
+        for name, items in tree.items():
+            columns[name] += items
+    return columns
+
+
+def leaves_and_objects(items: list[Any]) -> tuple[Sequence[str], Sequence[Tree]]:
+    """Sorts a key's items. Nearly every key holds only one sort, which is told without a loop."""
+    if _LEAF_TYPES.issuperset(map(type, items)):
+        return items, ()
+    leaves = [item for item in items if isinstance(item, str)]
+    return leaves, [item for item in items if not isinstance(item, str)] if leaves else items
 
 
 def plain_tree(tree: Tree) -> dict[str, Any]:
@@ -109,11 +130,24 @@ def listed_tree(plain: dict[str, Any]) -> Tree:
 
 def tree_types(tree: Tree) -> dict[str, Any] | None:
     """Lists what `plain_tree` loses in JSON: which leaves are numbers, and a bare array's rows."""
+    numbers: list[str] = []
+    _find_numbers(numbers, tree, "")
     types = {
-        "numbers": [value.path for value in tree_values(tree) if isinstance(value.text, Number)],
+        "numbers": numbers,
         "rows": dict(tree.row_numbers) if isinstance(tree, BareRows) else None,
     }
     return {name: part for name, part in types.items() if part} or None
+
+
+def _find_numbers(paths: list[str], tree: Tree, prefix: str) -> None:
+    for name, items in tree.items():
+        if len(items) == 1 and type(items[0]) is str:
+            continue
+        for index, item in enumerate(items):
+            if isinstance(item, Number):
+                paths.append(f"{prefix}{name}[{index}]" if len(items) > 1 else prefix + name)
+            elif not isinstance(item, str):
+                _find_numbers(paths, item, f"{prefix}{name}[{index}].")
 
 
 def typed_tree(tree: Tree, types: Mapping[str, Any] | None) -> Tree:

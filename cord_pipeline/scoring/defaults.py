@@ -1,7 +1,6 @@
 """What the labels decide where the config is silent: each key's rule, and the headline."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, ValueKind
@@ -9,18 +8,26 @@ from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.fingerprints import label_types_hash
 from cord_pipeline.model.scores import NORMALIZED, SUPERSEDED, current_protocol
-from cord_pipeline.model.tree import BareRows, texts_by_key, tree_values, untyped_tree
+from cord_pipeline.model.tree import BareRows, tree_values, untyped_tree
 from cord_pipeline.scoring.protocols.kinds import possible_days, read_amount
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
+from cord_pipeline.scoring.protocols.normalized.keys import absent_texts
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocols.registry import find_protocol
+from cord_pipeline.scoring.protocols.tallies import (
+    LabelTallies,
+    Tally,
+    holds_for_most,
+    tally_labels,
+)
 
 _CORD_GROUPS = {"menu", "void_menu", "sub_total", "total"}
 
 
 def complete_config(documents: Sequence[Document], config: ScoringConfig) -> ScoringConfig:
     """Fills in what the labels show. Completing a complete config changes nothing."""
-    inferred = _first_kinds(documents, config)
+    labels = tally_labels(documents, absent_texts(config))
+    inferred = _first_kinds(labels, config)
     # A key that no label has can be asked for, by giving its kind under `keys`.
     declared = {key for key, rule in config.keys.items() if rule.kind or config.only_keys}
     known = declared.union(inferred, *(document.empty_keys for document in documents))
@@ -31,7 +38,7 @@ def complete_config(documents: Sequence[Document], config: ScoringConfig) -> Sco
                     f"The config's scoring.{option} names '{key}', but no label value has that "
                     f"key. {suggest(key, known)}"
                 )
-    rules = infer_rules(documents, config)
+    rules = infer_rules(documents, config, labels)
     _check_options(rules)
     for schema in config.document_keys.values():
         _check_options({k: replace(r, kind=r.kind or rules[k].kind) for k, r in schema.items()})
@@ -74,7 +81,7 @@ def inherited_config(frozen: ScoringConfig, documents: Sequence[Document]) -> Sc
     """
     if frozen.keys:
         return frozen
-    inferred = _first_kinds(documents, frozen)
+    inferred = _first_kinds(tally_labels(documents, frozenset()), frozen)
     groups = {key.partition(".")[0] for key in frozen.kinds}
     was_default = frozen.headline in SUPERSEDED or (
         frozen.headline == "containment/1" and "menu.nm" in frozen.kinds and groups <= _CORD_GROUPS
@@ -102,28 +109,15 @@ def scores_alike(frozen: ScoringConfig, fresh: ScoringConfig, labels: Sequence[D
     return True
 
 
-def _first_kinds(documents: Sequence[Document], config: ScoringConfig) -> dict[str, ValueKind]:
+def _first_kinds(labels: LabelTallies, config: ScoringConfig) -> dict[str, ValueKind]:
     """Infers each labelled key's kind for normalized/1, exactly as format 1 did."""
-    texts = texts_by_key(document.labels for document in documents)
-    return {key: _first_kind(Counter(texts[key]), config) for key in sorted(texts)}
 
+    def is_amount(text: str) -> bool:
+        return read_amount(text, config.decimal_separator) is not None
 
-def _first_kind(texts: Counter[str], config: ScoringConfig) -> ValueKind:
-    if _holds_for_most(texts, possible_days):
-        return "date"
-    separator = config.decimal_separator
-    is_amount = _holds_for_most(texts, lambda text: read_amount(text, separator) is not None)
-    return "amount" if is_amount else "text"
+    def kind(tally: Tally) -> ValueKind:
+        if holds_for_most(tally, possible_days):
+            return "date"
+        return "amount" if holds_for_most(tally, is_amount) else "text"
 
-
-def _holds_for_most(texts: Counter[str], test: Callable[[str], object]) -> bool:
-    """Stops as soon as more than half have passed, or can no longer."""
-    half, passed, failed = texts.total() / 2, 0, 0
-    for text, times in texts.items():
-        if test(text):
-            passed += times
-        else:
-            failed += times
-        if passed > half or failed >= half:
-            break
-    return passed > half
+    return {key: kind(tally) for key, tally in sorted(labels.written.items())}

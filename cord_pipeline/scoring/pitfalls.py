@@ -1,8 +1,8 @@
 """Warnings about scores that are wrong for a reason other than misreading."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
@@ -15,37 +15,62 @@ from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.schema_rules import unasked_labels
 
-_POINT_AND_THREE_DIGITS = re.compile(r"\D*[1-9]\d{0,2}\.\d(?!00)\d\d\D*")
+_POINT_AND_THREE_DIGITS = re.compile(r"\D*+[1-9]\d{0,2}\.\d(?!00)\d\d\D*")
 
 
 def find_pitfalls(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> tuple[str, ...]:
     config = with_key_rules(documents, config)
+    date_keys = {key for key, rule in config.keys.items() if rule.kind == "date"}
+    labelled: Counter[str] = Counter()
+    amounts: dict[str, list[str]] = defaultdict(list)
+    dates: list[str] = []
+    miscounted = []
+    for document, prediction in zip(documents, predictions, strict=True):
+        labels = texts_by_key([document.labels])
+        for key, texts in labels.items():
+            labelled[key] += len(texts)
+        for key, text in _guessed_amounts(document, labels, config):
+            amounts[key].append(text)
+        if date_keys and prediction.tree:
+            for side in (labels, texts_by_key([prediction.tree])):
+                dates += _undecided_dates({k: side[k] for k in side if k in date_keys}, config)
+        if miscounts_words(document, prediction):
+            miscounted.append(document.id)
     return (
         *unasked_labels(documents, config),
-        *_ambiguous_amounts(documents, config),
-        *_ambiguous_dates(documents, predictions, config),
-        *_miscounted_words(documents, predictions),
+        *_ambiguous_amounts(amounts, labelled),
+        *_ambiguous_dates(dates),
+        *_miscounted_words(miscounted),
     )
 
 
-def _ambiguous_amounts(documents: Sequence[Document], config: ScoringConfig) -> Iterator[str]:
-    """Warn of keys whose labels, such as `39.125`, are read as thousands for want of any sign.
+def _guessed_amounts(
+    document: Document, labels: Mapping[str, list[str]], config: ScoringConfig
+) -> Iterator[tuple[str, str]]:
+    """Find the labels, such as `39.125`, that are read as thousands for want of any sign.
 
     Round labels such as `60.000` are taken for such a sign.
     """
-    labelled: Counter[str] = Counter()
-    guessed: dict[str, list[str]] = {}
-    for document in documents:
-        reader = ValueReader(config, document)
-        for key, texts in texts_by_key([document.labels]).items():
-            labelled[key] += len(texts)
-            if reader.rule(key).kind != "amount":
-                continue
-            for text in filter(_POINT_AND_THREE_DIGITS.fullmatch, texts):
-                if not isinstance(text, Number) and reader.separator(key)[1] == "default":
-                    guessed.setdefault(key, []).append(text)
+    reader = None
+    for key, texts in labels.items():
+        for text in filter(_POINT_AND_THREE_DIGITS.fullmatch, texts):
+            reader = reader or ValueReader(config, document)
+            is_text_amount = not isinstance(text, Number) and reader.rule(key).kind == "amount"
+            if is_text_amount and reader.separator(key)[1] == "default":
+                yield key, text
+
+
+def _undecided_dates(columns: Mapping[str, list[str]], config: ScoringConfig) -> Iterator[str]:
+    for key, texts in columns.items():
+        order = config.keys[key].day_order or config.day_order
+        moments = {text: read_date(text, order) for text in set(texts)}
+        if undecided := {text for text, moment in moments.items() if moment and not moment.day}:
+            yield from filter(undecided.__contains__, texts)
+
+
+def _ambiguous_amounts(guessed: Mapping[str, list[str]], labelled: Counter[str]) -> Iterator[str]:
     if keys := [key for key, texts in guessed.items() if len(texts) * 2 > labelled[key]]:
         example = guessed[keys[0]][0]
         yield (
@@ -55,23 +80,7 @@ def _ambiguous_amounts(documents: Sequence[Document], config: ScoringConfig) -> 
         )
 
 
-def _ambiguous_dates(
-    documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
-) -> Iterator[str]:
-    rules = config.keys
-    keys = {key for key, rule in rules.items() if rule.kind == "date"}
-    if not keys:
-        return
-    ambiguous = [
-        text
-        for document, prediction in zip(documents, predictions, strict=True)
-        if prediction.tree
-        for key, texts in texts_by_key([document.labels, prediction.tree]).items()
-        if key in keys
-        for text in texts
-        if (moment := read_date(text, rules[key].day_order or config.day_order))
-        and moment.day is None
-    ]
+def _ambiguous_dates(ambiguous: Sequence[str]) -> Iterator[str]:
     if ambiguous:
         yield (
             f"Dates such as '{ambiguous[0]}' ({len(ambiguous):,} in all) could be more than one "
@@ -80,10 +89,7 @@ def _ambiguous_dates(
         )
 
 
-def _miscounted_words(
-    documents: Sequence[Document], predictions: Sequence[Prediction]
-) -> Iterator[str]:
-    ids = [d.id for d, p in zip(documents, predictions, strict=True) if miscounts_words(d, p)]
+def _miscounted_words(ids: Sequence[str]) -> Iterator[str]:
     if ids:
         yield (
             "Answers with more or fewer tags than their labels score as empty under entities/1: "

@@ -15,7 +15,7 @@ from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.tree import Tree, tree_types
 from cord_pipeline.scoring.protocols.alignment import AlignedValue, Alignment, Row
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
-from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
+from cord_pipeline.scoring.protocols.normalized.matching import align_trees
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader, fold_text
 
 

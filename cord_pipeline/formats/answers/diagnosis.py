@@ -39,11 +39,13 @@ def diagnose(
         _check_serial_dates(document, labelled, answered)
         expected.update({key: len(texts) for key, texts in labelled.items()})
         given.update({key: len(texts) for key, texts in answered.items()})
-    labels, met = LabelKeys.of_documents(documents), set(map(fold_key, given))
-    foreign = [key for key in given if fold_key(key) not in labels.leaves]
+    met = set(map(fold_key, given))
     unanswered = [key for key in expected if fold_key(key) not in met]
     unasked = _name_extra_keys(unanswered, expected, len(named))
-    if not foreign or not unanswered:
+    if not unanswered or given.keys() <= expected.keys():
+        return unasked
+    labels = LabelKeys.of_documents(documents)
+    if not (foreign := [key for key in given if fold_key(key) not in labels.leaves]):
         return unasked
     maps = suggest_maps([d for d, _ in named], [p for _, p in named], labels)
     advice = f"Their values suggest: {as_options(maps)}" if maps else ""
@@ -107,10 +109,12 @@ def _check_serial_dates(
     sides = (("labels for these answers", labels, answer), ("answers", answer, labels))
     for side, columns, others in sides:
         for key, texts in columns.items():
-            if not (serials := list(filter(None, map(_SERIAL_DAY.fullmatch, texts)))):
+            is_same = texts == others.get(key)
+            if is_same or not (serials := list(filter(None, map(_SERIAL_DAY.fullmatch, texts)))):
                 continue
-            beside = (others[other] for other in others if fold_key(other) == fold_key(key))
-            moments = filter(None, map(read_date, chain.from_iterable(beside)))
+            folded = fold_key(key)
+            beside = (others[other] for other in others if fold_key(other) == folded)
+            moments = filter(None, map(read_date, set(chain.from_iterable(beside))))
             days = {day for moment in moments for day in moment.days.values()}
             for serial in serials:
                 if (day := _SERIAL_ZERO + timedelta(int(serial[1]))) in days:

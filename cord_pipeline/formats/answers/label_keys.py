@@ -1,6 +1,7 @@
 """The keys that the labels ask for, as the readers of answers need to know them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,16 +27,19 @@ class LabelKeys:
         """Collect the labels' keys, and the dotted keys that are `asked` for besides."""
         leaves: dict[Steps, None] = dict.fromkeys(tuple(key.split(".")) for key in asked)
         rows: set[Steps] = set()
+        met: dict[Steps, set[str]] = defaultdict(set)  # the names of leaves, by their parent
 
         def collect(tree: Tree, parent: Steps) -> None:
+            names = met[parent]
             for name, items in tree.items():
                 for item in items:
-                    if isinstance(item, str):
-                        leaves[(*parent, name)] = None
-                    else:
-                        collect(item, (*parent, name))
+                    if not isinstance(item, str):
+                        collect(item, steps := (*parent, name))
                         if len(items) > 1:
-                            rows.add((*parent, name))
+                            rows.add(steps)
+                    elif name not in names:
+                        names.add(name)
+                        leaves[(*parent, name)] = None
 
         for document in documents:
             collect(document.labels, ())

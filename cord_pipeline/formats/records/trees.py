@@ -23,6 +23,8 @@ from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.tree import BareRows, Number, Tree
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LISTS = (list, tuple)
+_PLAIN_TYPES = frozenset({dict, list, str, Number})
 
 
 def read_tree(raw: object) -> Tree:
@@ -47,13 +49,15 @@ def read_tree(raw: object) -> Tree:
 
 def empty_keys(raw: object, parent: str = "") -> Iterator[str]:
     """Finds the dotted keys that hold null or nothing, in what `read_tree` has accepted."""
-    if type(raw) is float and not math.isnan(raw):
-        return
-    if type(raw) not in (dict, list):
+    if type(raw) not in _PLAIN_TYPES:
         raw = plain_object(raw)
-    if isinstance(raw, Mapping) and raw:
+    if (type(raw) is dict or isinstance(raw, Mapping)) and raw:
         for written, inner in raw.items():
-            if type(inner) is not int and (type(inner) not in (str, Number) or not inner.strip()):
+            if (kind := type(inner)) is str or kind is Number:
+                is_filled = bool(inner.strip())
+            else:
+                is_filled = kind is int or (kind is float and not math.isnan(inner))
+            if not is_filled:
                 yield from empty_keys(inner, read_key(written, parent)[1])
     elif isinstance(raw, list | tuple) and raw:
         for item in raw:
@@ -156,9 +160,9 @@ class _TreeReader:
     def add(self, items: "list[str | Tree]", raw: Any, path: str, depth: int) -> None:
         if depth > 2 * MAX_NESTING:  # lists in lists
             raise InputError(TOO_DEEP)
-        if type(raw) not in (dict, list, str, Number):
+        if type(raw) not in _PLAIN_TYPES:
             raw = plain_object(raw)
-        if isinstance(raw, list | tuple):
+        if isinstance(raw, _LISTS):
             for item in raw:
                 self.add(items, item, path, depth + 1)
         elif type(raw) is dict or isinstance(raw, Mapping):
@@ -175,15 +179,15 @@ class _TreeReader:
         for written, member in raw.items():
             key, path = read_key(written, parent)
             items: list[str | Tree]
-            if type(member) is str:
+            if (kind := type(member)) is str:
                 items = [self._counted(text)] if (text := clean_text(member)) else []
-            elif type(member) in (Number, int, float):
+            elif kind is float or kind is int or kind is Number:
                 items = [self._counted(Number(text))] if (text := leaf_text(member)) else []
+            elif member is None:
+                continue
             else:
                 items = []
-                self.add(
-                    items, member, path, depth + (1 if isinstance(member, list | tuple) else 2)
-                )
+                self.add(items, member, path, depth + (1 if isinstance(member, _LISTS) else 2))
             if key in tree:
                 tree[key] += items
             elif items:

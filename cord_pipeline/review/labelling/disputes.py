@@ -13,7 +13,7 @@ from cord_pipeline.review.fields import Field, Parents, tree_fields
 from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.scoring.protocols.alignment import Alignment
 from cord_pipeline.scoring.protocols.normalized.inference import infer_rules
-from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
+from cord_pipeline.scoring.protocols.normalized.matching import align_trees
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.store.review.queue import DisputedField
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 from cord_pipeline.model.config import DayOrder, ScoringConfig
@@ -18,6 +19,8 @@ _LONGEST = 80  # characters; no amount or date is longer
 _NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’ ]*\d)?)(\D*)")
 _GROUPED = re.compile(r"\d*|\d+[.,]\d{3,}|\d{1,3}(?:[.,]\d{2,3})+[.,]\d{3}")
 _SPACED_GROUP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_SPACED_MARK = re.compile(" ?([.,]) ?")
+_LAST_MARK = re.compile(r"([.,])(\d+)$")
 _CODE = re.compile(r"0\d{2,}")
 _MINUS = str.maketrans("−–—‐△▲", "------")
 _TIME = re.compile(
@@ -29,6 +32,10 @@ _PRICE = re.compile(r"-?\d+[.,]\d+")
 _DATE_PART = re.compile(r"\d+|[^\W\d_]+|[^\s.,/()'°-]")
 _UNITS: dict[str, DayOrder] = {"년": "ymd", "年": "ymd", "tháng": "dmy"}  # these fix the order
 _ORDERS: tuple[DayOrder, ...] = ("dmy", "mdy", "ymd")
+
+# Most amounts are as simple as `12` or `1234.50`, and need none of the rules for reading one.
+is_plain_amount = re.compile(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?").fullmatch
+has_digit = re.compile("[0-9]").search
 
 
 def comparable(text: str, key: str, config: ScoringConfig) -> Comparable:
@@ -49,7 +56,9 @@ def fold_text(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def read_amount(text: str, decimal_separator: str | None = None) -> Decimal | None:
     """The number with its sign, or None. `007` is a code, whose zeros matter, and no amount."""
-    if len(text) > _LONGEST:
+    if is_plain_amount(text):
+        return Decimal(text)
+    if len(text) > _LONGEST or (text.isascii() and not has_digit(text)):
         return None
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_MINUS).split())
     if not (parts := _NUMBER.fullmatch(plain)) or _CODE.fullmatch(parts[2]):
@@ -58,25 +67,36 @@ def read_amount(text: str, decimal_separator: str | None = None) -> Decimal | No
     if written[0] in ".," and before[-1:].isalpha():  # the full stop of `Rp.500`
         written = written[1:]
     number = _read_number(written, decimal_separator)
+    if number is None or not (before or after):
+        return number
     after = re.sub(r"^[.,]-*", "", after)  # `60.000,-` has no cents, and no sign
     signs = _marks().sub("", before) + "0" + _marks().sub("", after)
     signs = "".join(char for char in signs if unicodedata.category(char) != "Sc")
-    if number is None or signs in ("0", "+0"):
+    if signs in ("0", "+0"):
         return number
     in_accounting_brackets = signs in ("(0)", "(-0)") and not plain[1:-1].isdecimal()
     return number.copy_negate() if signs in ("-0", "0-") or in_accounting_brackets else None
 
 
 def _read_number(written: str, decimal_separator: str | None) -> Decimal | None:
-    written = _SPACED_GROUP.sub("_", re.sub(" ?([.,]) ?", r"\1", written))
+    written = close_up(written, _SPACED_GROUP)
     whole, fraction = written, ""
-    if last := re.search(r"([.,])(\d+)$", written):
+    if last := _LAST_MARK.search(written):
         declared = last[1] == decimal_separator and written.count(last[1]) == 1
         if len(last[2]) <= 2 or declared:
             whole, fraction = written[: last.start()], last[2]
     if not _GROUPED.fullmatch(whole.replace("_", ",")):
         return None
-    return Decimal(f"0{re.sub('[.,_]', '', whole)}" + (f".{fraction}" if fraction else ""))
+    return Decimal(f"0{without_marks(whole)}" + (f".{fraction}" if fraction else ""))
+
+
+def close_up(digits: str, spaced_group: re.Pattern[str]) -> str:
+    """Drops the spaces around points and commas, and writes those between thousands as `_`."""
+    return spaced_group.sub("_", _SPACED_MARK.sub(r"\1", digits) if " " in digits else digits)
+
+
+def without_marks(digits: str) -> str:
+    return digits.replace(",", "").replace(".", "").replace("_", "")
 
 
 @cache
@@ -129,9 +149,10 @@ def _full_year(written: str) -> int:
 
 
 def _date_parts(text: str) -> list[str]:
-    decomposed = unicodedata.normalize("NFKD", text).casefold()
-    bare = "".join(char for char in decomposed if not unicodedata.combining(char))
-    parts = _DATE_PART.findall(_TIME.sub(" ", unicodedata.normalize("NFC", bare)))
+    bare = unicodedata.normalize("NFKD", text).casefold()
+    if not bare.isascii():
+        bare = unicodedata.normalize("NFC", "".join(filterfalse(unicodedata.combining, bare)))
+    parts = _DATE_PART.findall(_TIME.sub(" ", bare) if ":" in bare else bare)
     fillers = _calendar()[1]
     return [part for part in parts if part not in fillers]
 

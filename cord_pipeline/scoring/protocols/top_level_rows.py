@@ -82,8 +82,17 @@ def _pair(labels: list[Row], predicted: list[Row]) -> Iterator[tuple[Row, Row]]:
 
 def _pair_long(labels: list[Row], predicted: list[Row]) -> Iterator[tuple[Row, Row]]:
     """Find as many equal values as `_pair` would, without weighing every pair of rows."""
-    for pair in pair_rows(list(map(Node, labels)), list(map(Node, predicted))):
-        label, other = (node.values if node else [] for node in pair)
+    numbers: dict[Hashable, int] = {}
+
+    def as_node(row: Row) -> Node:
+        node = Node()
+        node.entries, node.leaves = row, [(e.value.key, e.value.text, False) for e in row]
+        forms = (numbers.setdefault(entry.form, len(numbers)) for entry in row)
+        node.settle(dict(zip(node.leaves, forms, strict=True)))
+        return node
+
+    for pair in pair_rows(list(map(as_node, labels)), list(map(as_node, predicted))):
+        label, other = (node.entries if node else [] for node in pair)
         yield label, other
 
 

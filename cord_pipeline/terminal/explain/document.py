@@ -21,7 +21,7 @@ from cord_pipeline.scoring.protocols import containment, entities, rows
 from cord_pipeline.scoring.protocols.alignment import Row
 from cord_pipeline.scoring.protocols.kinds import comparable
 from cord_pipeline.scoring.protocols.normalized.keys import ignored_keys
-from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
+from cord_pipeline.scoring.protocols.normalized.matching import align_trees
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
 from cord_pipeline.scoring.protocols.registry import judging_protocol
 from cord_pipeline.scoring.protocols.top_level_rows import align

@@ -8,6 +8,12 @@ from typing import NamedTuple
 
 from cord_pipeline.model.config import Separator
 from cord_pipeline.model.tree import Number
+from cord_pipeline.scoring.protocols.kinds import (
+    close_up,
+    has_digit,
+    is_plain_amount,
+    without_marks,
+)
 from cord_pipeline.scoring.protocols.normalized.currencies import split_currencies
 
 SIGNIFICANT_DIGITS = 12
@@ -27,9 +33,6 @@ _TAX_CLASS = re.compile(r"(?<= )[a-fnt]$")
 _FORMAL = re.compile(r"^(?:일?금|金) ?|(?<=[원円元圆]) ?[정整也]| only$")  # `금 50,000원정`
 _FILLERS = re.compile(r"[@x×* ]")
 _CLOSED_BY_DASH = frozenset({"JPY", "KRW", "CNY", "INR"})  # `¥10,000-` is positive
-
-# Most amounts are as simple as `12` or `1234.50`, and need none of the rules here.
-is_plain_amount = re.compile(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?").fullmatch
 
 
 class Amount(NamedTuple):
@@ -102,8 +105,13 @@ def _split(text: str) -> tuple[str, ...] | None:
     """Returns what stands before the number, its digits, its exponent, and what follows."""
     if len(text) > _LONGEST:
         return None
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN).split())
-    if not (parts := _PARTS.fullmatch(plain)):
+    if not text.isascii():
+        plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN)
+    elif has_digit(text):
+        plain = text.lower()
+    else:
+        return None
+    if not (parts := _PARTS.fullmatch(" ".join(plain.split()))):
         return None
     before, written, exponent, after = parts.groups("")
     if written[0] in ".," and before[-1:].isalpha():  # the full stop of `Rp.500`
@@ -120,16 +128,18 @@ def _read(text: str, decimal_separator: Separator | None) -> Amount | None:
     if not _GROUPED.fullmatch(whole):
         return None
     is_thousands = marks.unsure not in (None, decimal_separator) and not exponent
-    digits = re.sub("[.,_]", "", whole) + "." * bool(marks.last_digits and not is_thousands)
+    digits = without_marks(whole) + "." * bool(marks.last_digits and not is_thousands)
     value = Decimal(f"0{digits}{marks.last_digits}{exponent}")
     if not (before or after):
         return Amount(value)
-    return _with_marks(value, before, after, has_cents="." in digits)
+    if not (marked := _read_marks(before, after, "." in digits)):
+        return None
+    return Amount(value.copy_sign(marked.value), *marked[1:])
 
 
 def _split_digits(written: str) -> tuple[str, Marks]:
     """Returns what stands before a decimal or unsure mark, with spaces in it as `_`."""
-    written = _SPACED_GROUP.sub("_", re.sub(" ?([.,]) ?", r"\1", written))
+    written = close_up(written, _SPACED_GROUP)
     if not (last := _LAST_MARK.fullmatch(written)):
         return written, Marks()
     whole, mark, rest = last.groups()
@@ -144,7 +154,10 @@ def _split_digits(written: str) -> tuple[str, Marks]:
     return whole, Marks(decimal=mark, last_digits=rest, is_ungrouped=is_ungrouped)
 
 
-def _with_marks(value: Decimal, before: str, after: str, *, has_cents: bool) -> Amount | None:
+@lru_cache(maxsize=1 << 10)
+def _read_marks(before: str, after: str, has_cents: bool) -> Amount | None:
+    """Reads what stands around the digits, as an amount of 1 or -1."""
+    value = Decimal(1)
     after = _NO_CENTS.sub("", after)
     tax_class = _TAX_CLASS.search(after) if has_cents else None
     after = after[: tax_class.start()] if tax_class else after

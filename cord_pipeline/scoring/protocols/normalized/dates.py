@@ -29,6 +29,7 @@ _TIMES = [
     )
     for clock in _CLOCKS
 ]
+_BARE_CLOCKS = list(map(re.compile, _CLOCKS))  # far quicker to search for
 _DAY_THEN_MONTH_NAME = re.compile(r"\d\d?\W*[^\W\d]{3,}")
 
 
@@ -55,8 +56,8 @@ def read_date(text: str, day_order: DayOrder | None = None) -> Moment | None:
 
 def _split_time(text: str) -> tuple[str, int | None]:
     """A time is only what leaves a date behind, so `15.03.24` is not 15:03."""
-    for pattern in _TIMES:
-        for found in reversed(list(pattern.finditer(text))):
+    for clock, pattern in zip(_BARE_CLOCKS, _TIMES, strict=True):
+        for found in reversed(list(pattern.finditer(text))) if clock.search(text) else ():
             rest = f"{text[: found.start()]} {text[found.end() :]}".strip(" ,-")
             hour, minute = int(found["hour"]), int(found["minute"] or 0)
             if hour <= 24 and minute < 60 and possible_days(rest):

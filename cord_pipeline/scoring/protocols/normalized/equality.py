@@ -7,111 +7,121 @@ values share a `form`, and rows can be compared by counting forms.
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from cord_pipeline.model.config import KeyRule
-from cord_pipeline.model.tree import Number
-from cord_pipeline.scoring.protocols.alignment import AlignedValue
-from cord_pipeline.scoring.protocols.normalized.reading import Reading, ValueReader, agree
+from cord_pipeline.scoring.protocols.kinds import is_plain_amount
+from cord_pipeline.scoring.protocols.normalized.reading import (
+    Reading,
+    ValueReader,
+    agree,
+    fold_text,
+)
 
-_Spellings = dict[tuple[str, bool], list[AlignedValue]]
-
-
-@dataclass(frozen=True, slots=True)
-class Loose:
-    """In the `form` of a value whose equals are not all equal to each other."""
-
-    number: int  # of a predicted value, under its key
-    equals: frozenset[int] = frozenset()  # of a label: the numbers of those that it equals
+Leaf = tuple[str, str, bool]
+"""A value's key, its text, and whether that is a typed number."""
 
 
-def give_forms(
-    labels: Sequence[AlignedValue], predicted: Sequence[AlignedValue], reader: ValueReader
-) -> None:
-    """Sets each entry's `form` to its key, and either a `Loose` or what its equals have too."""
-    by_key: dict[str, tuple[_Spellings, _Spellings]] = defaultdict(lambda: ({}, {}))
-    for side, entries in enumerate((labels, predicted)):
-        for entry in entries:
-            text, key = entry.value[:2]
-            by_key[key][side].setdefault((text, isinstance(text, Number)), []).append(entry)
-    for key, sides in by_key.items():
-        spellings = sides[0].keys() | sides[1].keys()
-        is_settled = len(spellings) == 1 or not (sides[0] and sides[1])
-        plain = {} if is_settled else _plain_forms(spellings, key, reader)
-        if plain is None:
-            _link_forms(list(sides[0].values()), list(sides[1].values()), key, reader)
-            continue
-        for spelt in sides:
-            for (text, _), entries in spelt.items():
-                for entry in entries:
-                    entry.form = key, plain.get(text)
+class Loose(frozenset[int]):
+    """The form of a value whose equals are not all equal to each other.
+
+    A predicted value's holds a number of its own, and a label's those of all that it equals.
+    """
 
 
-def _plain_forms(
-    spellings: Iterable[tuple[str, bool]], key: str, reader: ValueReader
-) -> dict[str, Hashable] | None:
+Form = int | Loose
+Forms = dict[Leaf, Form]
+
+
+def find_forms(
+    labels: Iterable[Leaf], predicted: Iterable[Leaf], reader: ValueReader
+) -> tuple[Forms, Forms]:
+    """Gives the values of each side either a `Loose`, or a number that their equals have too."""
+    by_key: dict[str, tuple[list[Leaf], list[Leaf]]] = defaultdict(lambda: ([], []))
+    for side, leaves in enumerate((labels, predicted)):
+        for leaf in dict.fromkeys(leaves):
+            by_key[leaf[0]][side].append(leaf)
+    shared: Forms = {}
+    apart: tuple[Forms, Forms] = {}, {}
+    numbers = count()
+    for key, (ours, theirs) in by_key.items():
+        if len(ours) == 1 and ours == theirs:
+            shared[ours[0]] = next(numbers)
+        elif not ours or not theirs:
+            shared |= dict.fromkeys(ours or theirs, next(numbers))
+        elif meanings := _plain_meanings(distinct := dict.fromkeys(ours + theirs), key, reader):
+            numbered = dict(zip(meanings, numbers, strict=False))
+            shared.update(zip(distinct, map(numbered.__getitem__, meanings), strict=True))
+        else:
+            _link_forms(ours, theirs, apart, numbers, reader)
+    return (shared | apart[0], shared | apart[1]) if apart[0] else (shared, shared)
+
+
+def _plain_meanings(leaves: Iterable[Leaf], key: str, reader: ValueReader) -> list[Hashable] | None:
     """The usual case: each text has one meaning, and equals just those that share it."""
     rule = reader.rule(key)
     if rule.tolerance or rule.similarity or rule.accept:
         return None
-    forms: dict[str, Hashable] = {}
+    is_amount, is_text = rule.kind == "amount", rule.kind not in ("amount", "date")
+    meanings: list[Hashable] = []
     marks = set()
-    for text, is_number in spellings:
-        if text in forms or (is_number and (rule.kind != "amount" or reader.lacks_types)):
+    for _, text, is_number in leaves:
+        if is_number and (not is_amount or reader.lacks_types):
             return None
-        core, amount, minute, *_ = reader.read(text, key)
-        forms[text] = core, bool(amount and amount.value < 0)
-        if amount and (amount.side or amount.tax_class):
-            return None
-        marks.add(amount.unit if amount else minute)
-    return forms if len(marks - {None}) <= 1 else None  # one currency or time contradicts none
+        if is_text:
+            meanings.append(fold_text(text))
+        elif is_amount and is_plain_amount(text):
+            meanings.append(Decimal(text))
+        else:
+            core, amount, minute, _, _ = reader.read(text, key)
+            if amount and (amount.side or amount.tax_class):
+                return None
+            meanings.append(("-", core) if amount and amount.value < 0 else core)
+            marks.add(amount.unit if amount else minute)
+    return meanings if len(marks - {None}) <= 1 else None  # one currency or time contradicts none
 
 
 def _link_forms(
-    labels: list[list[AlignedValue]],
-    predicted: list[list[AlignedValue]],
-    key: str,
+    labels: list[Leaf],
+    predicted: list[Leaf],
+    forms: tuple[Forms, Forms],
+    numbers: Iterator[int],
     reader: ValueReader,
 ) -> None:
-    equals = _find_equals(labels, predicted, key, reader)
+    numbered = list(zip(predicted, numbers, strict=False))
+    unequal_label, unequal_prediction = next(numbers), next(numbers)
+    equals = _find_equals(labels, numbered, reader)
     owners = Counter(number for group in set(equals) for number in group)
-    forms: dict[int, Hashable] = {}
-    for entries, group in zip(labels, equals, strict=True):
+    linked: dict[int, Form] = {}
+    for leaf, group in zip(labels, equals, strict=True):
         is_loose = any(owners[number] > 1 for number in group)
-        form = Loose(-1, group) if is_loose else min(group, default="label")
-        forms |= {number: Loose(number) if is_loose else form for number in group}
-        for entry in entries:
-            entry.form = key, form
-    for number, entries in enumerate(predicted):
-        for entry in entries:
-            entry.form = key, forms.get(number, "prediction")
+        form = forms[0][leaf] = Loose(group) if is_loose else min(group, default=unequal_label)
+        linked |= {number: Loose([number]) if is_loose else form for number in group}
+    forms[1].update((leaf, linked.get(number, unequal_prediction)) for leaf, number in numbered)
 
 
 def _find_equals(
-    labels: list[list[AlignedValue]],
-    predicted: list[list[AlignedValue]],
-    key: str,
-    reader: ValueReader,
+    labels: Sequence[Leaf], predicted: Iterable[tuple[Leaf, int]], reader: ValueReader
 ) -> list[frozenset[int]]:
-    rule = reader.rule(key)
+    rule = reader.rule(labels[0][0])
     index = _Index(rule)
-    for number, (entry, *_) in enumerate(predicted):
-        for reading in reader.readings(entry.value.text, key, is_label=False):
+    for (key, text, _), number in predicted:
+        for reading in reader.readings(text, key, is_label=False):
             index.by_core[reading.core].append((number, reading))
     index.close()
     return [
         frozenset(
             number
-            for reading in reader.readings(entry.value.text, key, is_label=True)
+            for reading in reader.readings(text, key, is_label=True)
             for core in index.near(reading)
             for number, other in index.by_core.get(core, ())
             if agree(reading, other, rule)
         )
-        for entry, *_ in labels
+        for key, text, _ in labels
     ]
 
 

@@ -1,16 +1,30 @@
 """What the labels show about each key: its kind, its decimal separator and its day order."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from typing import Any
 
-from cord_pipeline.model.config import DayOrder, KeyRule, ScoringConfig, Separator, ValueKind
+from cord_pipeline.model.config import (
+    NO_RULE,
+    DayOrder,
+    KeyRule,
+    ScoringConfig,
+    Separator,
+    ValueKind,
+)
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.tree import Number, texts_by_key
+from cord_pipeline.model.tree import Number
+from cord_pipeline.scoring.protocols.kinds import is_plain_amount
 from cord_pipeline.scoring.protocols.normalized.amounts import Marks, amount_marks, read_amount
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
 from cord_pipeline.scoring.protocols.normalized.keys import absent_texts
+from cord_pipeline.scoring.protocols.tallies import (
+    LabelTallies,
+    Tally,
+    holds_for_most,
+    tally_labels,
+)
 
 DAY_ORDER_ODDS = 20
 
@@ -22,58 +36,60 @@ _LIKE_A_CODE = re.compile(r"[A-Za-z#]+[-/_.]?\d\S*|0\d{2,}|\d+[-/_]\w\S*|\d+(?:[
 _LETTER_AND_DIGITS = re.compile(r"[A-Za-z]\d{3,}")  # `X123` can be a count, and `R123` a price
 
 
-def infer_rules(documents: Sequence[Document], config: ScoringConfig) -> dict[str, KeyRule]:
+def infer_rules(
+    documents: Sequence[Document], config: ScoringConfig, labels: LabelTallies | None = None
+) -> dict[str, KeyRule]:
     """Returns a rule for every key that is scored. What the config says comes first."""
-    absent = absent_texts(config)
-    texts = texts_by_key(document.labels for document in documents)
+    labels = labels or tally_labels(documents, absent_texts(config))
     keys = {
         *config.keys,
         *(key for document_keys in config.document_keys.values() for key in document_keys),
     }
     if not config.only_keys:
-        keys |= texts.keys()
+        keys |= labels.present.keys()
         empty = {key for document in documents for key in document.empty_keys}
-        known = keys | empty
-        parents = {key[: dot.start()] for key in known for dot in re.finditer(r"\.", key)}
+        parents = set()
+        for key in keys | empty if empty else ():
+            while "." in key and (key := key.rpartition(".")[0]) not in parents:
+                parents.add(key)
         keys |= empty - parents
-    return {key: _rule(key, _tally(texts.get(key, []), absent), config) for key in sorted(keys)}
+    return {key: _rule(key, labels.present.get(key, []), config) for key in sorted(keys)}
 
 
-def _tally(texts: list[str], absent: frozenset[str]) -> list[tuple[str, int]]:
-    """Counts each label that is present. A typed number counts apart from the same text."""
-    counts = Counter(zip(texts, map(type, texts), strict=True))
-    return [(text, times) for (text, _), times in counts.items() if text.casefold() not in absent]
-
-
-def _rule(key: str, labels: list[tuple[str, int]], config: ScoringConfig) -> KeyRule:
-    rule = config.keys.get(key, KeyRule())
+def _rule(key: str, labels: Tally, config: ScoringConfig) -> KeyRule:
+    rule = config.keys.get(key, NO_RULE)
     has_tolerance = rule.tolerance is not None
     kind = rule.kind or config.kinds.get(key) or ("amount" if has_tolerance else _kind(labels))
-    rule = replace(rule, kind=kind)
+    found: dict[str, Any] = {"kind": kind}
     if kind == "date" and not (rule.day_order or config.day_order):
-        return replace(rule, day_order=_day_order(labels))
+        found["day_order"] = _day_order(labels)
     if kind == "amount" and not (rule.decimal_separator or config.decimal_separator):
         usual = rule.usual_separator or favourite(separator_votes(labels) or {})
         marks = (amount_marks(text) for text, _ in labels if usual)
         is_fine = any(m.decimal == usual and len(m.last_digits) >= 3 for m in marks)
-        return replace(
-            rule, usual_separator=usual, three_decimals=rule.three_decimals or is_fine or None
-        )
-    return rule
+        found |= {
+            "usual_separator": usual,
+            "three_decimals": rule.three_decimals or is_fine or None,
+        }
+    return KeyRule(**vars(rule) | found)
 
 
-def _kind(labels: Sequence[tuple[str, int]]) -> ValueKind:
-    half = sum(times for _, times in labels) / 2
+def _kind(labels: Tally) -> ValueKind:
     # `03/04/2018` is a date even while its day is unknown.
-    if sum(times for text, times in labels if read_date(text)) > half:
+    if holds_for_most(labels, read_date):
         return "date"
+    half = sum([times for _, times in labels]) / 2
     amounts = codes = certain = 0
     for text, times in labels:
-        if (amount := read_amount(text)) and not _LETTER_AND_DIGITS.fullmatch(text):
+        if is_plain_amount(text):
             amounts += times
-            marks = amount_marks(text)
+            certain += times * isinstance(text, Number)
+        elif (amount := read_amount(text)) and not _LETTER_AND_DIGITS.fullmatch(text):
+            amounts += times
             has_unit = amount.unit and not text.isalnum()
-            certain += times * bool(has_unit or marks.grouping or isinstance(text, Number))
+            certain += times * bool(
+                has_unit or isinstance(text, Number) or amount_marks(text).grouping
+            )
         elif _LIKE_A_CODE.fullmatch(text) and not read_date(text):
             codes += times
     if codes > certain and codes * _AMOUNTS_PER_CODE >= amounts and codes + amounts > half:
@@ -104,11 +120,13 @@ def separator_votes(amounts: Iterable[tuple[str, int]]) -> dict[Separator, int] 
     `12,50` speaks for the comma and against the point. `60.000` speaks a little against the
     point, so that one stray `35000.00` among such prices does not turn them into sixty.
     """
-    tally: Counter[Marks] = Counter()
+    tally: dict[Marks, int] = defaultdict(int)
     for text, times in amounts:
         # `1459.0` is how programs write a whole number.
         if not text.isdecimal() and not text.endswith(".0") and read_amount(text):
             tally[amount_marks(text)] += times
+    if not tally:
+        return None
     unsure = {marks.unsure for marks in tally} - {None}
     # `48982.68` beside `17,850` was copied from a program, and is not how these pages write.
     sure = {m: n for m, n in tally.items() if not (m.is_ungrouped and unsure - {m.decimal})}

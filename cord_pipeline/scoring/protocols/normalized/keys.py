@@ -1,14 +1,28 @@
 """Which keys are scored, and which values count as present."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate
+from typing import Any
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.keys import fold_key
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.tree import Tree
+from cord_pipeline.model.tree import Tree, columns_of, leaves_and_objects
+
+_MOST_REMEMBERED = 1_000  # answers can make up any number of names
+
+
+class _Filled(dict[str, Any]):
+    def __init__(self, find: Callable[[str], Any]) -> None:
+        self._find = find
+
+    def __missing__(self, key: str) -> Any:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        found = self[key] = self._find(key)
+        return found
 
 
 class Keys:
@@ -17,9 +31,17 @@ class Keys:
     def __init__(self, keys: Collection[str]) -> None:
         self._leaves = set(keys)
         self._known = {prefix for key in keys for prefix in _prefixes(key)}
-        self._spellings = defaultdict(list)
+        # What `spell` gives, by parent and name. The rows of a table ask the same each time.
+        self.below: Mapping[str, Mapping[str, str | None]] = _Filled(
+            lambda parent: _Filled(partial(self.spell, parent))
+        )
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
         for key in self._known:
-            self._spellings[fold_key(key)].append(key)
+            spellings[fold_key(key)].append(key)
+        return spellings
 
     def spell(self, parent: str, name: str) -> str | None:
         """Returns the dotted key that `name` means below `parent`; None where it is not asked for.
@@ -36,7 +58,7 @@ class Keys:
 
 
 def _prefixes(key: str) -> Iterator[str]:
-    return (key[: end.start()] for end in re.finditer(r"\.|\Z", key))
+    return accumulate(key.split("."), "{}.{}".format)
 
 
 def keys_of(config: ScoringConfig, document_id: str) -> Keys:
@@ -59,18 +81,15 @@ def ignored_keys(predictions: Iterable[Prediction], config: ScoringConfig) -> di
     counts: Counter[str] = Counter()
     absent = absent_texts(config)
 
-    def count(items: Sequence[str | Tree], key: str, keys: Keys | None) -> None:
-        parent = f"{key}." if key else ""
-        columns: dict[str, list[str | Tree]] = defaultdict(list)
-        for item in items:
-            if not isinstance(item, str):
-                for name, inner in item.items():
-                    columns[name] += inner
-            elif keys is None:
-                counts[key] += item.casefold() not in absent
-        for name, inner in columns.items():
-            meant = keys.spell(parent, name) if keys else None
-            count(inner, meant or parent + name, None if meant is None else keys)
+    def count(objects: Sequence[Tree], parent: str, keys: Keys | None) -> None:
+        for name, items in columns_of(objects).items():
+            meant = keys.below[parent][name] if keys else None
+            key = meant or parent + name
+            leaves, inner = leaves_and_objects(items)
+            if meant is None:
+                counts[key] += sum(text.casefold() not in absent for text in leaves)
+            if inner:
+                count(inner, f"{key}." if key else "", None if meant is None else keys)
 
     for prediction in predictions:
         count([prediction.tree or {}], "", keys_of(config, prediction.id))

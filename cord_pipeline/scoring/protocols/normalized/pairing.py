@@ -1,24 +1,15 @@
 """Label rows paired with predicted rows for the most equal values, at every depth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, zip_longest
 from operator import attrgetter
 
 from rapidfuzz import fuzz
 
-from cord_pipeline.model.tree import Tree
-from cord_pipeline.scoring.protocols.alignment import (
-    AlignedValue,
-    Alignment,
-    Row,
-    content_of,
-    match,
-)
 from cord_pipeline.scoring.protocols.assignment import best_pairs
-from cord_pipeline.scoring.protocols.normalized.equality import Loose, give_forms
-from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
-from cord_pipeline.scoring.protocols.normalized.rows import Node, as_multiset, read_rows
+from cord_pipeline.scoring.protocols.normalized.equality import Form, Loose
+from cord_pipeline.scoring.protocols.normalized.rows import Node, as_multiset
 from cord_pipeline.scoring.protocols.normalized.sparse_assignment import Hub, heaviest_pairs
 
 DENSE_CELLS = 2_500  # up to here every pair of rows is weighed, ties included
@@ -27,75 +18,54 @@ _MOST_BOUNDS = 50_000_000  # 400 MB
 _MOST_HUB_KEYS = 6  # a row joins a hub for each subset of them
 
 Pair = tuple[Node | None, Node | None]
+_Values = list[tuple[str, Form]]
 _Pairing = Callable[[list[Node], list[Node]], list[tuple[int, int]]]
 
 
-def align_trees(labels: Tree, predicted: Tree, reader: ValueReader) -> Alignment:
-    """Pairs the rows of two trees, and matches the equal values within each pair.
-
-    `labels` may be another answer. Absent values and keys that are not scored are left out.
-    """
-    ours, label_entries = read_rows(labels, predicted, reader)
-    theirs, predicted_entries = read_rows(predicted, labels, reader)
-    give_forms(label_entries, predicted_entries, reader)
-    pairs: list[tuple[Row, Row]] = []
-    _match_within(ours, theirs, pairs)
-    return Alignment(pairs, label_entries, predicted_entries)
-
-
-def _match_within(label: Node | None, predicted: Node | None, pairs: list[tuple[Row, Row]]) -> None:
-    label, predicted = label or Node(), predicted or Node()
-    if label.values or predicted.values:
-        rows = sorted(label.values, key=content_of), sorted(predicted.values, key=content_of)
-        for entry in rows[0] + rows[1]:
-            entry.pair = len(pairs)
-        pairs.append(rows)
-        match(*rows, attrgetter("form"))
-        is_open = not all(entry.matched for entry in rows[0])
-        for one, other in _loose_matches(label, predicted) if is_open else ():
-            one.other, other.other, one.matched, other.matched = other, one, True, True
+def pair_lists(label: Node, predicted: Node) -> Iterator[Pair]:
+    """Pairs the rows that stand directly within two paired rows, key by key."""
     for key in sorted(label.lists.keys() | predicted.lists.keys()):
-        for pair in pair_rows(label.lists.get(key, []), predicted.lists.get(key, [])):
-            _match_within(*pair, pairs)
+        yield from pair_rows(label.lists.get(key, []), predicted.lists.get(key, []))
 
 
-def _equal_forms(entry: AlignedValue) -> list[Hashable]:
-    """Lists the forms of the predicted values that a label equals."""
-    key, form = entry.form
-    return [(key, Loose(n)) for n in form.equals] if isinstance(form, Loose) else [entry.form]
-
-
-def _loose_matches(label: Node, predicted: Node) -> list[tuple[AlignedValue, AlignedValue]]:
-    if not label.loose or not predicted.loose:
-        return []
-    ours, theirs = sorted(label.loose, key=content_of), sorted(predicted.loose, key=content_of)
-    places: dict[Hashable, list[int]] = defaultdict(list)
-    for place, entry in enumerate(theirs):
-        places[entry.form].append(place)
+def loose_pairs(labels: Sequence[Loose], predicted: Sequence[Loose]) -> list[tuple[int, int]]:
+    """Matches as many loose values of one row with those of another as can be."""
+    places: dict[int, list[int]] = defaultdict(list)
+    for place, (number,) in enumerate(predicted):
+        places[number].append(place)
     edges = {
         (row, column): 1
-        for row, entry in enumerate(ours)
-        for form in _equal_forms(entry)
-        for column in places.get(form, ())
+        for row, form in enumerate(labels)
+        for number in form
+        for column in places.get(number, ())
     }
-    if len(ours) * len(theirs) > DENSE_CELLS:
-        found = heaviest_pairs(len(ours), len(theirs), edges, [])
+    if len(labels) * len(predicted) > DENSE_CELLS:
+        found = heaviest_pairs(len(labels), len(predicted), edges, [])
     else:
-        columns = range(len(theirs))
-        found = best_pairs([[(r, c) in edges for c in columns] for r in range(len(ours))])
-    return [(ours[row], theirs[column]) for row, column in found if (row, column) in edges]
+        columns = range(len(predicted))
+        found = best_pairs([[(r, c) in edges for c in columns] for r in range(len(labels))])
+    return [pair for pair in found if pair in edges]
+
+
+def own_equal_values(label: Node, predicted: Node) -> int:
+    """Counts what would match if the two rows were paired, without the rows within them."""
+    count = len(label.plain & predicted.plain)
+    if label.loose and predicted.loose:
+        count += len(loose_pairs(label.loose, predicted.loose))
+    return count
 
 
 def _equal_values(label: Node, predicted: Node) -> int:
-    """Counts what would match if the two rows were paired."""
-    if predicted in label.equal_values:
-        return label.equal_values[predicted]
-    count = len(label.forms & predicted.forms) + len(_loose_matches(label, predicted))
-    for key, rows in label.lists.items():
-        if others := predicted.lists.get(key):
-            count += sum(_equal_values(a, b) for a, b in pair_rows(rows, others) if a and b)
-            label.equal_values[predicted] = count
-    return count
+    if not label.lists or not predicted.lists:
+        return own_equal_values(label, predicted)
+    if predicted not in label.equal_values:
+        inner = (_equal_values(a, b) for a, b in pair_lists(label, predicted) if a and b)
+        label.equal_values[predicted] = own_equal_values(label, predicted) + sum(inner)
+    return label.equal_values[predicted]
+
+
+def _numbers(form: Form) -> Iterable[int]:
+    return form if isinstance(form, Loose) else (form,)
 
 
 def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
@@ -114,6 +84,9 @@ def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
         else:
             single.append(row)
     rest = [row for rows in twins.values() for row in rows][::-1]
+    if not single or not rest or len(single) == len(rest) == 1:
+        yield from zip_longest(single, rest)
+        return
     if pair_many := _way_for_many(single, rest):
         found = pair_many(single, rest)
         yield from ((single[row], rest[column]) for row, column in found)
@@ -152,8 +125,7 @@ def _pair_by_bounds(labels: list[Node], predicted: list[Node]) -> list[tuple[int
     )
 
     def contents(node: Node) -> frozenset[Hashable]:
-        forms = (entry.form for entry in node.entries())
-        return as_multiset((key, Loose if isinstance(f, Loose) else f) for key, f in forms)
+        return as_multiset(key if isinstance(f, Loose) else f for key, f in node.values())
 
     return heaviest_bounded_pairs(
         list(map(contents, labels)),
@@ -174,6 +146,8 @@ def _unpaired(
 
 def _weights(labels: list[Node], predicted: list[Node]) -> list[list[int]]:
     """Equal values outweigh shared keys, each of which saves an edit; likeness settles ties."""
+    if not labels or not predicted:
+        return []
     key_weight = 100 * len(labels) + 1
     value_weight = key_weight * (sum(len(row.slots) for row in labels) + 1)
     return [
@@ -189,44 +163,48 @@ def _weights(labels: list[Node], predicted: list[Node]) -> list[list[int]]:
 
 def _pair_through_index(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
     """Weighs only the rows that share a value. Rows that share just common ones meet in hubs."""
-    columns: dict[Hashable, set[int]] = defaultdict(set)
-    for column, node in enumerate(predicted):
-        for entry in node.entries():
-            columns[entry.form].add(column)
-    common = _common_keys(labels, predicted, columns)
+    ours, theirs = ([list(node.values()) for node in side] for side in (labels, predicted))
+    columns: dict[int, set[int]] = defaultdict(set)
+    for column, values in enumerate(theirs):
+        for _, form in values:
+            for number in _numbers(form):
+                columns[number].add(column)
+    common = _common_keys(ours, theirs, columns, _long_lists(labels + predicted))
     edges = {}
-    for row, node in enumerate(labels):
-        forms = (f for e in node.entries() if e.value.key not in common for f in _equal_forms(e))
-        for column in sorted({column for form in forms for column in columns.get(form, ())}):
-            edges[row, column] = _equal_values(node, predicted[column])
+    for row, values in enumerate(ours):
+        numbers = (n for key, form in values if key not in common for n in _numbers(form))
+        for column in sorted({column for number in numbers for column in columns.get(number, ())}):
+            edges[row, column] = _equal_values(labels[row], predicted[column])
     hubs: dict[tuple[Hashable, ...], Hub] = {}
-    for side, nodes in enumerate((labels, predicted)):
-        for place, node in enumerate(nodes):
-            shared = sorted((e.form for e in node.entries() if e.value.key in common), key=str)
+    for side, rows in enumerate((ours, theirs) if common else ()):
+        for place, values in enumerate(rows):
+            shared = [form for key, form in sorted(v for v in values if v[0] in common)]
             for size in range(1, len(shared) + 1):
                 for subset in combinations(shared, size):
-                    hub = hubs.setdefault(subset, Hub(size, [], []))
-                    (hub.columns if side else hub.rows).append(place)
-    met = [hub for hub in hubs.values() if hub.rows and hub.columns]
+                    if not side and subset not in hubs:
+                        hubs[subset] = Hub(size, [], [])
+                    if hub := hubs.get(subset):
+                        (hub.columns if side else hub.rows).append(place)
+    met = [hub for hub in hubs.values() if hub.columns]
     return heaviest_pairs(len(labels), len(predicted), edges, met)
 
 
 def _common_keys(
-    labels: list[Node], predicted: list[Node], columns: dict[Hashable, set[int]]
+    labels: list[_Values], predicted: list[_Values], columns: dict[int, set[int]], lists: set[str]
 ) -> set[str]:
     """Finds the keys, such as a quantity, whose few values would link most rows with each other."""
     links: Counter[str] = Counter()
-    for node in labels:
-        for entry in node.entries():
-            links[entry.value.key] += len(columns.get(entry.form, ()))
+    for values in labels:
+        for key, form in values:
+            links[key] += 0 if isinstance(form, Loose) else len(columns.get(form, ()))
     # A hub can stand only for one plain value of a key, which no inner pairing decides.
-    for node in labels + predicted:
-        entries = list(node.entries())
-        keys = Counter(entry.value.key for entry in entries)
-        loose = [entry.value.key for entry in entries if isinstance(entry.form[1], Loose)]
-        for key in loose + [key for key, times in keys.items() if times > 1]:
-            del links[key]
-    tables = tuple(f"{key}." for key in _long_lists(labels + predicted))
+    for values in labels + predicted:
+        seen = set()
+        for key, form in values:
+            if key in seen or isinstance(form, Loose):
+                del links[key]
+            seen.add(key)
+    tables = tuple(f"{key}." for key in lists)
     for key in [key for key in links if key.startswith(tables)]:
         del links[key]
     linking = links.most_common(_MOST_HUB_KEYS)

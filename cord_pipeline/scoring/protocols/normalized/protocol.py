@@ -9,31 +9,29 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.scores import NORMALIZED, DocumentScore, ratio
 from cord_pipeline.scoring.breakdown.causes import find_causes
 from cord_pipeline.scoring.protocols import rows
-from cord_pipeline.scoring.protocols.alignment import Alignment
-from cord_pipeline.scoring.protocols.normalized.pairing import align_trees
+from cord_pipeline.scoring.protocols.normalized.matching import align_trees, count_equal_values
 from cord_pipeline.scoring.protocols.normalized.reading import ValueReader
-from cord_pipeline.scoring.protocols.protocol import Figures, Judged, Protocol
+from cord_pipeline.scoring.protocols.protocol import Figures, Judged, Protocol, pooled_score
 
 
 def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:
-    return _score(document, prediction, ValueReader(config, document))[0]
+    reader = ValueReader(config, document)
+    counts = count_equal_values(reader.labels, prediction.tree or {}, reader)
+    return _unanswered_as_edit(pooled_score(document, NORMALIZED, *counts), prediction)
 
 
 def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> Judged:
     reader = ValueReader(config, document)
-    score, alignment = _score(document, prediction, reader)
-    find_causes(alignment, prediction, reader, sees_rows=True)
-    return score, alignment.judgements(document, NORMALIZED)
-
-
-def _score(
-    document: Document, prediction: Prediction, reader: ValueReader
-) -> tuple[DocumentScore, Alignment]:
     alignment = align_trees(reader.labels, prediction.tree or {}, reader)
     score = rows.count_matches(document, NORMALIZED, alignment)
-    if prediction.status in ("failed", "missing") and not score.edits:
-        score = score._replace(edits=1)  # it needs a person, even if it turns out to hold nothing
-    return score, alignment
+    find_causes(alignment, prediction, reader, sees_rows=True)
+    return _unanswered_as_edit(score, prediction), alignment.judgements(document, NORMALIZED)
+
+
+def _unanswered_as_edit(score: DocumentScore, prediction: Prediction) -> DocumentScore:
+    """It needs a person, even if it turns out to hold nothing."""
+    is_unanswered = not score.edits and prediction.status in ("failed", "missing")
+    return score._replace(edits=1) if is_unanswered else score
 
 
 def figures(scores: Sequence[DocumentScore]) -> Figures:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from cord_pipeline.model.config import UNKNOWN_TYPES, KeyRule, ScoringConfig, Separator
+from cord_pipeline.model.config import NO_RULE, UNKNOWN_TYPES, KeyRule, ScoringConfig, Separator
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import Number, Tree, texts_by_key, untyped_tree
+from cord_pipeline.scoring.protocols.kinds import is_plain_amount
 from cord_pipeline.scoring.protocols.normalized.amounts import (
     Amount,
     distance,
-    is_plain_amount,
     magnitude,
     read_amount,
 )
@@ -34,7 +34,6 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—―−﹘", "-")
 )
 _NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
-_NO_RULE = KeyRule()
 
 
 class Reading(NamedTuple):
@@ -55,7 +54,7 @@ def fold_text(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def agree(one: Reading, other: Reading, rule: KeyRule = _NO_RULE) -> bool:
+def agree(one: Reading, other: Reading, rule: KeyRule = NO_RULE) -> bool:
     """Tells whether two readings are the same value under a key's rule."""
     if one.amount and other.amount:
         if (one.needs_number and not other.is_typed) or (other.needs_number and not one.is_typed):
@@ -92,7 +91,7 @@ class ValueReader:
 
     def rule(self, key: str) -> KeyRule:
         """Returns the key's rule, with what this document's own schema says first."""
-        rule = self._config.keys.get(key, _NO_RULE)
+        rule = self._config.keys.get(key, NO_RULE)
         if key in self._schema and key not in self._rules:
             given = vars(self._schema[key]).items()
             options = {name: option for name, option in given if option not in (None, {})}

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from cord_pipeline import score
-from cord_pipeline.scoring.protocols.normalized import pairing
+from cord_pipeline.scoring.protocols.normalized import pairing, protocol
 from cord_pipeline_tests.scoring.cases import damaged, random_tree, score_one, shuffled
 
 TEXTS = ("5", "$5", "€5", "6", "$6", "tea")
@@ -73,6 +73,13 @@ def test_neither_a_wrapping_key_nor_the_order_of_rows_changes_a_score():
         plain = counts(labels, answer)
         assert counts({"all": labels}, {"all": answer}) == plain
         assert counts(shuffled(draw, labels, True), shuffled(draw, answer, True)) == plain
+
+
+def test_counting_alone_gives_the_counts_of_judging():
+    for _, labels, answer in cases(200):
+        result = score_one(labels, answer, protocols="normalized")
+        judged, _ = protocol.judge(result._labels[0], result.answers[0], result._config)
+        assert result.documents[0] == judged
 
 
 def test_a_bare_array_scores_as_the_same_rows_under_a_key():
