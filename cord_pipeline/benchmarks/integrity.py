@@ -19,22 +19,19 @@ def intact_documents(home: Home, version: Version) -> list[Document]:
 
 def stream_intact(home: Home, version: Version, *, with_files: bool = True) -> Iterator[Document]:
     """Yield the documents, and after the last raise if any was changed. So read them all first."""
-    frozen, hashes, found = frozen_hashes(home, version.name), [], []
+    hashes, found = [], []
     for document in stream_documents(home, version.name):
-        hashes.append(now := document_hashes(document))
-        name = f"document {name_document(document.key)}"
-        labels, attributes = frozen[document.key]
-        if now.labels != labels:
-            found.append(f"the labels of {name} were changed")
-        if now.attributes != attributes:
-            found.append(f"the slices or note of {name} were changed")
+        hashes.append(document_hashes(document))
         if with_files and isinstance(document.source, Path):
             file_hash = hash_file(document.source)
             if file_hash != document.source_hash:
                 state = "is gone" if file_hash is None else "was changed"
-                found.append(f"the file of {name} {state} ({document.source})")
+                name = name_document(document.key)
+                found.append(f"the file of document {name} {state} ({document.source})")
         yield document
     actual = vars(fingerprint_of_hashes(hashes, version.scoring, version.run))
+    if actual != vars(version.fingerprint):
+        found = [*_changed_documents(home, version), *found]
     found = found or [
         f"the '{part}' part of its fingerprint no longer holds"
         for part, stored in vars(version.fingerprint).items()
@@ -46,3 +43,13 @@ def stream_intact(home: Home, version: Version, *, with_files: bool = True) -> I
             "source again restores its files; anything else needs a copy of the home. To change a "
             "benchmark, freeze its next version."
         )
+
+
+def _changed_documents(home: Home, version: Version) -> Iterator[str]:
+    frozen = frozen_hashes(home, version.name)
+    for document in stream_documents(home, version.name):
+        now, (labels, attributes) = document_hashes(document), frozen[document.key]
+        if now.labels != labels:
+            yield f"the labels of document {name_document(document.key)} were changed"
+        if now.attributes != attributes:
+            yield f"the slices or note of document {name_document(document.key)} were changed"

@@ -125,7 +125,9 @@ def save_answers(
 
 def _content_hash(answer: Prediction) -> str:
     """Without the error's kind, so that a file which format 1 stored is still the same file."""
-    return digest(answer_record(replace(answer, err_kind="error")))
+    record = answer_record(answer)
+    record.pop("err_kind", None)
+    return digest(record)
 
 
 def _remembered(home: Home, version: Version, system: str, request: Request) -> Request:

@@ -60,7 +60,9 @@ def break_down_values(
     for input_path, documents, predictions in labels.beside(answers):
         place = {**scope, "input_path": input_path, "rules": BREAKDOWN_RULES}
         work = partial(_break_down_part, answers.version.scoring, schema, place)
-        for more_rows, counts in in_parts(work, documents, predictions):
+        # Named fields are sorted in a fraction of the time that scoring them takes.
+        is_light = not any(p.cells or p.text_blocks for p in predictions[:PART_DOCUMENTS])
+        for more_rows, counts in in_parts(work, documents, predictions, is_light=is_light):
             rows.add_part(more_rows)
             categories.update(counts)
     return Replacement(scope, (rows,)), dict(categories)
@@ -76,8 +78,8 @@ def _break_down_part(
     pairs = zip(documents, predictions, strict=True)
     values = [value for pair in pairs for value in break_down(*pair, config, schema)]
     rows = Rows("value_breakdown")
-    rows.extend_numbered(place, BREAKDOWN_COLUMNS, values)
-    return rows.pack(), Counter(value.category for value in values)
+    rows.extend_tuples(place, BREAKDOWN_COLUMNS, values)
+    return rows, Counter(value.category for value in values)
 
 
 def summarise_scores(

@@ -1,7 +1,8 @@
 """What protocols produce: judgements of values, counts for documents, and totals."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple
 
 NORMALIZED = "normalized/2"
@@ -87,6 +88,10 @@ class Judgement(NamedTuple):
     other_path: str | None = None
     other_text: str | None = None
     cause: str | None = None  # why it is unmatched, under the protocols that say
+
+
+judgement_of: Callable[[tuple[object, ...]], Judgement] = partial(tuple.__new__, Judgement)
+"""Makes a `Judgement` from all ten parts, in half the time of its constructor."""
 
 
 @dataclass(frozen=True)

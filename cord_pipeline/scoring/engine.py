@@ -16,18 +16,23 @@ from cord_pipeline.scoring.protocols.registry import PROTOCOLS, choose_protocols
 
 MOST_VALUE_PAIRS = 10_000**2  # label values times predicted ones: about a minute of `tree`
 
+_TREE: tuple[Need, ...] = ("values", "keys")
+
 
 def too_slow(
     documents: Sequence[Document], predictions: Sequence[Prediction], config: ScoringConfig
 ) -> set[str]:
     """Find the protocols that would take minutes on one of these documents. Never the headline."""
-    sizes = (
-        (count_values(document.labels), count_values(prediction.tree or {}))
-        for document, prediction in zip(documents, predictions, strict=True)
-    )
-    # A short answer counts as a whole one, so that a cut-off round is no slower than a good one.
-    if all(labels * max(labels, predicted) <= MOST_VALUE_PAIRS for labels, predicted in sizes):
-        return set()
+    return _quadratic(config) if any(map(_is_long, documents, predictions)) else set()
+
+
+def _is_long(document: Document, prediction: Prediction) -> bool:
+    """A short answer counts as a whole one, so that a cut-off round is no slower than others."""
+    labels = count_values(document.labels)
+    return labels * max(labels, count_values(prediction.tree or {})) > MOST_VALUE_PAIRS
+
+
+def _quadratic(config: ScoringConfig) -> set[str]:
     return {p.id for p in PROTOCOLS if p.is_quadratic and p.id != config.headline}
 
 
@@ -39,24 +44,20 @@ def applicable_protocols(
 ) -> list[Protocol]:
     """Decided for the system as a whole, so that its failures score as empty under each."""
     labelled: set[Need] = set()
-    if any(document.tags for document in documents):
-        labelled.add("tags")
-    if not labelled or any(document.labels for document in documents):
-        labelled |= {"values", "keys"}
     answered: set[Need] = set()
-    has_blocks = any(prediction.cells or prediction.text_blocks for prediction in predictions)
-    if has_blocks:
-        answered.add("values")
+    has_blocks = has_empty_tree = has_long = False
+    for document, prediction in zip(documents, predictions, strict=True):
+        labelled.update(("tags",) if document.tags else (), _TREE if document.labels else ())
+        answered.update(("tags",) if prediction.tags else (), _TREE if prediction.tree else ())
+        has_blocks |= bool(prediction.cells or prediction.text_blocks)
+        has_empty_tree |= prediction.tree == {}
+        has_long = has_long or (not protocols and _is_long(document, prediction))
+    labelled = labelled or set(_TREE)
     # Beside cells or text blocks, an empty tree is only a placeholder.
-    if any(
-        prediction.tree or (prediction.tree == {} and not has_blocks) for prediction in predictions
-    ):
-        answered |= {"values", "keys"}
-    if any(prediction.tags for prediction in predictions):
-        answered.add("tags")
+    answered.update(("values",) if has_blocks else _TREE if has_empty_tree else ())
     # A system that gave nothing of use scores 0 under whatever the labels allow.
     shared = labelled & answered or labelled
-    slow = set() if protocols else too_slow(documents, predictions, config)
+    slow = _quadratic(config) if has_long else set()
     return [p for p in choose_protocols(protocols) if p.needs in shared and p.id not in slow]
 
 

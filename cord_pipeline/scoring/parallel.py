@@ -48,7 +48,11 @@ def collecting_garbage_seldom() -> Iterator[None]:
 
 
 def in_parts(
-    work: Work[Done], documents: Sequence[Document], predictions: Sequence[Prediction]
+    work: Work[Done],
+    documents: Sequence[Document],
+    predictions: Sequence[Prediction],
+    *,
+    is_light: bool = False,
 ) -> Iterator[Done]:
     """Yield the result for each part in order. The parts are the same on any number of cores."""
     if len(documents) != len(predictions):
@@ -58,7 +62,7 @@ def in_parts(
         (list(islice(labels, PART_DOCUMENTS)), list(islice(answers, PART_DOCUMENTS)))
         for _ in range(0, len(documents), PART_DOCUMENTS)
     )
-    processes = min(_cores, len(documents) // DOCUMENTS_FOR_A_PROCESS)
+    processes = min(_cores, len(documents) // (DOCUMENTS_FOR_A_PROCESS * (8 if is_light else 1)))
     if processes < 2:
         yield from (work(*part) for part in parts)
         return

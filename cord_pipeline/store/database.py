@@ -85,9 +85,14 @@ class Database:
 
     def insert(self, table: str, rows: Iterable[Row] | Rows) -> None:
         """By column name and with the declared types. An absent column is NULL."""
-        for batch in (rows if isinstance(rows, Rows) else Rows(table, rows)).batches():
-            self._connection.register("batch", batch)
-            self._connection.execute(f"INSERT INTO {table} BY NAME FROM batch")
+        import pyarrow as pa
+
+        packed = (rows if isinstance(rows, Rows) else Rows(table, rows)).pack()
+        if packed.count:
+            # One stream, since DuckDB keeps whatever was registered until the transaction ends.
+            stream = pa.RecordBatchReader.from_batches(packed.schema(), packed.batches())
+            self._connection.register("batches", stream)
+            self._connection.execute(f"INSERT INTO {table} BY NAME FROM batches")
 
 
 class _OpenBlocks(threading.local):

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from itertools import chain, groupby
 
-from cord_pipeline.model.scores import DocumentScore, current_protocol
+from cord_pipeline.model.scores import DocumentScore, Judgement, current_protocol
 from cord_pipeline.model.versions import Evaluation, Version
 from cord_pipeline.scoring.engine import score_documents
 from cord_pipeline.scoring.protocols.protocol import Judged
@@ -73,10 +72,12 @@ def score_rows(version: Version, place: Row, judged: Iterable[Judged]) -> tuple[
         averaging = find_protocol(protocol).averaging
         return str(version.signature(protocol, place["input_path"], averaging))
 
+    counts: list[tuple[object, ...]] = []
+    decisions: list[Judgement] = []
+    for s, of_values in judged:
+        counts.append((*s, s.score, s.recall, s.precision, s.f1, signature(s.protocol)))
+        decisions += of_values
     scores, judgements = Rows("doc_scores"), Rows("judgements")
-    for _, group in groupby(judged, lambda result: result[0].id):
-        counts, decisions = zip(*group, strict=True)
-        rows = [(*s, s.score, s.recall, s.precision, s.f1, signature(s.protocol)) for s in counts]
-        scores.extend_numbered(place, _SCORE_COLUMNS, rows)
-        judgements.extend_numbered(place, JUDGEMENT_COLUMNS, list(chain(*decisions)))
-    return scores.pack(), judgements.pack()
+    scores.extend_tuples(place, _SCORE_COLUMNS, counts)
+    judgements.extend_tuples(place, JUDGEMENT_COLUMNS, decisions)
+    return scores, judgements

@@ -91,22 +91,29 @@ class Rows:
                     value = _as_json(value)
                     self._json_characters += len(value)
                 column.append(value)
-            self._count(1, [row])
+            self._count(row)
 
-    def extend_numbered(
+    def extend_tuples(
         self, shared: Row, names: Sequence[str], rows: Sequence[Sequence[object]]
     ) -> None:
-        """Add tuples quickly. With `shared` and a running `position`, they fill every column."""
-        if not rows:
-            return
-        columns: dict[str, Iterable[object]] = dict(
-            zip(names, zip(*rows, strict=True), strict=True)
-        )
-        columns |= {name: [value] * len(rows) for name, value in shared.items()}
-        columns["position"] = range(self.count, self.count + len(rows))
-        for name, column in self._waiting.items():
-            column += columns[name]
-        self._count(len(rows), ({**shared, **dict(zip(names, row, strict=True))} for row in rows))
+        """Add many rows quickly. A `position` that they lack runs on; other columns are NULL."""
+        import numpy as np
+        import pyarrow as pa
+
+        self.pack()
+        for start in range(0, len(rows), _BATCH_ROWS):
+            part = rows[start : start + _BATCH_ROWS]
+            columns: dict[str, Any] = {"position": np.arange(self.count, self.count + len(part))}
+            columns |= zip(names, zip(*part, strict=True), strict=True)
+            for column in self.schema():
+                if column.name not in columns:
+                    constant = pa.scalar(shared.get(column.name), column.type)
+                    columns[column.name] = pa.repeat(constant, len(part))
+            self._compress(columns)
+            self.count += len(part)
+        first = ({**shared, **dict(zip(names, row, strict=True))} for row in rows[:10])
+        self.preview = [*self.preview, *first][:10]
+        self._begin_batch()
 
     def add_part(self, part: "Rows") -> None:
         """Add rows that were made apart. Their `position` goes on from these rows'."""
@@ -121,11 +128,11 @@ class Rows:
         self.count += part.count
         self._begin_batch()
 
-    def batches(self) -> Iterator["pa.Table"]:
+    def batches(self) -> Iterator["pa.RecordBatch"]:
         import pyarrow as pa
 
         for before, packed in self._packed_batches():
-            batch = pa.ipc.open_stream(packed).read_all()
+            batch = pa.ipc.open_stream(packed).read_next_batch()
             if before and (index := batch.schema.get_field_index("position")) >= 0:
                 positions = pa.array(batch["position"].to_numpy() + before)
                 batch = batch.set_column(index, "position", positions)
@@ -140,10 +147,10 @@ class Rows:
         self.pack()._packed.seek(0)
         return ((before, self._packed.read(size)) for before, size in self._batches)
 
-    def _count(self, added: int, rows: Iterable[Row]) -> None:
+    def _count(self, row: Row) -> None:
         if len(self.preview) < 10:
-            self.preview = [*self.preview, *rows][:10]
-        self.count += added
+            self.preview.append(row)
+        self.count += 1
         if (
             self.count - self._start >= _BATCH_ROWS
             or self._json_characters > _BATCH_JSON_CHARACTERS
@@ -156,10 +163,14 @@ class Rows:
 
     def pack(self) -> Self:
         """Compress the rows that are still waiting."""
+        if self.count > self._start:
+            self._compress(self._waiting)
+            self._begin_batch()
+        return self
+
+    def schema(self) -> "pa.Schema":
         import pyarrow as pa  # here, so that a command that only reads starts without it
 
-        if self.count == self._start:
-            return self
         arrow_types = {
             "JSON": pa.string(),
             "VARCHAR": pa.string(),
@@ -170,11 +181,13 @@ class Rows:
             "BOOLEAN": pa.bool_(),
             "TIMESTAMP": pa.timestamp("us"),
         }
-        schema = pa.schema({name: arrow_types[kind] for name, kind in self._types.items()})
-        sink = pa.BufferOutputStream()
+        return pa.schema({name: arrow_types[kind] for name, kind in self._types.items()})
+
+    def _compress(self, columns: Mapping[str, Any]) -> None:
+        import pyarrow as pa
+
+        schema, sink = self.schema(), pa.BufferOutputStream()
         options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
         with pa.ipc.new_stream(sink, schema, options=options) as stream:
-            stream.write(pa.record_batch(self._waiting, schema))
+            stream.write(pa.record_batch(columns, schema))
         self._keep(0, sink.getvalue().to_pybytes())
-        self._begin_batch()
-        return self

@@ -9,7 +9,7 @@ from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.breakdown.rule_1 import FirstSorter
 from cord_pipeline.scoring.breakdown.rule_2 import SecondSorter
-from cord_pipeline.scoring.protocols.containment import judge
+from cord_pipeline.scoring.protocols.containment import Side, judge_side
 
 SORTERS = {1: FirstSorter, 2: SecondSorter}
 """By the number of their rule."""
@@ -28,12 +28,15 @@ def break_down(
     rules: int = BREAKDOWN_RULES,
 ) -> list[CategorisedValue]:
     """One row for each of `prediction.values()`, in that order."""
-    _, judgements = judge(document, prediction, config)
-    judged = [judgement for judgement in judgements if judgement.side == "prediction"]
-    labels = [judgement for judgement in judgements if judgement.side == "label"]
-    sorter = SORTERS[rules](labels, prediction, config, schema)
-    rows = []
-    for index, (value, judgement) in enumerate(zip(sorter.values, judged, strict=True)):
-        found = (MATCH, judgement.other_text) if judgement.matched else sorter.categorise(index)
-        rows.append(CategorisedValue(document.id, value.path, value.text, value.source, *found))
-    return rows
+    labels, predicted = Side(tree_values(document.labels)), Side(prediction.values())
+    holders = predicted.holders_in(labels)
+    found: list[tuple[str, str | None]] = [(MATCH, holder and holder.text) for holder in holders]
+    if unsupported := [index for index, holder in enumerate(holders) if holder is None]:
+        judged = judge_side(document, "label", labels, predicted)
+        sorter = SORTERS[rules](judged, prediction, config, schema)
+        for index in unsupported:
+            found[index] = sorter.categorise(index)
+    return [
+        CategorisedValue(document.id, value.path, value.text, value.source, *category)
+        for value, category in zip(predicted.values, found, strict=True)
+    ]

@@ -29,9 +29,7 @@ class SecondSorter(FirstSorter):
         schema: frozenset[str],
     ) -> None:
         super().__init__(labels, prediction, config, schema)
-        self._judged_labels = labels
-        # A house number or a day is one digit from many an amount, but is never misread as one.
-        self._amounts = Labels([label.text for label in labels if _is_figure(label.text)], config)
+        self._judged_labels, self._config = labels, config
         self._added += shapes.rule_2_words("captions")
 
     def categorise(self, index: int) -> tuple[str, str | None]:
@@ -53,9 +51,9 @@ class SecondSorter(FirstSorter):
         return None
 
     def _out_of_scope(self, index: int) -> str | None:
-        text, zone = self._texts[index], self._zones.of_value.get(index)
         if self.values[index].source == "field":
             return super()._out_of_scope(index)
+        text, zone = self._texts[index], self._zones.of_value.get(index)
         if index in self._zones.payment_lines:
             return "payment_summary" if self._is_unlabelled_payment(index) else None
         if category := super()._out_of_scope(index):
@@ -85,6 +83,12 @@ class SecondSorter(FirstSorter):
             and not self._amounts.could_be_misread(amount, loosely=False)
             and not self._amounts.could_be_misread(self._texts[index], loosely=False)
         )
+
+    @cached_property
+    def _amounts(self) -> Labels:
+        """A house number or a day is one digit from many an amount, but is never misread as one."""
+        texts = [label.text for label in self._judged_labels if _is_figure(label.text)]
+        return Labels(texts, self._config)
 
     @cached_property
     def _zones(self) -> Zones:

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from cord_pipeline.model.documents import Document
-from cord_pipeline.model.scores import Judgement
+from cord_pipeline.model.scores import Judgement, judgement_of
 from cord_pipeline.model.tree import Value
+
+_NO_VALUE = (None,) * len(Value._fields)
 
 
 @dataclass(slots=True, eq=False)
@@ -31,15 +34,29 @@ class Alignment(NamedTuple):
     predicted: list[AlignedValue]
 
     def judgements(self, document: Document, protocol: str) -> list[Judgement]:
-        return [
-            *(_judgement(document, protocol, "label", entry) for entry in self.labels),
-            *(_judgement(document, protocol, "prediction", entry) for entry in self.predicted),
-        ]
+        idx, found = document.id, []
+        for side, entries in (("label", self.labels), ("prediction", self.predicted)):
+            for entry in entries:
+                text, key, path, _, _ = entry.value
+                other, _, other_path, _, _ = entry.other.value if entry.other else _NO_VALUE
+                parts = (
+                    idx,
+                    protocol,
+                    side,
+                    path,
+                    key,
+                    text,
+                    entry.matched,
+                    other_path,
+                    other,
+                    entry.cause,
+                )
+                found.append(judgement_of(parts))
+        return found
 
 
-def content_of(entry: AlignedValue) -> tuple[str, ...]:
-    """Return what values are sorted by, so that their written order decides no tie."""
-    return entry.value[:2]
+content_of: Callable[[AlignedValue], tuple[str, ...]] = attrgetter("value.text", "value.key")
+"""What values are sorted by, so that their written order decides no tie."""
 
 
 def match(labels: Row, predicted: Row, identity: Callable[[AlignedValue], Hashable]) -> None:
@@ -53,23 +70,3 @@ def match(labels: Row, predicted: Row, identity: Callable[[AlignedValue], Hashab
             other = equals.pop()
             entry.other, other.other = other, entry
             entry.matched = other.matched = True
-
-
-def _judgement(
-    document: Document, protocol: str, side: Literal["label", "prediction"], entry: AlignedValue
-) -> Judgement:
-    text, key, path, _, _ = entry.value
-    other = entry.other.value if entry.other else None
-    other_path, other_text = (other.path, other.text) if other else (None, None)
-    return Judgement(
-        document.id,
-        protocol,
-        side,
-        path,
-        key,
-        text,
-        entry.matched,
-        other_path,
-        other_text,
-        entry.cause,
-    )

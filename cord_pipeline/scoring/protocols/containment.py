@@ -5,13 +5,14 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.scores import DocumentScore, Judgement, main_figure, ratio
+from cord_pipeline.model.scores import DocumentScore, Judgement, judgement_of, main_figure, ratio
 from cord_pipeline.model.tree import Value, tree_values
 from cord_pipeline.scoring.protocols.protocol import Figures, Judged, Protocol
 
@@ -30,20 +31,39 @@ def digits_of(text: str) -> str:
     return _NOT_DIGITS.sub("", unicodedata.normalize("NFKC", text))
 
 
-class _Side:
+@lru_cache(maxsize=1 << 12)
+def _form_and_lines(text: str) -> tuple[str, str]:
+    """Two lines a value, so that no match spans two.
+
+    Digits found in a text's line are in its digits' line too, so one search serves both kinds.
+    """
+    letters = text_form(text)
+    digits = letters if letters.isdecimal() else _NOT_DIGITS.sub("", letters)
+    return digits or letters, f"{digits}\n{letters}"
+
+
+class Side:
     """One side's values, ready to be sought and to be searched."""
 
     def __init__(self, values: list[Value]) -> None:
         self.values = values
-        texts = [text_form(value.text) for value in values]
-        digits = [_NOT_DIGITS.sub("", text) for text in texts]
-        self.forms = [number or text for number, text in zip(digits, texts, strict=True)]
-        self.sought = [form for form in self.forms if form]
-        # Two lines a value, so that no match spans two. Digits found in a text's line are in
-        # its digits' line too, so one search serves both kinds of value.
-        self.lines = "\n".join(map("{}\n{}".format, digits, texts))
+        read = [_form_and_lines(value[0]) for value in values]
+        self.forms = [form for form, _ in read]
+        self.sought = list(filter(None, self.forms))
+        self.lines = "\n".join([lines for _, lines in read])
 
-    def found_in(self, other: "_Side") -> int:
+    def holders_in(self, other: "Side") -> list[Value | None]:
+        """For each value, the first of the other side that is equal, or else that holds it."""
+        by_form = dict(zip(reversed(other.forms), reversed(other.values), strict=True))
+        by_text = {value[0]: value for value in reversed(other.values)}
+        if unequal := [form for form in self.sought if form not in by_form]:
+            by_form |= {form: other.values[at] for form, at in other.holders(unequal).items()}
+        return [
+            (by_text.get(value[0]) or by_form.get(form)) if form else None
+            for value, form in zip(self.values, self.forms, strict=True)
+        ]
+
+    def found_in(self, other: "Side") -> int:
         is_long = len(self.sought) * len(other.lines) > _MOST_SEARCHED
         found = other.holders(self.sought) if is_long else other.lines
         return sum(map(found.__contains__, self.sought))
@@ -65,18 +85,18 @@ class _Side:
 
 
 def count(document: Document, prediction: Prediction, config: ScoringConfig) -> DocumentScore:
-    return _score(document, _Side(tree_values(document.labels)), _Side(prediction.values()))
+    return _score(document, Side(tree_values(document.labels)), Side(prediction.values()))
 
 
 def judge(document: Document, prediction: Prediction, config: ScoringConfig) -> Judged:
-    labels, predicted = _Side(tree_values(document.labels)), _Side(prediction.values())
+    labels, predicted = Side(tree_values(document.labels)), Side(prediction.values())
     return _score(document, labels, predicted), [
-        *_judgements(document, "label", labels, predicted),
-        *_judgements(document, "prediction", predicted, labels),
+        *judge_side(document, "label", labels, predicted),
+        *judge_side(document, "prediction", predicted, labels),
     ]
 
 
-def _score(document: Document, labels: _Side, predicted: _Side) -> DocumentScore:
+def _score(document: Document, labels: Side, predicted: Side) -> DocumentScore:
     gt_n, our_n = len(labels.values), len(predicted.values)
     hit, supported = labels.found_in(predicted), predicted.found_in(labels)
     equal = sum(map(set(predicted.sought).__contains__, labels.sought))
@@ -91,19 +111,16 @@ def _f1(hit: int, gt_n: int, supported: int, our_n: int) -> float:
     return 2 * hit * supported / (hit * our_n + supported * gt_n) if hit and supported else 0.0
 
 
-def _judgements(
-    document: Document, name: Literal["label", "prediction"], side: _Side, other: _Side
-) -> Iterator[Judgement]:
-    by_form = dict(zip(reversed(other.forms), reversed(other.values), strict=True))
-    by_text = {value.text: value for value in reversed(other.values)}
-    holders = other.holders(side.sought)
-    for value, form in zip(side.values, side.forms, strict=True):
-        head = (document.id, ID, name, value.path, value.key, value.text)
-        if form not in holders:
-            yield Judgement(*head, False)
-            continue
-        holder = by_text.get(value.text) or by_form.get(form) or other.values[holders[form]]
-        yield Judgement(*head, True, holder.path, holder.text)
+def judge_side(
+    document: Document, name: Literal["label", "prediction"], side: Side, other: Side
+) -> list[Judgement]:
+    idx = document.id
+    return [
+        judgement_of((idx, ID, name, path, key, text, True, holder.path, holder.text, None))
+        if holder
+        else Judgement(idx, ID, name, path, key, text, False)
+        for (text, key, path, _, _), holder in zip(side.values, side.holders_in(other), strict=True)
+    ]
 
 
 def figures(scores: Sequence[DocumentScore]) -> Figures:
@@ -131,11 +148,11 @@ def chance(documents: Sequence[Document], predictions: Sequence[Prediction]) -> 
     if n < 2:
         return {"f1_chance": None}
     rotations = min(n - 1, max(1, CHANCE_PAIRS // n))
-    following = deque((_Side(p.values()) for p in predictions[:rotations]), maxlen=rotations)
+    following = deque((Side(p.values()) for p in predictions[:rotations]), maxlen=rotations)
     total, pairs = 0.0, 0
     for index, document in enumerate(documents):
-        following.append(_Side(predictions[(index + rotations) % n].values()))
-        labels = _Side(tree_values(document.labels))
+        following.append(Side(predictions[(index + rotations) % n].values()))
+        labels = Side(tree_values(document.labels))
         if gt_n := len(labels.values):
             pairs += rotations
             for other in following:

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from sys import intern
 from typing import Any
 
@@ -15,13 +16,21 @@ from cord_pipeline.store.replacement import Replacement, replace_rows
 from cord_pipeline.store.tables import Rows
 from cord_pipeline.store.versions import load_documents
 
+_ROWS_AT_ONCE = 20_000
+_COLUMNS = (
+    "input_path", "idx", "position", "path", "key", "line_item", "value", "steps", "is_number",
+    "bare_row", "tags",
+)  # fmt: skip
+
+_Steps = tuple[str, ...]
+
 
 def flatten_labels(version: str, documents: Iterable[Document]) -> Replacement:
     """Make a row for each label value, and one for each document's word tags."""
     rows = Rows("flattened_gt")
-    for document in documents:
-        place = {"version": version, "input_path": document.input_path, "idx": document.id}
-        rows.extend({**place, "position": n, **row} for n, row in enumerate(_label_rows(document)))
+    labels = chain.from_iterable(map(_label_rows, documents))
+    while part := list(islice(labels, _ROWS_AT_ONCE)):
+        rows.extend_tuples({"version": version}, _COLUMNS, part)
     return Replacement({"version": version}, (rows,))
 
 
@@ -47,32 +56,32 @@ def upgrade_flattened_labels(db: Database) -> None:
         replace_rows(db, flatten_labels(version, load_documents(db, version)))
 
 
-def _label_rows(document: Document) -> Iterator[dict[str, Any]]:
-    tree = document.labels
+def _label_rows(document: Document) -> list[tuple[object, ...]]:
+    tree, (input_path, idx) = document.labels, document.key
     bare_rows = tree.row_numbers if isinstance(tree, BareRows) else None
-    for value, steps in zip(tree_values(tree), _steps(tree), strict=True):
-        yield {
-            "path": value.path,
-            "key": value.key,
-            "line_item": value.row or None,
-            "value": value.text,
-            "steps": steps,
-            "is_number": isinstance(value.text, Number),
-            "bare_row": bare_rows[steps[0]][int(steps[1])] if bare_rows else None,
-        }
+    leaves = zip(tree_values(tree), _steps([], tree, ()), strict=True)
+    rows: list[tuple[object, ...]] = []
+    for at, ((text, key, path, row, _), steps) in enumerate(leaves):
+        bare_row = bare_rows[steps[0]][int(steps[1])] if bare_rows else None
+        is_number = isinstance(text, Number)
+        rows.append(
+            (input_path, idx, at, path, key, row or None, text, steps, is_number, bare_row, None)
+        )
     if document.tags is not None:
-        yield {"path": "", "key": "", "value": "", "tags": document.tags}
+        rows.append((input_path, idx, len(rows), "", "", None, "", None, None, None, document.tags))
+    return rows
 
 
-def _steps(tree: Tree, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """Yield the names and indexes that lead to each leaf. A path cannot: a name may hold a dot."""
+def _steps(found: list[_Steps], tree: Tree, above: _Steps) -> list[_Steps]:
+    """List the names and indexes that lead to each leaf. A path cannot: a name may hold a dot."""
     for name, items in tree.items():
         for index, item in enumerate(items):
             steps = (*above, name, str(index))
             if isinstance(item, str):
-                yield steps
+                found.append(steps)
             else:
-                yield from _steps(item, steps)
+                _steps(found, item, steps)
+    return found
 
 
 def _tree(leaves: Iterable[Sequence[Any]]) -> Tree:

@@ -52,6 +52,15 @@ class Marks(NamedTuple):
     is_ungrouped: bool = False  # four or more digits stand together before a decimal mark
 
 
+class _Parts(NamedTuple):
+    before: str
+    digits: str  # as written, with their points and commas
+    exponent: str
+    after: str
+    whole: str  # the digits before a decimal or unsure mark, with spaces in them as `_`
+    marks: Marks
+
+
 def read_amount(text: str, decimal_separator: Separator | None = None) -> Amount | None:
     """Reads an amount. The separator settles `1.459`, which is otherwise thousands."""
     if is_plain_amount(text):
@@ -67,11 +76,11 @@ def amount_marks(text: str) -> Marks:
     if is_plain_amount(text):
         whole, _, cents = text.partition(".")
         return Marks(".", None, None, cents, len(whole) > 3) if cents else Marks()
-    _, written, exponent, _ = _split(text) or ("",) * 4
-    marks = _split_digits(written)[1]
-    if marks.unsure == "." and (exponent or isinstance(text, Number)):
-        return marks._replace(decimal=".", unsure=None)
-    return marks
+    if not (parts := _split(text)):
+        return Marks()
+    if parts.marks.unsure == "." and (parts.exponent or isinstance(text, Number)):
+        return parts.marks._replace(decimal=".", unsure=None)
+    return parts.marks
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,11 +107,11 @@ def _read_typed(text: str) -> Amount | None:
     """A numeric cell keeps its value whatever unit its format adds: `1.500 kg`."""
     if (amount := _read(text, ".")) or not (parts := _split(text)):
         return amount
-    return _read("-" * text.startswith("-") + parts[1] + parts[2], ".")
+    return _read("-" * text.startswith("-") + parts.digits + parts.exponent, ".")
 
 
-def _split(text: str) -> tuple[str, ...] | None:
-    """Returns what stands before the number, its digits, its exponent, and what follows."""
+@lru_cache(maxsize=1 << 14)
+def _split(text: str) -> _Parts | None:
     if len(text) > _LONGEST:
         return None
     if not text.isascii():
@@ -116,15 +125,14 @@ def _split(text: str) -> tuple[str, ...] | None:
     before, written, exponent, after = parts.groups("")
     if written[0] in ".," and before[-1:].isalpha():  # the full stop of `Rp.500`
         written = written[1:]
-    return before, written, exponent, after
+    return _Parts(before, written, exponent, after, *_split_digits(written))
 
 
 @lru_cache(maxsize=1 << 14)
 def _read(text: str, decimal_separator: Separator | None) -> Amount | None:
-    if not (parts := _split(text)) or _CODE.fullmatch(parts[1]):  # the zeros of `007` matter
+    if not (parts := _split(text)) or _CODE.fullmatch(parts.digits):  # the zeros of `007` matter
         return None
-    before, written, exponent, after = parts
-    whole, marks = _split_digits(written)
+    before, _, exponent, after, whole, marks = parts
     if not _GROUPED.fullmatch(whole):
         return None
     is_thousands = marks.unsure not in (None, decimal_separator) and not exponent
@@ -138,7 +146,6 @@ def _read(text: str, decimal_separator: Separator | None) -> Amount | None:
 
 
 def _split_digits(written: str) -> tuple[str, Marks]:
-    """Returns what stands before a decimal or unsure mark, with spaces in it as `_`."""
     written = close_up(written, _SPACED_GROUP)
     if not (last := _LAST_MARK.fullmatch(written)):
         return written, Marks()

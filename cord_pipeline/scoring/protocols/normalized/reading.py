@@ -13,9 +13,9 @@ from rapidfuzz.distance import Levenshtein
 from cord_pipeline.model.config import NO_RULE, UNKNOWN_TYPES, KeyRule, ScoringConfig, Separator
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.tree import Number, Tree, texts_by_key, untyped_tree
-from cord_pipeline.scoring.protocols.kinds import is_plain_amount
 from cord_pipeline.scoring.protocols.normalized.amounts import (
     Amount,
+    amount_marks,
     distance,
     magnitude,
     read_amount,
@@ -151,7 +151,7 @@ class ValueReader:
     def as_amount(self, text: str, key: str) -> Reading | None:
         """Reads a value as an amount, whatever its key's kind."""
         amount = read_amount(text, ".")
-        if amount and not is_plain_amount(text) and amount != read_amount(text, ","):
+        if amount and amount_marks(text).unsure:
             amount = read_amount(text, self.separator(key)[0])
         return amount and Reading(
             magnitude(amount.value), amount, is_typed=isinstance(text, Number)
