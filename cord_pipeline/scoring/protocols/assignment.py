@@ -36,6 +36,10 @@ def best_pairs(weights: Weights) -> list[tuple[int, int]]:
     return sorted((row, column) for column, row in seated.items())
 
 
+def most_weight(weights: Weights) -> int:
+    return sum([weights[row][column] for row, column in best_pairs(weights)])
+
+
 def _seat(waiting: list[int], seated: dict[int, int], weights: Weights) -> None:
     """The Hungarian method: seat each row along its cheapest chain of displacements."""
     width = len(weights[0])

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cord_pipeline.model.config import DayOrder
@@ -20,17 +20,18 @@ _CLOCKS = (
     r"(?<![./-])(?P<hour>\d{1,2})\.(?P<minute>\d\d)(?:\.\d\d)?(?![\d./])",
     rf"(?P<hour>\d{{1,2}})(?P<minute>)(?= ?(?:{_MORNING}|{_AFTERNOON}|uhr))",
 )
-_TIMES = [
-    re.compile(
+_BARE_CLOCKS = list(map(re.compile, _CLOCKS))  # far quicker to search for than what is around
+_DAY_THEN_MONTH_NAME = re.compile(r"\d\d?\W*[^\W\d]{3,}")
+
+
+@cache
+def _time_pattern(clock: str) -> re.Pattern[str]:
+    return re.compile(
         r"(?:(?<=\d)t|\b(?:at|um|[aà]s?|a las?|alle|ore|om|pukul|jam|lúc|kl\.?) |[@|] ?)?"
         rf"(?:(?P<before>{_MORNING}|{_AFTERNOON}) ?)?(?<!\d){clock}"
         rf"(?: ?(?:(?P<after>{_MORNING}|{_AFTERNOON})|uhr|hrs?\.?|h)(?![a-z]))?"
         rf"(?: ?\(?(?:{_ZONES})(?![a-z])\)?(?:[+-]\d\d?(?::?\d\d)?)?| ?[+-]\d\d(?::?\d\d)?$)?"
     )
-    for clock in _CLOCKS
-]
-_BARE_CLOCKS = list(map(re.compile, _CLOCKS))  # far quicker to search for
-_DAY_THEN_MONTH_NAME = re.compile(r"\d\d?\W*[^\W\d]{3,}")
 
 
 class Moment(NamedTuple):
@@ -56,8 +57,8 @@ def read_date(text: str, day_order: DayOrder | None = None) -> Moment | None:
 
 def _split_time(text: str) -> tuple[str, int | None]:
     """A time is only what leaves a date behind, so `15.03.24` is not 15:03."""
-    for clock, pattern in zip(_BARE_CLOCKS, _TIMES, strict=True):
-        for found in reversed(list(pattern.finditer(text))) if clock.search(text) else ():
+    for clock in (clock.pattern for clock in _BARE_CLOCKS if clock.search(text)):
+        for found in reversed(list(_time_pattern(clock).finditer(text))):
             rest = f"{text[: found.start()]} {text[found.end() :]}".strip(" ,-")
             hour, minute = int(found["hour"]), int(found["minute"] or 0)
             if hour <= 24 and minute < 60 and possible_days(rest):

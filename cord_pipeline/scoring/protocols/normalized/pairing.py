@@ -1,24 +1,25 @@
 """Label rows paired with predicted rows for the most equal values, at every depth."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, zip_longest
+from functools import partial
+from itertools import zip_longest
 from operator import attrgetter
 
 from rapidfuzz import fuzz
 
-from cord_pipeline.scoring.protocols.assignment import best_pairs
+from cord_pipeline.scoring.protocols.assignment import Weights, best_pairs, most_weight
 from cord_pipeline.scoring.protocols.normalized.equality import Form, Loose
 from cord_pipeline.scoring.protocols.normalized.rows import Node, as_multiset
-from cord_pipeline.scoring.protocols.normalized.sparse_assignment import Hub, heaviest_pairs
+from cord_pipeline.scoring.protocols.normalized.sparse_assignment import heaviest_pairs
+from cord_pipeline.scoring.protocols.normalized.value_index import link_rows
 
 DENSE_CELLS = 2_500  # up to here every pair of rows is weighed, ties included
 DENSE_INNER_CELLS = 100_000  # the same, of the rows within them
 _MOST_BOUNDS = 50_000_000  # 400 MB
-_MOST_HUB_KEYS = 6  # a row joins a hub for each subset of them
 
 Pair = tuple[Node | None, Node | None]
-_Values = list[tuple[str, Form]]
+_Solver = Callable[[Weights], int]
 _Pairing = Callable[[list[Node], list[Node]], list[tuple[int, int]]]
 
 
@@ -55,17 +56,23 @@ def own_equal_values(label: Node, predicted: Node) -> int:
     return count
 
 
-def _equal_values(label: Node, predicted: Node) -> int:
+def _equal_values(label: Node, predicted: Node, solve: _Solver = most_weight) -> int:
     if not label.lists or not predicted.lists:
         return own_equal_values(label, predicted)
     if predicted not in label.equal_values:
-        inner = (_equal_values(a, b) for a, b in pair_lists(label, predicted) if a and b)
-        label.equal_values[predicted] = own_equal_values(label, predicted) + sum(inner)
+        count = own_equal_values(label, predicted)
+        for key in label.lists.keys() & predicted.lists.keys():
+            count += _most_equal(label.lists[key], predicted.lists[key], solve)
+        label.equal_values[predicted] = count
     return label.equal_values[predicted]
 
 
-def _numbers(form: Form) -> Iterable[int]:
-    return form if isinstance(form, Loose) else (form,)
+def _most_equal(labels: list[Node], predicted: list[Node], solve: _Solver) -> int:
+    """Counts what `pair_rows` would match. Small flat tables need no tie settled for that."""
+    if len(labels) * len(predicted) > DENSE_CELLS or any(r.lists or r.loose for r in labels):
+        return sum(_equal_values(a, b, solve) for a, b in pair_rows(labels, predicted) if a and b)
+    theirs = [row.plain for row in predicted]
+    return solve([list(map(len, map(row.plain.intersection, theirs))) for row in labels])
 
 
 def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
@@ -74,16 +81,17 @@ def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
         yield from zip_longest(labels, predicted)
         return
     # Equal rows belong together in some best pairing, and are most of a good answer.
-    twins = defaultdict(list)
-    for row in sorted(predicted, key=attrgetter("content"), reverse=True):
-        twins[row.whole].append(row)
-    single = []
-    for row in sorted(labels, key=attrgetter("content")):
-        if equals := twins.get(row.whole):
-            yield row, equals.pop()
-        else:
-            single.append(row)
-    rest = [row for rows in twins.values() for row in rows][::-1]
+    single = sorted(labels, key=attrgetter("content"))
+    rest = sorted(predicted, key=attrgetter("content"))
+    twins, single, rest = _take_twins(single, rest, attrgetter("whole"))
+    yield from twins
+    if len(single) * len(rest) > DENSE_CELLS:
+        # So do rows that differ only in values that the other side has nowhere.
+        ours, theirs = (
+            {form for row in side for _, form in row.values()} for side in (single, rest)
+        )
+        twins, single, rest = _take_twins(single, rest, partial(_reduced, ours & theirs))
+        yield from twins
     if not single or not rest or len(single) == len(rest) == 1:
         yield from zip_longest(single, rest)
         return
@@ -96,6 +104,32 @@ def pair_rows(labels: list[Node], predicted: list[Node]) -> Iterator[Pair]:
     found = best_pairs(_weights(single, rest)) if is_small else []
     yield from ((single[row], rest[column]) for row, column in found)
     yield from zip_longest(*_unpaired(single, rest, found))
+
+
+def _take_twins(
+    labels: list[Node], predicted: list[Node], identity: Callable[[Node], Hashable]
+) -> tuple[list[Pair], list[Node], list[Node]]:
+    """Pairs the rows that have the same identity, and returns those left of each side."""
+    waiting = defaultdict(list)
+    for row in reversed(predicted):
+        waiting[identity(row)].append(row)
+    twins: list[Pair] = []
+    single = []
+    for row in labels:
+        if equals := waiting.get(identity(row)):
+            twins.append((row, equals.pop()))
+        else:
+            single.append(row)
+    return twins, single, [row for rows in waiting.values() for row in rows][::-1]
+
+
+def _reduced(shared: set[Form], row: Node) -> Hashable:
+    """Gives what a row is without the values that are not shared; empty if nothing is left."""
+    if Loose in map(type, row.forms):
+        return row
+    own = sorted(filter(shared.__contains__, row.forms))
+    inner = [left for within in row.rows() if (left := _reduced(shared, within))]
+    return (as_multiset(inner), *own) if inner else tuple(own)
 
 
 def _way_for_many(labels: list[Node], predicted: list[Node]) -> _Pairing | None:
@@ -120,17 +154,15 @@ def _long_lists(nodes: Iterable[Node]) -> set[str]:
 def _pair_by_bounds(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
     """Two tables within rows match in no more values than they share, in whatever rows."""
     # Here, because its imports take longer than scoring a small benchmark.
-    from cord_pipeline.scoring.protocols.normalized.bounded_assignment import (
-        heaviest_bounded_pairs,
-    )
+    from cord_pipeline.scoring.protocols.normalized import bounded_assignment as bounded
 
     def contents(node: Node) -> frozenset[Hashable]:
         return as_multiset(key if isinstance(f, Loose) else f for key, f in node.values())
 
-    return heaviest_bounded_pairs(
+    return bounded.heaviest_bounded_pairs(
         list(map(contents, labels)),
         list(map(contents, predicted)),
-        lambda row, column: _equal_values(labels[row], predicted[column]),
+        lambda row, column: _equal_values(labels[row], predicted[column], bounded.most_weight),
     )
 
 
@@ -162,50 +194,7 @@ def _weights(labels: list[Node], predicted: list[Node]) -> list[list[int]]:
 
 
 def _pair_through_index(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
-    """Weighs only the rows that share a value. Rows that share just common ones meet in hubs."""
-    ours, theirs = ([list(node.values()) for node in side] for side in (labels, predicted))
-    columns: dict[int, set[int]] = defaultdict(set)
-    for column, values in enumerate(theirs):
-        for _, form in values:
-            for number in _numbers(form):
-                columns[number].add(column)
-    common = _common_keys(ours, theirs, columns, _long_lists(labels + predicted))
-    edges = {}
-    for row, values in enumerate(ours):
-        numbers = (n for key, form in values if key not in common for n in _numbers(form))
-        for column in sorted({column for number in numbers for column in columns.get(number, ())}):
-            edges[row, column] = _equal_values(labels[row], predicted[column])
-    hubs: dict[tuple[Hashable, ...], Hub] = {}
-    for side, rows in enumerate((ours, theirs) if common else ()):
-        for place, values in enumerate(rows):
-            shared = [form for key, form in sorted(v for v in values if v[0] in common)]
-            for size in range(1, len(shared) + 1):
-                for subset in combinations(shared, size):
-                    if not side and subset not in hubs:
-                        hubs[subset] = Hub(size, [], [])
-                    if hub := hubs.get(subset):
-                        (hub.columns if side else hub.rows).append(place)
-    met = [hub for hub in hubs.values() if hub.columns]
-    return heaviest_pairs(len(labels), len(predicted), edges, met)
-
-
-def _common_keys(
-    labels: list[_Values], predicted: list[_Values], columns: dict[int, set[int]], lists: set[str]
-) -> set[str]:
-    """Finds the keys, such as a quantity, whose few values would link most rows with each other."""
-    links: Counter[str] = Counter()
-    for values in labels:
-        for key, form in values:
-            links[key] += 0 if isinstance(form, Loose) else len(columns.get(form, ()))
-    # A hub can stand only for one plain value of a key, which no inner pairing decides.
-    for values in labels + predicted:
-        seen = set()
-        for key, form in values:
-            if key in seen or isinstance(form, Loose):
-                del links[key]
-            seen.add(key)
-    tables = tuple(f"{key}." for key in lists)
-    for key in [key for key in links if key.startswith(tables)]:
-        del links[key]
-    linking = links.most_common(_MOST_HUB_KEYS)
-    return {key for key, count in linking if count > 4 * (len(labels) + len(predicted))}
+    """Weighs only the rows that share a value."""
+    links, hubs = link_rows(labels, predicted, _long_lists(labels + predicted))
+    edges = {(row, column): _equal_values(labels[row], predicted[column]) for row, column in links}
+    return heaviest_pairs(len(labels), len(predicted), edges, hubs)

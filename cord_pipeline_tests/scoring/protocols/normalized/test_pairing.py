@@ -120,6 +120,29 @@ def test_long_tables_with_common_values_are_paired_as_well_as_by_a_dense_solver(
 
 
 @pytest.mark.parametrize("seed", range(4))
+def test_long_tables_with_a_tolerance_and_a_lost_column_are_paired_as_by_a_dense_solver(seed):
+    draw = random.Random(seed)
+
+    def row(name):
+        return {
+            "name": f"{name} {draw.randrange(99)}",
+            "n": draw.randrange(9),
+            "m": draw.randrange(5),
+        }
+
+    def weigh(one, other):
+        return sum(abs(one[key] - other[key]) <= limit for key, limit in limits.items()) + (
+            one["name"] == other["name"]
+        )
+
+    limits = {"n": seed % 2, "m": seed // 2}
+    labels, answer = [row("a") for _ in range(140)], [row(draw.choice("ab")) for _ in range(130)]
+    config = {"keys": {f"rows.{key}": {"tolerance": limit} for key, limit in limits.items()}}
+    found = counts({"rows": labels}, {"rows": answer}, config=config)
+    assert found.hit == most_in_pairs(labels, answer, weigh)
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_tables_within_rows_are_paired_as_well_as_by_weighing_every_pair(seed):
     draw = random.Random(seed)
 
