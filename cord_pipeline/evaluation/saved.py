@@ -1,19 +1,23 @@
 """An evaluation from saved outputs."""
 
+import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from cord_pipeline.evaluation.carry_over import Carried, append_carried, carried_answers
 from cord_pipeline.evaluation.request import Request
-from cord_pipeline.formats.answers.saved_answers import SavedAnswers, read_saved_answers
+from cord_pipeline.formats.answers.saved_answers import read_saved_answers
 from cord_pipeline.model.documents import Document, DocumentKey
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import digest
 from cord_pipeline.model.predictions import Prediction, answer_record
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.model.versions import SAVED, Evaluation, Prices, Version
+from cord_pipeline.scoring.parallel import PART_DOCUMENTS
 from cord_pipeline.store.database import Database, reading, writing
 from cord_pipeline.store.evaluations import (
     add_evaluation,
@@ -26,27 +30,47 @@ from cord_pipeline.store.tables import now
 from cord_pipeline.store.versions import stream_documents
 
 _LABELS_KEPT = 10_000  # documents on each input path
+_MOST_HELD = 10_000  # answers
+
+
+class SavedOutputs(NamedTuple):
+    answers: Iterable[Prediction]  # may be gone through many times
+    notes: tuple[str, ...] = ()
 
 
 class OutputsReader:
     """Reads the saved outputs that a request names. One that was read ahead is not read twice."""
 
     def __init__(self) -> None:
-        self._ahead: dict[Request, SavedAnswers] = {}
+        self._ahead: dict[Request, SavedOutputs] = {}
 
-    def read(self, home: Home, version: Version, request: Request) -> SavedAnswers:
-        return self._ahead.pop(request, None) or read_saved_answers(
+    def read(self, home: Home, version: Version, request: Request) -> SavedOutputs:
+        if request in self._ahead:
+            return self._ahead.pop(request)
+        _, answers, notes = read_saved_answers(
             home.root / (request.predictions or ""),
             list(_with_telling_labels(stream_documents(home, version.name))),
             request.reading_options,
             input_path=request.input_path,
             encoding=request.encoding,
             asked_keys=version.scoring.keys,
-        )._replace(documents=[])
+        )
+        return SavedOutputs(_Pickled(answers) if len(answers) > _MOST_HELD else answers, notes)
 
-    def read_ahead(self, home: Home, version: Version, request: Request) -> SavedAnswers:
+    def read_ahead(self, home: Home, version: Version, request: Request) -> SavedOutputs:
         self._ahead[request] = self.read(home, version, request)
         return self._ahead[request]
+
+
+class _Pickled:
+    """Many answers, in a tenth of the memory that they take as objects."""
+
+    def __init__(self, answers: Sequence[Prediction]) -> None:
+        starts = range(0, len(answers), PART_DOCUMENTS)
+        self._parts = [pickle.dumps(answers[at : at + PART_DOCUMENTS]) for at in starts]
+
+    def __iter__(self) -> Iterator[Prediction]:
+        return chain.from_iterable(map(pickle.loads, self._parts))
 
 
 def _with_telling_labels(documents: Iterable[Document]) -> Iterator[Document]:
@@ -84,24 +108,28 @@ def save_answers(
         request = _remembered(home, version, system, request)
     if request.predictions is None:
         asked = [d for d in documents if request.input_path in (None, d.input_path)]
-        absent = [Prediction(d.id, d.input_path, missing=True) for d in asked]
-        saved = SavedAnswers(asked, absent, ())
+        saved = SavedOutputs([Prediction(d.id, d.input_path, missing=True) for d in asked])
     else:
         saved = reader.read(home, version, request)
-    answers = {answer.key: answer for answer in saved.predictions}
+    answers = saved.answers
+    is_missing = {answer.key: answer.missing for answer in answers}
     carried: dict[DocumentKey, Carried] = {}
-    if request.carry_over is not False and any(answer.missing for answer in answers.values()):
+    if request.carry_over is not False and any(is_missing.values()):
         with reading(home) as db:
-            asked = [document for document in documents if document.key in answers]
-            carried = _gaps_filled(answers, carried_answers(db, version, asked, system, None))
+            asked = [document for document in documents if document.key in is_missing]
+            earlier = carried_answers(db, version, asked, system, None)
+        if not _contradict(answers, earlier):
+            carried = {key: found for key, found in earlier.items() if is_missing[key]}
+    paths = {input_path for input_path, _ in is_missing}
     if request.predictions is None:
-        answers = _on_carried_paths(version, system, answers, carried)
-    whole = (carried[key].answer if key in carried else answer for key, answer in answers.items())
+        paths = _carried_paths(version, system, carried)
+        answers = [answer for answer in answers if answer.input_path in paths]
+    whole = (carried[answer.key].answer if answer.key in carried else answer for answer in answers)
     evaluation = Evaluation(
         version=version.name,
         system=system,
         number=0,
-        input_paths=tuple(sorted({input_path for input_path, _ in answers})),
+        input_paths=tuple(sorted(paths)),
         kind=SAVED,
         settings_hash=digest([_content_hash(answer) for answer in whole]),
         started_at=now(),
@@ -119,7 +147,7 @@ def save_answers(
             return describe_evaluation(db, same, evaluation), saved.notes
         evaluation = add_evaluation(db, evaluation)
         append_carried(db, evaluation, carried)
-        append_attempts(db, evaluation, (a for key, a in answers.items() if key not in carried))
+        append_attempts(db, evaluation, (a for a in answers if a.key not in carried))
     return evaluation, saved.notes
 
 
@@ -152,29 +180,22 @@ def _remembered(home: Home, version: Version, system: str, request: Request) -> 
     )
 
 
-def _gaps_filled(
-    answers: Mapping[DocumentKey, Prediction], earlier: Mapping[DocumentKey, Carried]
-) -> dict[DocumentKey, Carried]:
+def _contradict(answers: Iterable[Prediction], earlier: Mapping[DocumentKey, Carried]) -> bool:
     """A file that contradicts the earlier answers is another system's, and borrows none."""
-    for key, carried in earlier.items():
-        if not answers[key].missing and answers[key].values() != carried.answer.values():
-            return {}
-    return {key: carried for key, carried in earlier.items() if answers[key].missing}
+    both = (answer for answer in answers if answer.key in earlier and not answer.missing)
+    return any(answer.values() != earlier[answer.key].answer.values() for answer in both)
 
 
-def _on_carried_paths(
-    version: Version,
-    system: str,
-    answers: Mapping[DocumentKey, Prediction],
-    carried: Mapping[DocumentKey, Carried],
-) -> dict[DocumentKey, Prediction]:
+def _carried_paths(
+    version: Version, system: str, carried: Mapping[DocumentKey, Carried]
+) -> set[str]:
     paths = {input_path for input_path, _ in carried}
     if not paths:
         raise InputError(
             f"No saved answer of '{system}' carries over to {version.name}: that needs an earlier "
             "version with the same files and run settings. Give its outputs with --predictions."
         )
-    return {key: answer for key, answer in answers.items() if answer.input_path in paths}
+    return paths
 
 
 def _unchanged(db: Database, new: Evaluation) -> Evaluation | None:

@@ -50,8 +50,9 @@ def every_row(home, system):
         [(parallel, "PART_DOCUMENTS", 2), (parallel, "DOCUMENTS_FOR_A_PROCESS", 3)],
         [(parallel, "PART_DOCUMENTS", 2), (tables, "_MOST_BYTES_IN_MEMORY", 1)],
         [(saved, "_LABELS_KEPT", 1)],
+        [(saved, "_MOST_HELD", 1), (saved, "PART_DOCUMENTS", 3)],
     ],
-    ids=["pages", "processes", "file", "labels"],
+    ids=["pages", "processes", "file", "labels", "pickles"],
 )
 def test_what_is_done_for_a_large_job_changes_no_row(home, monkeypatch, settings):
     keys = [{"id": str(n), "input_path": "ocr"} for n in range(7)]
