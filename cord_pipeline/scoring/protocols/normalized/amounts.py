@@ -27,6 +27,7 @@ _SPACED_GROUP = re.compile(r"(?<=\d)[ '’٬](?=\d{3}(?!\d))")
 _LAST_MARK = re.compile(r"(.*)([.,٫])(\d+)")
 _CODE = re.compile(r"0\d{2,}")
 _PLAIN = str.maketrans("−–—‐△▲٪", "------%", "\u200e\u200f\u061c\u202a\u202b\u202c")
+_RAISED_AFTER_DIGIT = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")
 _NO_CENTS = re.compile(r"^ ?(?:[.,:]-+|/ ?[-=]|[.,])")  # `60.000,-`, `1,500/-`
 _SIDE = re.compile(r"(?<![a-z])(cr|dr)\b\.?")
 _TAX_CLASS = re.compile(r"(?<= )[a-fnt]$")
@@ -59,6 +60,11 @@ class _Parts(NamedTuple):
     after: str
     whole: str  # the digits before a decimal or unsure mark, with spaces in them as `_`
     marks: Marks
+
+
+def plain_characters(text: str) -> str:
+    """NFKC, except that `10²` becomes `10^2` and not `102`."""
+    return unicodedata.normalize("NFKC", _RAISED_AFTER_DIGIT.sub("^", text))
 
 
 def read_amount(text: str, decimal_separator: Separator | None = None) -> Amount | None:
@@ -115,7 +121,7 @@ def _split(text: str) -> _Parts | None:
     if len(text) > _LONGEST:
         return None
     if not text.isascii():
-        plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN)
+        plain = plain_characters(text).casefold().translate(_PLAIN)
     elif has_digit(text):
         plain = text.lower()
     else:

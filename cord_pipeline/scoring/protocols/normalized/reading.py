@@ -1,7 +1,6 @@
 """What each value of a document means, and when two values are the same."""
 
 import re
-import unicodedata
 from collections.abc import Hashable
 from datetime import date
 from decimal import Decimal
@@ -18,6 +17,7 @@ from cord_pipeline.scoring.protocols.normalized.amounts import (
     amount_marks,
     distance,
     magnitude,
+    plain_characters,
     read_amount,
 )
 from cord_pipeline.scoring.protocols.normalized.dates import read_date
@@ -50,7 +50,7 @@ class Reading(NamedTuple):
 def fold_text(text: str) -> str:
     """Takes out case, spaces, width and typography."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+        text = plain_characters(text.translate(_TYPOGRAPHY))
     return "".join(text.casefold().split())
 
 

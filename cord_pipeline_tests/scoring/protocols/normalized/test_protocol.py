@@ -111,6 +111,15 @@ def test_typography_is_plain():
     assert f1({"x": "“Joe’s” – Café"}, {"x": '"JOE\'S" - Café'}) == 1
 
 
+@pytest.mark.parametrize("kind", ["text", "amount"])
+def test_a_raised_digit_is_no_part_of_the_number_before_it(kind):
+    keys = {"x": {"kind": kind}}
+    for label, answer in (("10²", "102"), ("1299", "12⁹⁹"), ("12.50¹", "12.501")):
+        assert f1({"x": label}, {"x": answer}, keys=keys) == 0
+    for label, answer in (("10²", "10^2"), ("5 m²", "5 m2")):
+        assert f1({"x": label}, {"x": answer}, keys=keys) == 1
+
+
 def test_tolerance_similarity_and_accepted_readings_are_off_until_a_key_has_them():
     labels = {"total": "10.00", "name": "Acme Holdings", "land": "Germany"}
     answer = {"total": 10.01, "name": "Acme Holdinqs", "land": "de"}
