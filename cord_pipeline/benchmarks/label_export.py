@@ -3,33 +3,37 @@
 import json
 import re
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from cord_pipeline.files import replacing_folder, write_atomically
+from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import DEFAULT_PATH, Document
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.tree import BareRows, Number, Tree, plain_tree, tree_values
+from cord_pipeline.model.keys import fold_key
+from cord_pipeline.model.schema import Field
+from cord_pipeline.model.tree import BareRows, Number, Tree, tree_values
+from cord_pipeline.scoring.schema_rules import schema_of
 
 LABELS = "labels.jsonl"
 EXPORT_MARKER = ".cord-pipeline-labels"
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _MAX_NAME_BYTES = 255
+_BOOLEANS = {"true": True, "false": False}
+_NO_CONFIG = ScoringConfig()
 
 
-def export_labels(documents: Sequence[Document], keys: Collection[str], out: Path) -> Path:
-    """Write a `.jsonl` file alone, or else a folder with the documents' files too.
-
-    `keys` are those that are scored. Returns the labels file.
-    """
+def export_labels(documents: Sequence[Document], config: ScoringConfig, out: Path) -> Path:
+    """Write a `.jsonl` file alone, or else a folder with the files too. Return the labels file."""
     if out.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".txt"):
         raise InputError("Labels are exported as JSON Lines. Name a .jsonl file, or a folder.")
     if out.suffix.lower() != ".jsonl":
-        write_labels_folder(documents, out, EXPORT_MARKER, keys)
+        write_labels_folder(documents, out, EXPORT_MARKER, config)
         return out / LABELS
-    content = _lines(documents, [document.file_name for document in documents], keys)
+    content = _lines(documents, [document.file_name for document in documents], config)
     if out.exists() and not (out.is_file() and out.read_bytes() == content):
         raise InputError(f"{out} exists and holds something else. Remove it, or choose another.")
     write_atomically(out, content)
@@ -37,7 +41,7 @@ def export_labels(documents: Sequence[Document], keys: Collection[str], out: Pat
 
 
 def write_labels_folder(
-    documents: Sequence[Document], out: Path, marker: str, keys: Collection[str] = ()
+    documents: Sequence[Document], out: Path, marker: str, config: ScoringConfig = _NO_CONFIG
 ) -> None:
     """Write a folder of the documents' files and their `labels.jsonl`."""
     with replacing_folder(out, marker=marker) as draft:
@@ -52,7 +56,7 @@ def write_labels_folder(
                 name = f"files/{number:05}-{document.source.name}"
             shutil.copyfile(document.source, draft / name)
             names.append(name)
-        (draft / LABELS).write_bytes(_lines(documents, names, keys))
+        (draft / LABELS).write_bytes(_lines(documents, names, config))
         (draft / marker).touch()
 
 
@@ -64,13 +68,15 @@ def _base_name(file_name: str | None, source: Path) -> str:
 
 
 def _lines(
-    documents: Sequence[Document], file_names: Sequence[str | None], keys: Collection[str]
+    documents: Sequence[Document], file_names: Sequence[str | None], config: ScoringConfig
 ) -> bytes:
     labelled = {value.key for document in documents for value in tree_values(document.labels)}
     # A key that no label has is still asked for if it is written once, as null.
-    unfilled = [key for key in keys if key not in labelled]
+    unfilled = [key for key in config.keys if key not in labelled]
     lines: list[str] = []
+    fields_of = cache(lambda schema: schema.root if schema else None)
     for document, file_name in zip(documents, file_names, strict=True):
+        root = fields_of(schema_of(config, document.id))
         record = {
             "id": document.id,
             "input_path": None if document.input_path == DEFAULT_PATH else document.input_path,
@@ -79,22 +85,34 @@ def _lines(
             "note": document.note or None,
             "slices": dict(document.slices) or None,
             "started_from": list(document.started_from) or None,
-            "labels": _labels(document.labels, () if lines else unfilled),
+            "labels": _labels(document.labels, root, () if lines else unfilled),
             "tags": document.tags,
         }
         lines.append(_json({name: part for name, part in record.items() if part is not None}))
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _labels(tree: Tree, unfilled: Sequence[str]) -> object:
+def _labels(tree: Tree, root: Field | None, unfilled: Sequence[str]) -> object:
     rows: dict[int, Tree] = {}
     for name, items in tree.items():
         numbers = tree.row_numbers[name] if isinstance(tree, BareRows) else [0] * len(items)
         for number, item in zip(numbers, items, strict=True):
             rows.setdefault(number, {}).setdefault(name, []).append(item)
-    first, *others = [plain_tree(rows[number]) for number in sorted(rows)] or [{}]
+    first, *others = [_as_written(rows[number], root) for number in sorted(rows)] or [{}]
     first |= dict.fromkeys(unfilled)
-    return [first, *others] if others else first
+    return [first, *others] if others or (root and root.is_array) else first
+
+
+def _as_written(tree: Tree, parent: Field | None) -> dict[str, Any]:
+    """Give back the lists of one and the booleans that a schema asks for, which trees lack."""
+    fields = {fold_key(child.steps[-1]): child for child in parent.children} if parent else {}
+    written: dict[str, Any] = {}
+    for name, items in tree.items():
+        field = fields.get(fold_key(name))
+        texts = _BOOLEANS if field and "boolean" in field.types else {}
+        listed = [texts.get(i, i) if isinstance(i, str) else _as_written(i, field) for i in items]
+        written[name] = listed if len(listed) > 1 or (field and field.is_array) else listed[0]
+    return written
 
 
 def _json(content: Any) -> str:

@@ -26,6 +26,6 @@ def command(
     place = Home.find(home)
     found = find_version(place, version, with_withdrawn=True)
     documents = intact_documents(place, found)
-    written = export_labels(documents, found.scoring.keys, out)
+    written = export_labels(documents, found.scoring, out)
     count = counted(len({document.id for document in documents}), "document")
     console.print(f"Wrote the labels of {count} of {found.name} to {written}.", soft_wrap=True)

@@ -33,6 +33,25 @@ def test_exported_labels_freeze_to_the_same_fingerprint(frozen, cli, home, tmp_p
     assert [d.started_from for d in load_documents(home, "copy-v1")] == [(), (), ("one",)]
 
 
+def test_labels_come_back_in_the_shapes_of_their_schema(cli, home, tmp_path):
+    text, flag = {"type": "string"}, {"type": "boolean"}
+    row = {
+        "type": "object",
+        "properties": {"taxed": flag, "codes": {"type": "array", "items": text}},
+    }
+    fields = {"paid": flag, "remark": text, "items": {"type": "array", "items": row}}
+    labels = {"paid": False, "remark": "true", "items": [{"taxed": True, "codes": ["A"]}]}
+    (schema := tmp_path / "schema.json").write_text(
+        json.dumps({"type": "object", "properties": fields})
+    )
+    write_jsonl(tmp_path / "labels.jsonl", [{"id": "a", "labels": labels}])
+    cli("freeze", "shop", tmp_path / "labels.jsonl", "--schema", schema)
+    cli("export-labels", "shop-v1", "--out", out := tmp_path / "out.jsonl")
+    assert json.loads(out.read_text())["labels"] == labels
+    cli("freeze", "copy", out, "--schema", schema)
+    assert find_version(home, "copy-v1").fingerprint == find_version(home, "shop-v1").fingerprint
+
+
 @pytest.mark.parametrize("out", ["mine.jsonl", "x", "labels.csv"])
 def test_an_export_overwrites_nothing_of_the_users(frozen, cli, tmp_path, out):
     (tmp_path / "mine.jsonl").write_text("mine")
