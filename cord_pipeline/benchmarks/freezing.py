@@ -10,9 +10,10 @@ from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document, input_paths_of, name_document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import Fingerprint, fingerprint
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.scores import DISPUTES
-from cord_pipeline.model.versions import Provenance, Version, check_name
+from cord_pipeline.model.versions import Provenance, Version
 from cord_pipeline.scoring.defaults import complete_config, scores_alike
 from cord_pipeline.store.blobs import store_blob
 from cord_pipeline.store.database import reading, writing

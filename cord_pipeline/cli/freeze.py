@@ -26,7 +26,7 @@ from cord_pipeline.formats.config import read_config
 from cord_pipeline.library import apply_schema
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.errors import InputError, some_of
-from cord_pipeline.model.versions import check_name
+from cord_pipeline.model.names import check_name
 from cord_pipeline.publishing.format_2.wording import describe_selection
 from cord_pipeline.review.labelling.labels import reviewed_labels
 from cord_pipeline.scoring.schema_rules import unasked_labels

@@ -11,9 +11,10 @@ from cord_pipeline.evaluation.saved import OutputsReader, save_answers
 from cord_pipeline.formats.answers.diagnosis import diagnose
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.reading import AS_FOUND
-from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version, check_name
+from cord_pipeline.model.versions import SAVED, Evaluation, EvaluationName, Version
 from cord_pipeline.store.evaluations import list_evaluations, load_answers
 from cord_pipeline.store.home import Home
 from cord_pipeline.systems.config import System, find_system

@@ -11,8 +11,8 @@ from cord_pipeline.formats.config import parse_settings, read_toml
 from cord_pipeline.formats.files import document_files
 from cord_pipeline.formats.text import read_text
 from cord_pipeline.model.errors import InputError, suggest
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.reading import OPTION_NAMES, ReadingOptions
-from cord_pipeline.model.versions import check_name
 from cord_pipeline.store.home import Home
 from cord_pipeline.store.versions import find_version
 

@@ -33,8 +33,8 @@ from cord_pipeline.formats.registry import read_entries
 from cord_pipeline.formats.vendors import recognise
 from cord_pipeline.model.documents import DEFAULT_PATH, Document, DocumentKey, name_document
 from cord_pipeline.model.errors import InputError, Place, some_of
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.tree import Tree
-from cord_pipeline.model.versions import check_name
 
 
 class LabelTree(NamedTuple):

@@ -4,7 +4,7 @@ import dagster as dg
 
 from cord_pipeline.evaluation.live import runnable_pairs
 from cord_pipeline.model.errors import InputError
-from cord_pipeline.model.versions import check_name
+from cord_pipeline.model.names import check_name
 from cord_pipeline.store.evaluations import list_evaluations
 from cord_pipeline.store.home import Home
 

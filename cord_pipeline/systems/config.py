@@ -8,8 +8,9 @@ from typing import Any
 
 from cord_pipeline.formats.config import Config, parse_settings
 from cord_pipeline.model.errors import InputError, Place, suggest
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.reading import AS_FOUND, OPTION_NAMES, ReadingOptions
-from cord_pipeline.model.versions import Prices, check_name
+from cord_pipeline.model.versions import Prices
 from cord_pipeline.systems.registry import find_kind
 
 MAX_CONCURRENCY = 512

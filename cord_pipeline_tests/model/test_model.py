@@ -9,6 +9,7 @@ from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
 from cord_pipeline.model.fingerprints import config_hash, labels_hash
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.predictions import (
     Block,
     Prediction,
@@ -18,7 +19,6 @@ from cord_pipeline.model.predictions import (
     restore_answer,
 )
 from cord_pipeline.model.tree import listed_tree, plain_tree, tree_values
-from cord_pipeline.model.versions import check_name
 
 TEXTS = st.text("ab1", min_size=1, max_size=3)
 TREES = st.recursive(

@@ -7,8 +7,8 @@ from cord_pipeline.benchmarks.leaks.search import Search, frozen_documents, pool
 from cord_pipeline.benchmarks.leaks.training import training_candidates, training_files
 from cord_pipeline.model.documents import Document, name_document
 from cord_pipeline.model.errors import InputError, some_of
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.progress import Progress, no_progress
-from cord_pipeline.model.versions import check_name
 from cord_pipeline.scoring.score_text import counted
 from cord_pipeline.store.database import writing
 from cord_pipeline.store.home import Home

@@ -10,10 +10,11 @@ from cord_pipeline.formats.pages.images import page_count
 from cord_pipeline.model.config import RunConfig, ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.errors import InputError
+from cord_pipeline.model.names import check_name
 from cord_pipeline.model.predictions import Prediction
 from cord_pipeline.model.progress import Progress, no_progress
 from cord_pipeline.model.schema import Schema
-from cord_pipeline.model.versions import Evaluation, check_name
+from cord_pipeline.model.versions import Evaluation
 from cord_pipeline.review.field_scores import PastAccuracy
 from cord_pipeline.review.labelling.form import fit_to_form
 from cord_pipeline.review.queue.rows import ScoredAnswer, score_answer
