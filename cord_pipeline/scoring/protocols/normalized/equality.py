@@ -6,7 +6,7 @@ values share a `form`, and rows can be compared by counting forms.
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import count
 
@@ -35,6 +35,11 @@ class Loose(frozenset[int]):
 
 Form = int | Loose
 Forms = dict[Leaf, Form]
+
+
+def numbers_of(form: Form) -> Collection[int]:
+    """Two values are equal just if they have one of these in common."""
+    return form if isinstance(form, Loose) else (form,)
 
 
 def find_forms(

@@ -9,7 +9,7 @@ from operator import attrgetter
 from rapidfuzz import fuzz
 
 from cord_pipeline.scoring.protocols.assignment import Weights, best_pairs, most_weight
-from cord_pipeline.scoring.protocols.normalized.equality import Form, Loose
+from cord_pipeline.scoring.protocols.normalized.equality import Form, Loose, numbers_of
 from cord_pipeline.scoring.protocols.normalized.rows import Node, as_multiset
 from cord_pipeline.scoring.protocols.normalized.sparse_assignment import heaviest_pairs
 from cord_pipeline.scoring.protocols.normalized.value_index import link_rows
@@ -17,6 +17,7 @@ from cord_pipeline.scoring.protocols.normalized.value_index import link_rows
 DENSE_CELLS = 2_500  # up to here every pair of rows is weighed, ties included
 DENSE_INNER_CELLS = 100_000  # the same, of the rows within them
 _MOST_BOUNDS = 50_000_000  # 400 MB
+_MOST_LINKS, _LINKS_A_ROW = 20_000, 100  # past both, a matrix of all rows is quicker
 
 Pair = tuple[Node | None, Node | None]
 _Solver = Callable[[Weights], int]
@@ -152,12 +153,12 @@ def _long_lists(nodes: Iterable[Node]) -> set[str]:
 
 
 def _pair_by_bounds(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
-    """Two tables within rows match in no more values than they share, in whatever rows."""
+    """Two rows match in no more values than they share, in whatever inner rows."""
     # Here, because its imports take longer than scoring a small benchmark.
     from cord_pipeline.scoring.protocols.normalized import bounded_assignment as bounded
 
     def contents(node: Node) -> frozenset[Hashable]:
-        return as_multiset(key if isinstance(f, Loose) else f for key, f in node.values())
+        return as_multiset(number for _, form in node.values() for number in numbers_of(form))
 
     return bounded.heaviest_bounded_pairs(
         list(map(contents, labels)),
@@ -194,7 +195,10 @@ def _weights(labels: list[Node], predicted: list[Node]) -> list[list[int]]:
 
 
 def _pair_through_index(labels: list[Node], predicted: list[Node]) -> list[tuple[int, int]]:
-    """Weighs only the rows that share a value."""
-    links, hubs = link_rows(labels, predicted, _long_lists(labels + predicted))
-    edges = {(row, column): _equal_values(labels[row], predicted[column]) for row, column in links}
-    return heaviest_pairs(len(labels), len(predicted), edges, hubs)
+    """Weighs only the rows that share a value, unless each shares some with very many."""
+    links = link_rows(labels, predicted, _long_lists(labels + predicted))
+    cells = len(labels) * len(predicted)
+    if links.most_pairs > max(_MOST_LINKS, _LINKS_A_ROW * len(labels)) and cells <= _MOST_BOUNDS:
+        return _pair_by_bounds(labels, predicted)
+    edges = {pair: _equal_values(labels[pair[0]], predicted[pair[1]]) for pair in links.pairs}
+    return heaviest_pairs(len(labels), len(predicted), edges, list(links.hubs))

@@ -119,8 +119,12 @@ def test_long_tables_with_common_values_are_paired_as_well_as_by_a_dense_solver(
     assert counts(*({"rows": side} for side in within)).hit == best
 
 
+@pytest.mark.parametrize("as_matrix", [False, True])
 @pytest.mark.parametrize("seed", range(4))
-def test_long_tables_with_a_tolerance_and_a_lost_column_are_paired_as_by_a_dense_solver(seed):
+def test_long_tables_with_tolerances_are_paired_as_by_a_dense_solver(monkeypatch, seed, as_matrix):
+    if as_matrix:
+        monkeypatch.setattr(pairing, "_MOST_LINKS", -1)
+        monkeypatch.setattr(pairing, "_LINKS_A_ROW", -1)
     draw = random.Random(seed)
 
     def row(name):
