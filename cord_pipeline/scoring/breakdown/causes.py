@@ -16,6 +16,7 @@ from cord_pipeline.scoring.protocols.normalized.reading import (
     agree,
     fold_text,
 )
+from cord_pipeline.scoring.substrings import Substrings
 
 CAUSES = {
     "no_answer": "the document failed or is missing",
@@ -166,9 +167,10 @@ def _find_pieces(wholes: Row, others: Row) -> None:
     if not wholes or len(wholes) * len(others) > _MOST_PIECES_SOUGHT:
         return
     lettered = [(text, entry) for entry in others if (text := _letters(entry.value.text))]
+    substrings = Substrings(text for text, _ in lettered)
     for whole in wholes:
         rest = letters = _letters(whole.value.text)
-        inside = [(text, entry) for text, entry in lettered if text in letters and text != letters]
+        inside = [lettered[at] for at in substrings.within(letters) if lettered[at][0] != letters]
         inside.sort(key=lambda it: (-len(it[0]), it[1].matched, it[1].pair != whole.pair))
         pieces = []
         for text, entry in inside:

@@ -12,6 +12,7 @@ from cord_pipeline.scoring.breakdown.labels import Labels
 from cord_pipeline.scoring.breakdown.rule_1 import FirstSorter
 from cord_pipeline.scoring.breakdown.zones import Zone, ZoneFinder, Zones
 from cord_pipeline.scoring.protocols.kinds import possible_days
+from cord_pipeline.scoring.substrings import Substrings
 
 _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
 _MOST_LETTERS = 6  # of a currency or a unit
@@ -39,10 +40,11 @@ class SecondSorter(FirstSorter):
 
     def _captioned_label(self, text: str) -> str | None:
         """Find the label in `Total: 9.00` or `03/04/2025 18:30`, which was read rightly."""
-        for label in sorted((label.text for label in self._judged_labels), key=len, reverse=True):
-            before, found, after = text.partition(label)
-            if not found or len(label) < _SHORTEST_CAPTIONED or len(text) > shapes.LONGEST_LINE:
-                continue
+        if len(text) > shapes.LONGEST_LINE:
+            return None
+        labels, substrings = self._captionable
+        for label in sorted((labels[at] for at in substrings.within(text)), key=len, reverse=True):
+            before, _, after = text.partition(label)
             is_cut = re.search(r"[\d.,-]$", before) or re.match(r"[.,]?\d", after)
             rest = _TIME.sub("", f"{before} {after}")
             has_only_time = rest != f"{before} {after}" and not dictionary.squeezed(rest)
@@ -83,6 +85,12 @@ class SecondSorter(FirstSorter):
             and not self._amounts.could_be_misread(amount, loosely=False)
             and not self._amounts.could_be_misread(self._texts[index], loosely=False)
         )
+
+    @cached_property
+    def _captionable(self) -> tuple[list[str], Substrings]:
+        texts = dict.fromkeys(label.text for label in self._judged_labels)
+        labels = [text for text in texts if len(text) >= _SHORTEST_CAPTIONED]
+        return labels, Substrings(labels)
 
     @cached_property
     def _amounts(self) -> Labels:
