@@ -71,7 +71,7 @@ def _lines(
     documents: Sequence[Document], file_names: Sequence[str | None], config: ScoringConfig
 ) -> bytes:
     labelled = {value.key for document in documents for value in tree_values(document.labels)}
-    # A key that no label has is still asked for if it is written once, as null.
+    # Without a schema, a key that no label has is still asked for if it is written once, as null.
     unfilled = [key for key in config.keys if key not in labelled]
     lines: list[str] = []
     fields_of = cache(lambda schema: schema.root if schema else None)
@@ -85,7 +85,7 @@ def _lines(
             "note": document.note or None,
             "slices": dict(document.slices) or None,
             "started_from": list(document.started_from) or None,
-            "labels": _labels(document.labels, root, () if lines else unfilled),
+            "labels": _labels(document.labels, root, () if lines or root else unfilled),
             "tags": document.tags,
         }
         lines.append(_json({name: part for name, part in record.items() if part is not None}))
@@ -98,20 +98,25 @@ def _labels(tree: Tree, root: Field | None, unfilled: Sequence[str]) -> object:
         numbers = tree.row_numbers[name] if isinstance(tree, BareRows) else [0] * len(items)
         for number, item in zip(numbers, items, strict=True):
             rows.setdefault(number, {}).setdefault(name, []).append(item)
-    first, *others = [_as_written(rows[number], root) for number in sorted(rows)] or [{}]
+    first, *others = [_as_written(rows.get(number, {}), root) for number in sorted(rows or [0])]
     first |= dict.fromkeys(unfilled)
     return [first, *others] if others or (root and root.is_array) else first
 
 
 def _as_written(tree: Tree, parent: Field | None) -> dict[str, Any]:
-    """Give back the lists of one and the booleans that a schema asks for, which trees lack."""
+    """Give back the lists, booleans and nulls that a schema asks for, which trees lack."""
     fields = {fold_key(child.steps[-1]): child for child in parent.children} if parent else {}
     written: dict[str, Any] = {}
     for name, items in tree.items():
-        field = fields.get(fold_key(name))
+        field = fields.pop(fold_key(name), None)
         texts = _BOOLEANS if field and "boolean" in field.types else {}
         listed = [texts.get(i, i) if isinstance(i, str) else _as_written(i, field) for i in items]
         written[name] = listed if len(listed) > 1 or (field and field.is_array) else listed[0]
+    for field in fields.values():
+        if field.is_required and (field.is_array or field.is_nullable):
+            written[field.steps[-1]] = [] if field.is_array else None
+        elif field.is_required and not field.is_leaf:
+            written[field.steps[-1]] = _as_written({}, field)
     return written
 
 
