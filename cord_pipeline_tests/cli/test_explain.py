@@ -125,6 +125,17 @@ def test_what_is_not_there_is_refused_with_the_choices(explain):
     assert "Did you mean 'keyed'" in explain("keyd", exits=2)
 
 
+def test_a_protocol_that_was_left_out_for_length_says_so(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("cord_pipeline.scoring.engine.MOST_VALUE_PAIRS", 1)
+    both = {"id": 1, "labels": {"a": "x", "b": "y"}}, {"id": 1, "prediction": {"a": "x"}}
+    labels, saved = (write_jsonl(tmp_path / f"{n}.jsonl", [r]) for n, r in enumerate(both))
+    home = ("--home", tmp_path / "home")
+    cli("freeze", "long", labels, *home)
+    cli("evaluate", "long-v1", "a", "--predictions", saved, *home)
+    refused = cli("explain", "long-v1", "a", "--protocol", "tree", *home, exits=2)
+    assert "would take minutes" in refused.stderr
+
+
 def test_a_long_document_shows_its_first_differences_and_all_on_request(cli, tmp_path):
     rows = [{"nm": f"item {n}", "price": str(1000 + n)} for n in range(150)]
     answer = [row | {"price": f"77{row['price']}"} for row in rows[:120]] + rows[120:]

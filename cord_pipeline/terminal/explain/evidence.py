@@ -6,6 +6,7 @@ from cord_pipeline.model.documents import DEFAULT_PATH, Document
 from cord_pipeline.model.errors import InputError, suggest
 from cord_pipeline.model.scores import Total
 from cord_pipeline.scoring.protocols.registry import choose_protocols, find_protocol
+from cord_pipeline.scoring.totals import left_out
 from cord_pipeline.store.stored_evaluation import StoredEvaluation
 
 
@@ -42,10 +43,14 @@ def evidence_under(stored: StoredEvaluation, protocol: str | None) -> Evidence:
     summary = stored.summary
     if total := summary.lead if protocol is None else summary.total(find_protocol(protocol).id):
         return Evidence(stored, total)
-    raise InputError(
-        f"{protocol} is not applicable to {stored.evaluation.name} on {summary.version}. "
-        f"Choose from: {', '.join(total.name for total in summary.totals)}."
-    )
+    subject = f"{stored.evaluation.name} on {summary.version}"
+    if find_protocol(protocol or "") in left_out(summary):
+        reason = f"was left out of {subject}: it would take minutes on a document this long"
+        remedy = "Score it with `score --protocol`, or choose"
+    else:
+        reason, remedy = f"is not applicable to {subject}", "Choose"
+    scored = ", ".join(total.name for total in summary.totals)
+    raise InputError(f"{protocol} {reason}. {remedy} from: {scored}.")
 
 
 def choose_document(stored: StoredEvaluation, asked: str) -> Document:
