@@ -31,6 +31,8 @@ CODE_LOCATION = "cord_pipeline"
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 # On a version without labels, the planner would warn of each check of the skipped scores.
 logging.getLogger("dagster._core.execution.plan.active").setLevel(logging.ERROR)
+# The pool would log a Ctrl-C that reaches it with a traceback, and then raise it all the same.
+logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
 
 
 class Outcome(NamedTuple):
