@@ -42,9 +42,10 @@ def test_labels_come_back_in_the_shapes_of_their_schema(cli, home, tmp_path):
     fields = {"paid": flag, "remark": text, "items": {"type": "array", "items": row}}
     labels = {"paid": False, "remark": "true", "items": [{"taxed": True, "codes": ["A"]}]}
     fields |= {"po": {"type": ["string", "null"]}, "fees": fields["items"], "unused": text}
-    labels |= {"po": None, "fees": []}
+    fields |= {"terms": row}
+    labels |= {"po": None, "fees": [], "terms": {}}
     (schema := tmp_path / "schema.json").write_text(
-        json.dumps({"type": "object", "properties": fields, "required": ["po", "fees"]})
+        json.dumps({"type": "object", "properties": fields, "required": ["po", "fees", "terms"]})
     )
     write_jsonl(tmp_path / "labels.jsonl", [{"id": "a", "labels": labels}])
     cli("freeze", "shop", tmp_path / "labels.jsonl", "--schema", schema)

@@ -55,7 +55,7 @@ def test_an_empty_form_follows_the_schema_and_is_frozen_as_it_was_typed(
         "currency": "USD",
         "items": [
             {"name": "Tea", "amount": "1,50", "taxes": [{"rate": 7}, {"rate": 5}]},
-            {"name": "Pie", "amount": 2, "taxes": {"rate": 19}},
+            {"name": "Pie", "amount": 2, "taxes": [{"rate": 19}]},
         ],
         "total": "3,50",
     }
@@ -98,4 +98,4 @@ def test_deleting_a_line_item_takes_the_items_within_it(home, visit, cli, tmp_pa
     page = visit("/documents/1")
     page.get_by_text("Delete line item").first.click()
     finish(page)
-    assert frozen_labels(cli, tmp_path)["a"]["items"] == PIE
+    assert frozen_labels(cli, tmp_path)["a"]["items"] == [PIE]

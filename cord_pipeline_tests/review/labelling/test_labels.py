@@ -20,7 +20,10 @@ def test_the_version_has_the_finished_documents_with_their_files_schema_and_syst
     for number in (1, 2):
         act(home, number, "finish")
     assert "Left out: 1 document unfinished" in cli("freeze", "mine", "--from-review").stderr
-    assert frozen_labels(cli, tmp_path) == {"a": INVOICE | {"total": 1.459}, "b": {"number": "7"}}
+    assert frozen_labels(cli, tmp_path) == {
+        "a": INVOICE | {"total": 1.459},
+        "b": {"number": "7", "seller": {}},
+    }
     a, b = load_documents(home, "mine-v1")
     assert (a.started_from, b.started_from) == (("one", "two"), ())
     assert a.source.read_bytes() == (tmp_path / "invoices" / "a.png").read_bytes()
@@ -41,7 +44,7 @@ def test_what_is_typed_into_an_empty_form_is_a_number_where_the_schema_says(home
     add(cli, tmp_path)
     act(home, 1, "add", values={"number": "1.125", "total": "1.125"})
     act(home, 1, "finish")
-    assert frozen_labels(cli, tmp_path) == {"a": {"number": "1.125", "total": 1.125}}
+    assert frozen_labels(cli, tmp_path) == {"a": {"number": "1.125", "seller": {}, "total": 1.125}}
 
 
 def test_a_document_is_frozen_once_and_two_files_never_share_an_id(home, cli, tmp_path):
