@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -74,9 +73,9 @@ def _lines(
     # Without a schema, a key that no label has is still asked for if it is written once, as null.
     unfilled = [key for key in config.keys if key not in labelled]
     lines: list[str] = []
-    fields_of = cache(lambda schema: schema.root if schema else None)
     for document, file_name in zip(documents, file_names, strict=True):
-        root = fields_of(schema_of(config, document.id))
+        schema = schema_of(config, document.id)
+        root = schema.root if schema else None
         record = {
             "id": document.id,
             "input_path": None if document.input_path == DEFAULT_PATH else document.input_path,

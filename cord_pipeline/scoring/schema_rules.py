@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from cord_pipeline.model.config import KeyRule, ScoringConfig, ValueKind, config_table
@@ -12,6 +13,8 @@ from cord_pipeline.model.schema import Field, Schema, Schemas
 from cord_pipeline.model.tree import tree_values
 from cord_pipeline.scoring.protocols.normalized.amounts import amount_marks, read_amount
 from cord_pipeline.scoring.protocols.normalized.keys import Keys, keys_of
+
+_schema = lru_cache(maxsize=64)(Schema)  # so that its fields are worked out once
 
 
 def with_schemas(
@@ -72,7 +75,7 @@ def with_added_schemas(
 def schema_of(config: ScoringConfig, document_id: str) -> Schema | None:
     """Returns the schema that a document was frozen or scored with, if it had one."""
     text = config.document_schemas.get(document_id, config.json_schema)
-    return Schema(text) if text else None
+    return _schema(text) if text else None
 
 
 def unasked_labels(documents: Sequence[Document], config: ScoringConfig) -> Iterator[str]:

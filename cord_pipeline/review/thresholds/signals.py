@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -13,19 +12,17 @@ from cord_pipeline.comparison.disputes.finding import align_answers
 from cord_pipeline.model.config import ScoringConfig
 from cord_pipeline.model.documents import Document
 from cord_pipeline.model.predictions import Prediction
-from cord_pipeline.model.schema import Schema
 from cord_pipeline.review.fields import tree_fields
 from cord_pipeline.review.labelling.form import check_form, fit_to_form, form_rules
 from cord_pipeline.review.rules.checking import Violation, check_tree
 from cord_pipeline.review.rules.settings import Rules
 from cord_pipeline.scoring.protocols.alignment import Alignment
 from cord_pipeline.scoring.protocols.normalized.reading import fold_text
+from cord_pipeline.scoring.schema_rules import schema_of
 
 _OF_ONE_KEY = 0.5  # a smaller signal is regularised more, and few values show these
 _SUREST = 0.9999  # keeps the odds of a confidence finite
 _DOUBTFUL = 0.9  # a lower confidence is worth telling the reviewer
-
-_schema = lru_cache(maxsize=64)(Schema)
 
 
 @dataclass
@@ -90,10 +87,9 @@ def read_signals(
 
 
 def _violations(answer: Prediction, config: ScoringConfig, rules: Rules) -> list[Violation]:
-    text = config.document_schemas.get(answer.id, config.json_schema)
-    if text is None or _schema(text).root.is_array:
+    schema = schema_of(config, answer.id)
+    if schema is None or schema.root.is_array:
         return check_tree(answer.tree or {}, rules)
-    schema = _schema(text)
     in_form = tree_fields(fit_to_form(answer, schema)[0].tree or {})
     return [
         *(broken for broken in check_form(in_form, schema, rules) if broken.kind == "required"),
