@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -94,15 +95,15 @@ class Rows:
             self._count(row)
 
     def extend_tuples(
-        self, shared: Row, names: Sequence[str], rows: Sequence[Sequence[object]]
+        self, shared: Row, names: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> None:
         """Add many rows quickly. A `position` that they lack runs on; other columns are NULL."""
         import numpy as np
         import pyarrow as pa
 
         self.pack()
-        for start in range(0, len(rows), _BATCH_ROWS):
-            part = rows[start : start + _BATCH_ROWS]
+        remaining = iter(rows)
+        while part := list(islice(remaining, _BATCH_ROWS)):
             columns: dict[str, Any] = {"position": np.arange(self.count, self.count + len(part))}
             columns |= zip(names, zip(*part, strict=True), strict=True)
             for column in self.schema():
@@ -111,8 +112,8 @@ class Rows:
                     columns[column.name] = pa.repeat(constant, len(part))
             self._compress(columns)
             self.count += len(part)
-        first = ({**shared, **dict(zip(names, row, strict=True))} for row in rows[:10])
-        self.preview = [*self.preview, *first][:10]
+            first = ({**shared, **dict(zip(names, row, strict=True))} for row in part[:10])
+            self.preview = [*self.preview, *first][:10]
         self._begin_batch()
 
     def add_part(self, part: "Rows") -> None:

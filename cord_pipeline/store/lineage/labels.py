@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from sys import intern
 from typing import Any
 
@@ -16,7 +16,6 @@ from cord_pipeline.store.replacement import Replacement, replace_rows
 from cord_pipeline.store.tables import Rows
 from cord_pipeline.store.versions import load_documents
 
-_ROWS_AT_ONCE = 20_000
 _COLUMNS = (
     "input_path", "idx", "position", "path", "key", "line_item", "value", "steps", "is_number",
     "bare_row", "tags",
@@ -29,8 +28,7 @@ def flatten_labels(version: str, documents: Iterable[Document]) -> Replacement:
     """Make a row for each label value, and one for each document's word tags."""
     rows = Rows("flattened_gt")
     labels = chain.from_iterable(map(_label_rows, documents))
-    while part := list(islice(labels, _ROWS_AT_ONCE)):
-        rows.extend_tuples({"version": version}, _COLUMNS, part)
+    rows.extend_tuples({"version": version}, _COLUMNS, labels)
     return Replacement({"version": version}, (rows,))
 
 
