@@ -41,10 +41,13 @@ class Evidence:
 
 def evidence_under(stored: StoredEvaluation, protocol: str | None) -> Evidence:
     summary = stored.summary
-    if total := summary.lead if protocol is None else summary.total(find_protocol(protocol).id):
+    if protocol is None:
+        return Evidence(stored, summary.lead)
+    asked = find_protocol(protocol)
+    if total := summary.total(asked.id):
         return Evidence(stored, total)
     subject = f"{stored.evaluation.name} on {summary.version}"
-    if find_protocol(protocol or "") in left_out(summary):
+    if asked in left_out(summary):
         reason = f"was left out of {subject}: it would take minutes on a document this long"
         remedy = "Score it with `score --protocol`, or choose"
     else:
